@@ -1,0 +1,44 @@
+"""The memory that your coding agents share, as a filesystem.
+
+The names in `__all__` are the whole Python interface. Every other module is private.
+"""
+
+__version__ = "8.0.0"
+
+__all__ = [
+    "Checkpoint",
+    "Context",
+    "ContextWorkspace",
+    "Dhee",
+    "DheeError",
+    "Hit",
+    "Recorded",
+    "Remembered",
+    "ShellResult",
+]
+
+TYPE_CHECKING = False  # `typing` is not imported here, since every command starts in this file.
+if TYPE_CHECKING:
+    from dhee.integrations.api import (
+        Checkpoint,
+        Context,
+        ContextWorkspace,
+        Dhee,
+        DheeError,
+        Hit,
+        Recorded,
+        Remembered,
+        ShellResult,
+    )
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'dhee' has no attribute {name!r}")
+    from dhee.integrations import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

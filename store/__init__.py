@@ -1,0 +1,1 @@
+"""Bytes and indexes. All SQL lives on this floor."""

@@ -1,0 +1,210 @@
+"""The SQLite file: connections, transactions, migrations, and its errors in a user's words.
+
+A `Database` may be shared between threads; each thread gets a connection of its own.
+"""
+
+import errno
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import apsw
+
+from dhee.store.errors import StoreError
+from dhee.store.schema import APPLICATION_ID, MIGRATIONS
+
+Row = tuple[Any, ...]
+Bindings = Sequence[Any] | Mapping[str, Any]
+
+FILE_NAME = "dhee.db"
+
+
+class Database:
+    def __init__(self, path: str, *, patience: float = 120.0) -> None:
+        self.path = path
+        self.patience = patience
+        self.after_commit: Callable[[], None] | None = None
+        self._local = threading.local()
+
+    @property
+    def connection(self) -> apsw.Connection:
+        connection: apsw.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = self._local.connection = self._open()
+        return connection
+
+    def close(self) -> None:
+        """Close this thread's connection. The others close when their threads end."""
+        connection = self._local.__dict__.pop("connection", None)
+        if connection is not None:
+            connection.close()
+
+    def rows(self, sql: str, bindings: Bindings = ()) -> list[Row]:
+        try:
+            return self.connection.execute(sql, bindings).fetchall()
+        except apsw.Error as error:
+            raise self.explain(error) from error
+
+    def stream(self, sql: str, bindings: Bindings = ()) -> Iterator[Row]:
+        try:
+            yield from self.connection.execute(sql, bindings)
+        except apsw.Error as error:
+            raise self.explain(error) from error
+
+    def value(self, sql: str, bindings: Bindings = ()) -> Any:
+        rows = self.rows(sql, bindings)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, bindings: Bindings = ()) -> None:
+        self.rows(sql, bindings)
+
+    def insert(self, sql: str, bindings: Bindings = ()) -> int:
+        self.rows(sql, bindings)
+        return self.connection.last_insert_rowid()
+
+    @property
+    def writing(self) -> bool:
+        return bool(getattr(self._local, "writing", False))
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """All or nothing. Nests. What is not `durable` survives a crash, but perhaps not a power cut."""
+        if self.writing:
+            with self._bracket("SAVEPOINT inner", "RELEASE inner", "ROLLBACK TO inner; RELEASE inner"):
+                yield
+            return
+        self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        # A deferred transaction that reads first fails at once when another writer got in between.
+        with self._bracket("BEGIN IMMEDIATE", "COMMIT", "ROLLBACK"):
+            self._check_version(self.value("PRAGMA user_version"))
+            before = self.value("SELECT max(id) FROM changes")
+            self._local.writing = True
+            try:
+                yield
+            finally:
+                self._local.writing = False
+            changed = self.value("SELECT max(id) FROM changes") != before
+        if changed and self.after_commit:
+            self.after_commit()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Let several queries see one state of the store."""
+        if self.connection.in_transaction:
+            yield
+        else:
+            with self._bracket("BEGIN", "COMMIT", "ROLLBACK"):
+                yield
+
+    @contextmanager
+    def _bracket(self, begin: str, commit: str, rollback: str) -> Iterator[None]:
+        self.run(begin)
+        try:
+            yield
+            self.run(commit)
+        except BaseException:
+            if self.connection.in_transaction:  # On a full disk SQLite has rolled back by itself.
+                self.run(rollback)
+            raise
+
+    def _open(self) -> apsw.Connection:
+        try:
+            os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+            if not os.path.exists(self.path):
+                _create_private(self.path)
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}; set DHEE_DATA_DIR to a folder you can write"
+            raise StoreError(message, error.errno or errno.EIO) from error
+        try:
+            connection = apsw.Connection(self.path)
+            try:
+                connection.set_busy_handler(_waiter(self.patience))
+                self._migrate(connection)
+                connection.execute("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608").fetchall()
+            except BaseException:
+                connection.close()
+                raise
+        except apsw.Error as error:
+            raise self.explain(error) from error
+        return connection
+
+    def _migrate(self, connection: apsw.Connection) -> None:
+        version, owner, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id"
+        ).fetchall()[0]
+        if owner != APPLICATION_ID and tables:
+            raise StoreError(f"{self.path} is another program's database; move it away or set DHEE_DATA_DIR")
+        self._check_version(int(str(version)))
+        if version == len(MIGRATIONS):
+            return
+        wait, attempt = _waiter(self.patience), 0
+        while True:  # Changing the journal mode does not go through the busy handler.
+            try:
+                connection.pragma("journal_mode", "WAL")
+                break
+            except apsw.BusyError:
+                if not wait(attempt):
+                    raise
+                attempt += 1
+        connection.execute("BEGIN IMMEDIATE")
+        for migration in MIGRATIONS[connection.pragma("user_version") :]:
+            connection.execute(migration).fetchall()
+        connection.pragma("application_id", APPLICATION_ID)
+        connection.pragma("user_version", len(MIGRATIONS))
+        connection.execute("COMMIT")
+
+    def _check_version(self, version: int) -> None:
+        if version > len(MIGRATIONS):
+            raise StoreError(
+                f"{self.path} was written by a newer release of Dhee (format {version}; this one reads up to "
+                f"{len(MIGRATIONS)}). It is untouched: upgrade Dhee to open it"
+            )
+
+    def explain(self, error: apsw.Error) -> StoreError:
+        if isinstance(error, apsw.BusyError | apsw.LockedError):
+            return StoreError(f"{self.path} is locked by another process; try again", errno.EBUSY)
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+            return StoreError(f"{self.path} is damaged ({error}); run `dhee doctor`, or `dhee restore FILE`")
+        failed_io = isinstance(error, apsw.IOError | apsw.CantOpenError)
+        if isinstance(error, apsw.FullError) or (failed_io and _is_full(os.path.dirname(self.path))):
+            return StoreError(f"{self.path}: No space left on device; free some and try again", errno.ENOSPC)
+        if isinstance(error, apsw.ReadOnlyError | apsw.CantOpenError | apsw.PermissionsError):
+            return StoreError(
+                f"{self.path} cannot be written here; in a sandbox, read the mount and write through MCP",
+                errno.EROFS,
+            )
+        return StoreError(f"{self.path}: {error}; run `dhee doctor`")
+
+
+def _create_private(path: str) -> None:
+    """Closing any descriptor of a file drops this process's locks on it, so SQLite's own is never opened."""
+    draft = f"{path}.{os.urandom(4).hex()}"
+    os.close(os.open(draft, os.O_CREAT | os.O_WRONLY, 0o600))
+    try:
+        os.link(draft, path)
+    except (FileExistsError, PermissionError):
+        pass  # Another process was first, or the disk has no hard links and SQLite will make the file.
+    finally:
+        os.unlink(draft)
+
+
+def _is_full(folder: str) -> bool:
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize < 1 << 16
+
+
+def _waiter(patience: float) -> Callable[[int], bool]:
+    """A busy handler with random short sleeps. SQLite's own backs off so far that some writers starve."""
+    deadline = 0.0
+
+    def wait(attempt: int) -> bool:
+        nonlocal deadline
+        if attempt == 0:
+            deadline = time.monotonic() + patience
+        time.sleep(0.0002 + os.urandom(1)[0] / 255 * 0.002)
+        return time.monotonic() < deadline
+
+    return wait

@@ -1,0 +1,1 @@
+"""Documents, their revisions and links, and the change log."""

@@ -1,0 +1,64 @@
+"""Erasing for good: the one exception to append-only."""
+
+from collections.abc import Iterable
+
+from dhee.store.database import Database
+from dhee.store.documents import changes
+from dhee.store.documents.reader import Document
+from dhee.store.errors import StoreError
+from dhee.store.search import passages
+from dhee.store.search.graph_file import drop_graphs
+from dhee.store.text import fingerprint
+
+
+def _mark(content: bytes) -> bytes:
+    return fingerprint(b" ".join(content.split()))
+
+
+def remember_forgotten(db: Database, contents: Iterable[bytes]) -> None:
+    for content in contents:
+        if content.strip():
+            db.run("INSERT OR IGNORE INTO forgotten VALUES (?)", (_mark(content),))
+
+
+def was_forgotten(db: Database, content: bytes) -> bool:
+    return bool(db.rows("SELECT 1 FROM forgotten WHERE hash = ?", (_mark(content),)))
+
+
+def holders(db: Database, texts: list[bytes]) -> set[int]:
+    """The documents that hold one of `texts`, now or in an earlier version."""
+    blobs = [
+        blob for blob, data in db.stream("SELECT id, data FROM blobs") if any(text in data for text in texts)
+    ]
+    rows = db.rows(
+        """SELECT document FROM revisions WHERE blob IN (SELECT value FROM json_each(:blobs))
+           UNION SELECT id FROM documents WHERE blob IN (SELECT value FROM json_each(:blobs))""",
+        {"blobs": str(blobs)},
+    )
+    return {document for (document,) in rows}
+
+
+def erase(db: Database, documents: Iterable[Document]) -> None:
+    """Delete every row that holds something of these documents. Follow the transaction with `scrub`."""
+    for document in documents:
+        passages.replace(db, document.id, [])
+        db.run(
+            """DELETE FROM blobs WHERE id IN (
+                   SELECT blob FROM revisions WHERE document = :id UNION SELECT blob FROM documents WHERE id = :id);
+               DELETE FROM documents WHERE id = :id""",
+            {"id": document.id},
+        )
+    db.run(
+        """DELETE FROM steps WHERE id NOT IN (SELECT step FROM revisions);
+           DELETE FROM vectors WHERE hash NOT IN (SELECT hash FROM passages WHERE hash IS NOT NULL);
+           INSERT INTO keywords (keywords) VALUES ('optimize')"""
+    )
+    changes.start_over(db)
+
+
+def scrub(db: Database) -> None:
+    """Rewrite the file and empty its log. `secure_delete` alone leaves copies behind when pages split."""
+    drop_graphs(db)
+    db.run("VACUUM")
+    if db.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        raise StoreError(f"{db.path} is being read by another process")

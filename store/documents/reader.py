@@ -1,0 +1,148 @@
+"""Reading documents, as they are or as they were."""
+
+import stat
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dhee.store import paths
+from dhee.store.database import Database
+
+# A scratch document has no revisions and is not searched: removing it leaves nothing behind.
+SCRATCH = "scratch"
+
+
+class Document(NamedTuple):
+    id: int
+    uid: str
+    kind: str
+    project: int | None
+    folder: str
+    name: str
+    live: bool
+    blob: int | None
+    size: int
+    attrs: str | None
+    mode: int
+    mtime: int
+    at: float
+    origin: str | None
+
+    @property
+    def path(self) -> str:
+        return paths.join(self.folder, self.name)
+
+    @property
+    def is_dir(self) -> bool:
+        return stat.S_ISDIR(self.mode)
+
+    @property
+    def is_file(self) -> bool:
+        return stat.S_ISREG(self.mode)
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        import json
+
+        return dict(json.loads(self.attrs)) if self.attrs else {}
+
+
+COLUMNS = ", ".join(f"d.{field}" for field in Document._fields)
+
+# Each revision in the shape of a document.
+VERSIONS = """
+    SELECT o.id, o.uid, o.kind, r.project, r.folder, r.name, r.live, r.blob, r.size, r.attrs, o.mode,
+           CAST(s.at * 1e9 AS INTEGER) AS mtime, s.at, o.origin,
+           r.id AS revision, r.step, r.undone, s.agent, s.door, s.action, s.reason
+    FROM revisions r JOIN documents o ON o.id = r.document JOIN steps s ON s.id = r.step
+"""
+
+
+class Documents:
+    """The documents now or, given `revision`, just after that one was made."""
+
+    def __init__(self, db: Database, revision: int | None = None) -> None:
+        self.db = db
+        self._table = "documents"
+        if revision is not None:
+            self._table = f"""({VERSIONS} WHERE r.id = (
+                SELECT max(id) FROM revisions WHERE document = r.document AND id <= {revision:d}))"""
+
+    def _select(self, condition: str, **bindings: object) -> list[Document]:
+        sql = f"SELECT {COLUMNS} FROM {self._table} d WHERE {condition}"
+        return list(map(Document._make, self.db.rows(sql, bindings)))
+
+    def _first(self, condition: str, **bindings: object) -> Document | None:
+        return next(iter(self._select(f"{condition} LIMIT 1", **bindings)), None)
+
+    def at(self, path: str) -> Document | None:
+        folder, name = paths.split(path)
+        return self._first("d.live AND d.folder = :folder AND d.name = :name", folder=folder, name=name)
+
+    def by_id(self, document: int) -> Document | None:
+        return self._first("d.id = :id", id=document)
+
+    def by_ids(self, documents: list[int]) -> dict[int, Document]:
+        found = self._select("d.id IN (SELECT value FROM json_each(:ids))", ids=str(documents))
+        return {document.id: document for document in found}
+
+    def by_uid(self, uid: str) -> Document | None:
+        return self._first("d.uid = :uid", uid=uid)
+
+    def by_origin(self, origin: str, project: int | None) -> Document | None:
+        """What an importer made of `origin` before, even if it has been removed since."""
+        condition = "d.origin = :origin AND +d.project IS :project ORDER BY d.live DESC"
+        return self._first(condition, origin=origin, project=project)
+
+    def named(self, name: str) -> list[Document]:
+        return self._select("d.live AND d.name IN (:name, :name || '.md') LIMIT 20", name=name)
+
+    def children(self, folder: str) -> list[Document]:
+        return self._select("d.live AND d.folder = :folder ORDER BY d.name", folder=folder)
+
+    def has_children(self, folder: str) -> bool:
+        return self._first("d.live AND d.folder = :folder", folder=folder) is not None
+
+    def below(self, folder: str) -> list[Document]:
+        """Everything under `folder`, each folder before what it holds."""
+        return self._select(f"d.live AND {paths.below('d')} ORDER BY d.folder, d.name", path=folder)
+
+    def of_kind(self, kind: str, project: int | None) -> list[Document]:
+        """Newest first."""
+        condition = "d.live AND d.project IS :project AND d.kind = :kind ORDER BY d.at DESC, d.id DESC"
+        return self._select(condition, kind=kind, project=project)
+
+    def newest(self, kind: str, folder: str) -> Document | None:
+        condition = f"d.live AND d.kind = :kind AND {paths.below('d')} ORDER BY d.at DESC, d.id DESC"
+        return self._first(condition, kind=kind, path=folder)
+
+    def counts(self) -> dict[str, int]:
+        return dict(self.db.rows(f"SELECT kind, count(*) FROM {self._table} d WHERE d.live GROUP BY kind"))
+
+    def read(self, document: Document) -> bytes:
+        return read_blob(self.db, document.blob, document.size)
+
+    def contents(self, folder: str, holding: bytes = b"") -> Iterator[tuple[str, str, bytes]]:
+        """Folder, name and bytes of each regular file under `folder` that holds `holding`, in no order."""
+        sql = f"""
+            SELECT d.folder, d.name, coalesce(substr(b.data, 1, d.size), x'')
+            FROM {self._table} d JOIN blobs b ON b.id = d.blob
+            WHERE d.live AND {paths.below("d")} AND d.mode & {0o170000} = {stat.S_IFREG}
+        """
+        if holding:
+            sql += " AND instr(b.data, :holding)"
+        return self.db.stream(sql, {"path": folder, "holding": holding})
+
+    def links(self, document: int) -> list[tuple[str, bool, Document]]:
+        """Each relation, whether `document` is its source, and the document at its other end."""
+        rows = self.db.rows(
+            f"""SELECT l.relation, l.source = :id, {COLUMNS}
+                FROM links l JOIN documents d ON d.id = iif(l.source = :id, l.target, l.source)
+                WHERE l.source = :id OR l.target = :id ORDER BY l.relation, d.id""",
+            {"id": document},
+        )
+        return [(row[0], bool(row[1]), Document._make(row[2:])) for row in rows]
+
+
+def read_blob(db: Database, blob: int | None, size: int) -> bytes:
+    data: bytes | None = db.value("SELECT data FROM blobs WHERE id = ?", (blob,))
+    return (data or b"")[:size]

@@ -1,0 +1,26 @@
+"""What agents asked for that waits for a person."""
+
+from typing import NamedTuple
+
+from dhee.store.database import Database
+
+
+class Request(NamedTuple):
+    path: str
+    action: str
+    at: float
+    agent: str
+
+
+def add(db: Database, request: Request) -> None:
+    with db.transaction():
+        db.run("REPLACE INTO requests VALUES (?, ?, ?, ?)", request)
+
+
+def waiting(db: Database) -> list[Request]:
+    return list(map(Request._make, db.rows("SELECT path, action, at, agent FROM requests ORDER BY at")))
+
+
+def drop(db: Database, path: str) -> None:
+    with db.transaction():
+        db.run("DELETE FROM requests WHERE path = ?", (path,))

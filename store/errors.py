@@ -1,0 +1,54 @@
+"""The errors a user can meet. Each carries its message, its errno for the mount and its exit code."""
+
+import errno as codes
+import os
+
+
+class DheeError(Exception):
+    """A failure whose message names the cause and the next step."""
+
+    errno = codes.EIO
+    exit_code = 1
+
+
+class UsageError(DheeError):
+    errno = codes.EINVAL
+    exit_code = 2
+
+
+class Invalid(DheeError):
+    """The request was well formed, and its content cannot be used."""
+
+    errno = codes.EINVAL
+
+
+class PathError(DheeError):
+    """What a disk would answer with `errno`, with advice in place of the stock wording if there is any."""
+
+    def __init__(self, errno: int, path: str, reason: str = "") -> None:
+        self.errno = errno
+        self.path = path
+        self.reason = reason or os.strerror(errno)
+        super().__init__(f"{path}: {self.reason}")
+
+
+class NotFound(PathError):
+    def __init__(self, path: str, reason: str = "") -> None:
+        super().__init__(codes.ENOENT, path, reason)
+
+
+class Refused(PathError):
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(codes.EPERM, path, reason)
+
+
+class StoreError(DheeError):
+    """The database cannot be used: it is locked, damaged, full or from a newer release."""
+
+    def __init__(self, message: str, errno: int = codes.EIO) -> None:
+        super().__init__(message)
+        self.errno = errno
+
+
+class ModelUnavailable(DheeError):
+    """A model is neither in the cache nor to be had. Search goes on without it."""

@@ -1,0 +1,159 @@
+"""The schema, as numbered migrations. A released migration is never edited: add the next one."""
+
+APPLICATION_ID = 0x44686565  # "Dhee"
+
+MIGRATIONS = [
+    """
+    CREATE TABLE store (
+        created REAL NOT NULL,
+        epoch TEXT NOT NULL            -- changes at `forget` and `restore`: whatever follows the store starts over
+    ) STRICT;
+    INSERT INTO store VALUES (unixepoch(), lower(hex(randomblob(8))));
+
+    CREATE TABLE projects (
+        id INTEGER PRIMARY KEY,
+        uid TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL UNIQUE,
+        created REAL NOT NULL
+    ) STRICT;
+    CREATE TABLE aliases (             -- how a checkout is recognised: its git folder, its remotes
+        alias TEXT PRIMARY KEY,
+        project INTEGER NOT NULL REFERENCES projects
+    ) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE blobs (               -- a version is the first `size` bytes of a blob, so appending copies nothing
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        data BLOB NOT NULL
+    ) STRICT;
+    CREATE TABLE documents (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        uid TEXT NOT NULL UNIQUE,      -- the id that users see; it survives moves, edits and removal
+        kind TEXT NOT NULL,
+        project INTEGER REFERENCES projects,
+        folder TEXT NOT NULL,          -- its place in the tree; the last one, if it is removed
+        name TEXT NOT NULL,
+        live INTEGER NOT NULL,
+        blob INTEGER,
+        size INTEGER NOT NULL,
+        attrs TEXT,                    -- a JSON object
+        mode INTEGER NOT NULL,         -- st_mode: a file, a folder or a symbolic link
+        mtime INTEGER NOT NULL,        -- nanoseconds; tools may set it
+        at REAL NOT NULL,              -- when it happened, or was last said
+        origin TEXT                    -- the key by which an importer knows it again
+    ) STRICT;
+    CREATE UNIQUE INDEX documents_by_path ON documents (folder, name) WHERE live;
+    CREATE INDEX documents_by_origin ON documents (origin) WHERE origin IS NOT NULL;
+    CREATE INDEX documents_by_kind ON documents (kind, project) WHERE live;
+
+    CREATE TABLE steps (               -- one command's worth of revisions, and the unit of `undo`
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        at REAL NOT NULL,
+        agent TEXT NOT NULL,
+        door TEXT NOT NULL,
+        action TEXT NOT NULL,
+        reason TEXT NOT NULL
+    ) STRICT;
+    CREATE TABLE revisions (           -- a document as a step left it
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        step INTEGER NOT NULL,
+        document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        project INTEGER,
+        folder TEXT NOT NULL,
+        name TEXT NOT NULL,
+        live INTEGER NOT NULL,
+        blob INTEGER,
+        size INTEGER NOT NULL,
+        attrs TEXT,
+        undone INTEGER NOT NULL        -- taken back by `undo`, or made by it: the next `undo` looks further back
+    ) STRICT;
+    CREATE INDEX revisions_by_document ON revisions (document);
+    CREATE INDEX revisions_by_path ON revisions (folder, name);
+    CREATE TABLE snapshots (
+        name TEXT PRIMARY KEY,
+        revision INTEGER NOT NULL,     -- the newest revision that it sees
+        at REAL NOT NULL
+    ) STRICT, WITHOUT ROWID;
+    CREATE TABLE links (               -- reads as: source, relation, target
+        source INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        relation TEXT NOT NULL,
+        target INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        PRIMARY KEY (source, relation, target)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX links_by_target ON links (target);
+    CREATE TABLE changes (             -- the newest changed paths, for caches to follow
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        path TEXT NOT NULL
+    ) STRICT;
+    CREATE TABLE forgotten (hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+    CREATE TABLE requests (            -- what an agent asked for that a person must confirm
+        path TEXT NOT NULL,
+        action TEXT NOT NULL,
+        at REAL NOT NULL,
+        agent TEXT NOT NULL,
+        PRIMARY KEY (path, action)
+    ) STRICT, WITHOUT ROWID;
+    CREATE TABLE refusals (
+        id INTEGER PRIMARY KEY,
+        at REAL NOT NULL,
+        path TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        data BLOB NOT NULL
+    ) STRICT;
+
+    CREATE TABLE events (              -- the turns and tool calls of an episode
+        id INTEGER PRIMARY KEY,
+        episode INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        role TEXT NOT NULL,            -- user, assistant, system, tool or checkpoint
+        text TEXT NOT NULL,            -- what was said, or the tool's input
+        tool TEXT,
+        output BLOB,                   -- zlib
+        exit INTEGER
+    ) STRICT;
+    CREATE INDEX events_by_episode ON events (episode);
+
+    CREATE TABLE passages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        document INTEGER NOT NULL REFERENCES documents,
+        line INTEGER NOT NULL,
+        heading TEXT NOT NULL,
+        text TEXT NOT NULL,
+        form TEXT NOT NULL,            -- prose, code, reply or command
+        hash BLOB                      -- of the text to embed; NULL if it is found by keyword only
+    ) STRICT;
+    CREATE INDEX passages_by_document ON passages (document);
+    CREATE VIRTUAL TABLE keywords USING fts5 (
+        words, content='', contentless_delete=1, tokenize='porter unicode61 remove_diacritics 2'
+    );
+    CREATE TABLE models (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        embedded INTEGER NOT NULL      -- every passage up to this id has its vector
+    ) STRICT;
+    CREATE TABLE vectors (
+        id INTEGER PRIMARY KEY,
+        model INTEGER NOT NULL REFERENCES models,
+        hash BLOB NOT NULL,
+        vector BLOB NOT NULL,          -- int8, scaled so that the largest component is 127
+        UNIQUE (model, hash)
+    ) STRICT;
+
+    CREATE TABLE pointers (            -- raw output behind a digest
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL UNIQUE,
+        at REAL NOT NULL,
+        project INTEGER REFERENCES projects,
+        command TEXT NOT NULL,
+        exit INTEGER,
+        size INTEGER,                  -- NULL while it is being written
+        stored INTEGER NOT NULL,       -- bytes on disk
+        expired REAL                   -- when its chunks were dropped
+    ) STRICT;
+    CREATE TABLE chunks (              -- compressed one by one, so that any offset can be read
+        id INTEGER PRIMARY KEY,
+        pointer INTEGER NOT NULL REFERENCES pointers ON DELETE CASCADE,
+        start INTEGER NOT NULL,
+        data BLOB NOT NULL,            -- zstd
+        UNIQUE (pointer, start)
+    ) STRICT;
+    """,
+]

@@ -1,0 +1,179 @@
+"""The vector index: exact search while a store is small, and a usearch HNSW graph once it is large.
+
+It is derived from the vectors in SQLite. The graph's file is checksummed, because usearch crashes on a damaged one,
+and it is replaced by rename. Vectors newer than the graph are searched exactly.
+"""
+
+import os
+import threading
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from usearch.index import Index, MetricKind, search
+
+from dhee.store.database import Database
+from dhee.store.documents import changes
+from dhee.store.search import passages, vectors
+from dhee.store.search.graph_file import graph_path
+from dhee.store.search.passages import Match, Scope
+
+Vector = NDArray[np.int8]
+
+LARGE = 20_000  # Below this an exact search takes under 3 ms, and a graph would only cost disk.
+_LONGEST_TAIL = 2_000
+_OVERFETCH = 4
+_EXPANSION = 256
+
+
+def quantise(vector: NDArray[np.float32]) -> Vector:
+    """Scaled by its own largest component: usearch's fixed scale loses 3 points of recall."""
+    return np.round(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8)
+
+
+class _Rows(NamedTuple):
+    keys: NDArray[np.uint64]
+    matrix: Vector
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[int, bytes]]) -> "_Rows":
+        matrix = np.frombuffer(b"".join([vector for _, vector in rows]), np.int8)
+        return cls(
+            np.array([key for key, _ in rows], np.uint64), matrix.reshape(len(rows), -1 if rows else 0)
+        )
+
+    def plus(self, more: "_Rows") -> "_Rows":
+        if not len(self.keys) or not len(more.keys):
+            return self if len(self.keys) else more
+        return _Rows(np.concatenate([self.keys, more.keys]), np.concatenate([self.matrix, more.matrix]))
+
+    def nearest(self, query: Vector, limit: int) -> dict[int, float]:
+        if not len(self.keys):
+            return {}
+        found = search(self.matrix, query, min(limit, len(self.keys)), MetricKind.Cos, exact=True, threads=1)
+        return dict(zip(self.keys[found.keys].tolist(), (1 - found.distances).tolist(), strict=True))
+
+
+class _State(NamedTuple):
+    epoch: str
+    graph: Index | None
+    tail: _Rows
+    through: int
+
+    @property
+    def size(self) -> int:
+        return len(self.tail.keys) + (0 if self.graph is None else len(self.graph))
+
+
+class VectorIndex:
+    """May be used from several threads: a state is never changed once a search can see it."""
+
+    def __init__(self, db: Database, model: str) -> None:
+        self._db = db
+        self._model = model
+        self.path = graph_path(db, model)
+        self._state: _State | None = None
+        self._lock = threading.Lock()
+
+    def nearest(self, query: Vector, scope: Scope, limit: int, also: Sequence[int] = ()) -> list[Match]:
+        state = self._current()
+        wanted = limit * _OVERFETCH
+        scores = state.tail.nearest(query, wanted)
+        if state.graph is not None:
+            found = state.graph.search(query, wanted, threads=1)
+            scores.update(zip(found.keys.tolist(), (1 - found.distances).tolist(), strict=True))
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:wanted]
+        documents = passages.visible(self._db, best, scope)
+        if (
+            len(documents) < limit and wanted < state.size
+        ):  # The scope is narrow, so all of it is quickly read.
+            scores = _Rows.of(vectors.in_scope(self._db, self._model, scope)).nearest(query, limit)
+            best = list(scores)
+            documents = passages.visible(self._db, best, scope)
+        best = [key for key in best if key in documents][:limit]
+        if missing := list(set(also).difference(best)):
+            extra = _Rows.of(vectors.of_passages(self._db, self._model, missing)).nearest(query, len(missing))
+            scores |= extra
+            documents |= passages.visible(self._db, list(extra), scope)
+            best += [key for key in extra if key in documents]
+        return [Match(key, documents[key], scores[key]) for key in best]
+
+    def maintain(self) -> None:
+        """Make the graph's file sound and nearly current. Slow for a large store; searches go on meanwhile."""
+        state = self._current()
+        live = vectors.count(self._db)
+        if live < LARGE:
+            with suppress(FileNotFoundError):
+                os.unlink(self.path)
+            if state.graph is not None or state.size > 2 * live + _LONGEST_TAIL:
+                self._state = None
+            return
+        stale = state.size > 1.3 * live
+        if state.graph is not None and len(state.tail.keys) < _LONGEST_TAIL and not stale and self.is_sound():
+            return
+        graph, after = (None, 0) if stale else self._load(state.epoch)
+        rows = _Rows.of(vectors.between(self._db, self._model, after, state.through))
+        if len(rows.keys):
+            if graph is None:
+                graph = Index(ndim=rows.matrix.shape[1], metric="cos", dtype="i8")
+            graph.add(rows.keys, rows.matrix)
+            self._save(graph, state.epoch, max(after, state.through))
+        self._state = None
+
+    def is_sound(self) -> bool:
+        """Whether the graph's file is there, undamaged and of this store."""
+        return self._read(changes.position(self._db).epoch) is not None
+
+    def _current(self) -> _State:
+        with self._lock, self._db.reading():
+            epoch = changes.position(self._db).epoch
+            through = vectors.embedded_through(self._db, self._model)
+            state = self._state
+            if state is None or state.epoch != epoch:
+                graph, after = self._load(epoch)
+                state = _State(epoch, graph, _Rows.of([]), after)
+            if state.through < through:
+                newer = _Rows.of(vectors.between(self._db, self._model, state.through, through))
+                state = state._replace(tail=state.tail.plus(newer), through=through)
+            self._state = state
+            return state
+
+    def _read(self, epoch: str) -> tuple[bytes, int] | None:
+        try:
+            with open(self.path, "rb") as file:
+                header, body = file.readline(100), file.read()
+            through = int(header.split()[1])
+        except (OSError, ValueError, IndexError):
+            return None
+        return (body, through) if header == _header(epoch, through, body) else None
+
+    def _load(self, epoch: str) -> tuple[Index | None, int]:
+        saved = self._read(epoch)
+        graph = None if saved is None else Index.restore(saved[0])
+        if saved is None or graph is None:
+            return None, 0
+        graph.expansion_search = _EXPANSION
+        return graph, saved[1]
+
+    def _save(self, graph: Index, epoch: str, through: int) -> None:
+        body = graph.save() or b""
+        draft = f"{self.path}.{os.getpid()}"
+        try:
+            with open(draft, "wb") as file:
+                file.write(_header(epoch, through, body))
+                file.write(body)
+            if changes.position(self._db).epoch == epoch:  # Otherwise it may hold what was just forgotten.
+                os.replace(draft, self.path)
+        except OSError:
+            pass  # On a full disk, search stays exact.
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
+
+
+def _header(epoch: str, through: int, body: bytes) -> bytes:
+    head = f"{epoch} {through}".encode()
+    return b"%s %08x\n" % (head, zlib.crc32(body, zlib.crc32(head)))

@@ -1,0 +1,24 @@
+"""What search asks of the models. They may run in this process or in the daemon."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from dhee.store.search.passages import Match, Scope
+
+EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+EMBEDDER_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+
+
+class Neighbours(NamedTuple):
+    matches: list[Match]  # by cosine, best first
+    backlog: int  # passages that cannot be found by meaning yet
+
+
+class Models(Protocol):
+    """Each method raises ModelUnavailable when its model is not at hand."""
+
+    def nearest(self, query: str, scope: Scope, limit: int, also: Sequence[int]) -> Neighbours:
+        """The `limit` passages nearest to `query`, and the passages `also` however far they are."""
+
+    def catch_up(self) -> int:
+        """Embed some of the backlog, and say how much is left. At 0 the index is up to date as well."""

@@ -1,0 +1,124 @@
+"""Passages, the pieces of documents that are searched, and their keyword index."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from dhee.store import paths
+from dhee.store.database import Database
+from dhee.store.search import terms
+from dhee.store.text import fingerprint
+
+
+class Passage(NamedTuple):
+    line: int
+    heading: str
+    text: str
+    form: str = "prose"
+
+    @property
+    def searched(self) -> str:
+        return f"{self.heading}\n{self.text}" if self.heading else self.text
+
+
+class Scope(NamedTuple):
+    """Which documents a search may see."""
+
+    project: int | None  # besides what is global
+    every_project: bool = False
+    under: str = "/"
+    without: Sequence[str] = ()  # folders
+
+    def sql(self) -> tuple[str, dict[str, object]]:
+        """A condition on the table `d`, and its bindings."""
+        conditions = ["1" if self.every_project else "(d.project IS NULL OR d.project = :project)"]
+        if self.under != "/":
+            conditions.append(paths.at_or_below("d", "under"))
+        conditions += [f"NOT {paths.below('d', f'without{n}')}" for n in range(len(self.without))]
+        folders = {f"without{n}": folder for n, folder in enumerate(self.without)}
+        return " AND ".join(conditions), {"project": self.project, "under": self.under, **folders}
+
+
+class Match(NamedTuple):
+    passage: int
+    document: int
+    score: float
+
+
+# Replies and commands are many and long, and it is their exact words that are looked for.
+EMBEDDED_FORMS = ("prose", "code")
+# Of one document. The rest of a huge one is found by keyword, and does not hold up everything behind it.
+MOST_EMBEDDED = 2000
+
+
+def replace(db: Database, document: int, passages: Iterable[Passage]) -> None:
+    """Make these the passages of `document`. Those that it already has keep their rows."""
+    old: dict[Passage, list[int]] = {}
+    for number, *fields in db.rows(
+        "SELECT id, line, heading, text, form FROM passages WHERE document = ?", (document,)
+    ):
+        old.setdefault(Passage._make(fields), []).append(number)
+    embedded = 0
+    for passage in passages:
+        embedded += passage.form in EMBEDDED_FORMS
+        if old.get(passage):
+            old[passage].pop()
+            continue
+        wanted = passage.form in EMBEDDED_FORMS and embedded <= MOST_EMBEDDED
+        number = db.insert(
+            "INSERT INTO passages (document, line, heading, text, form, hash) VALUES (?, ?, ?, ?, ?, ?)",
+            (document, *passage, fingerprint(passage.searched.encode()) if wanted else None),
+        )
+        _add_words(db, number, passage)
+    for numbers in old.values():
+        for number in numbers:
+            db.run(
+                "DELETE FROM keywords WHERE rowid = ?; DELETE FROM passages WHERE id = ?", (number, number)
+            )
+
+
+def _add_words(db: Database, number: int, passage: Passage) -> None:
+    db.run("INSERT INTO keywords (rowid, words) VALUES (?, ?)", (number, terms.indexed(passage.searched)))
+
+
+def fetch(db: Database, numbers: Iterable[int]) -> dict[int, Passage]:
+    sql = "SELECT id, line, heading, text, form FROM passages WHERE id IN (SELECT value FROM json_each(?))"
+    return {row[0]: Passage._make(row[1:]) for row in db.rows(sql, (str(list(numbers)),))}
+
+
+def visible(db: Database, numbers: list[int], scope: Scope) -> dict[int, int]:
+    """The document of each of these passages that still exists and is in `scope`."""
+    condition, bindings = scope.sql()
+    sql = f"""SELECT p.id, d.id FROM json_each(:numbers) n CROSS JOIN passages p ON p.id = n.value
+              CROSS JOIN documents d ON d.id = p.document WHERE {condition}"""
+    return dict(db.rows(sql, {**bindings, "numbers": str(numbers)}))
+
+
+def matching(db: Database, words: Sequence[str], scope: Scope, limit: int) -> list[Match]:
+    """The best passages that hold any of `words`, by BM25. Each word is quoted, so none is FTS syntax."""
+    if not words:
+        return []
+    condition, bindings = scope.sql()
+    rows = db.rows(
+        f"""SELECT p.id, d.id, -bm25(keywords) AS score
+            FROM keywords CROSS JOIN passages p ON p.id = keywords.rowid CROSS JOIN documents d ON d.id = p.document
+            WHERE keywords MATCH :query AND {condition} ORDER BY score DESC, p.id DESC LIMIT :limit""",
+        {**bindings, "query": " OR ".join(f'"{word}"' for word in words), "limit": limit},
+    )
+    return list(map(Match._make, rows))
+
+
+def unindexed(db: Database) -> int:
+    """How many rows the keyword index has too few or too many."""
+    return int(
+        db.value(
+            """SELECT (SELECT count(*) FROM passages WHERE id NOT IN (SELECT rowid FROM keywords))
+                    + (SELECT count(*) FROM keywords WHERE rowid NOT IN (SELECT id FROM passages))"""
+        )
+    )
+
+
+def rebuild_keywords(db: Database) -> None:
+    with db.transaction():
+        db.run("INSERT INTO keywords (keywords) VALUES ('delete-all')")
+        for number, *fields in db.rows("SELECT id, line, heading, text, form FROM passages"):
+            _add_words(db, number, Passage._make(fields))

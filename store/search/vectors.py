@@ -1,0 +1,76 @@
+"""Vectors in SQLite, keyed by model and text hash. The index is derived from these."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dhee.store.database import Database
+from dhee.store.search.passages import Passage, Scope
+
+_JOINED = "vectors v ON v.model = (SELECT id FROM models WHERE name = :model) AND v.hash = p.hash"
+
+
+class Pending(NamedTuple):
+    passage: int
+    hash: bytes
+    text: str | None  # None if this text has a vector already
+
+
+def embedded_through(db: Database, model: str) -> int:
+    return int(db.value("SELECT embedded FROM models WHERE name = ?", (model,)) or 0)
+
+
+def backlog(db: Database, model: str) -> int:
+    sql = "SELECT count(*) FROM passages WHERE id > ? AND hash IS NOT NULL"
+    return int(db.value(sql, (embedded_through(db, model),)))
+
+
+def pending(db: Database, model: str, limit: int) -> list[Pending]:
+    rows = db.rows(
+        f"""SELECT p.id, p.hash, v.id, p.heading, p.text FROM passages p LEFT JOIN {_JOINED}
+            WHERE p.id > :after AND p.hash IS NOT NULL ORDER BY p.id LIMIT :limit""",
+        {"model": model, "after": embedded_through(db, model), "limit": limit},
+    )
+    return [
+        Pending(number, key, None if known else Passage(0, heading, text).searched)
+        for number, key, known, heading, text in rows
+    ]
+
+
+def add(db: Database, model: str, vectors: Iterable[tuple[bytes, bytes]], through: int) -> None:
+    """Store (hash, vector) pairs, and note that every passage up to `through` now has its vector."""
+    number = db.value(
+        """INSERT INTO models (name, embedded) VALUES (?, ?)
+           ON CONFLICT DO UPDATE SET embedded = max(embedded, excluded.embedded) RETURNING id""",
+        (model, through),
+    )
+    for key, vector in vectors:
+        db.run("INSERT OR IGNORE INTO vectors (model, hash, vector) VALUES (?, ?, ?)", (number, key, vector))
+
+
+def between(db: Database, model: str, after: int, through: int) -> list[tuple[int, bytes]]:
+    return db.rows(
+        f"SELECT p.id, v.vector FROM passages p CROSS JOIN {_JOINED} WHERE p.id > :after AND p.id <= :through",
+        {"model": model, "after": after, "through": through},
+    )
+
+
+def in_scope(db: Database, model: str, scope: Scope) -> list[tuple[int, bytes]]:
+    condition, bindings = scope.sql()
+    return db.rows(
+        f"""SELECT p.id, v.vector FROM documents d CROSS JOIN passages p ON p.document = d.id CROSS JOIN {_JOINED}
+            WHERE d.live AND {condition}""",
+        {**bindings, "model": model},
+    )
+
+
+def count(db: Database) -> int:
+    """How many passages have, or will have, a vector."""
+    return int(db.value("SELECT count(hash) FROM passages"))
+
+
+def of_passages(db: Database, model: str, numbers: list[int]) -> list[tuple[int, bytes]]:
+    return db.rows(
+        f"""SELECT p.id, v.vector FROM json_each(:numbers) n CROSS JOIN passages p ON p.id = n.value
+            CROSS JOIN {_JOINED}""",
+        {"model": model, "numbers": str(numbers)},
+    )

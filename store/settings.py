@@ -1,0 +1,75 @@
+"""Where Dhee keeps things, and what `config.toml` may say."""
+
+import os
+from typing import Any, NamedTuple
+
+from dhee.store.errors import Invalid
+
+
+class Settings(NamedTuple):
+    gate: str = "open"
+
+
+CHOICES = {"gate": ("open", "review")}
+
+
+class Home(NamedTuple):
+    """One user's Dhee: a data folder and the settings file that goes with it."""
+
+    data: str
+    config: str
+
+    def file(self, name: str) -> str:
+        return os.path.join(self.data, name)
+
+    def settings(self) -> Settings:
+        """Read afresh on each call, so that an edit reaches a daemon or server that is already running."""
+        try:
+            with open(self.config, "rb") as file:
+                raw = file.read()
+        except FileNotFoundError:
+            return Settings()
+        except OSError as error:
+            raise Invalid(f"{self.config}: {error.strerror}") from error
+        return _parse(self.config, raw)
+
+
+def find_home(data_dir: str | os.PathLike[str] | None = None) -> Home:
+    chosen = data_dir or os.environ.get("DHEE_DATA_DIR")
+    if chosen:
+        data = os.path.abspath(os.path.expanduser(chosen))
+        return Home(data, os.path.join(data, "config.toml"))
+    return Home(
+        os.path.join(xdg("DATA", ".local/share"), "dhee"),
+        os.path.join(xdg("CONFIG", ".config"), "dhee", "config.toml"),
+    )
+
+
+def xdg(kind: str, default: str) -> str:
+    value = os.environ.get(f"XDG_{kind}_HOME", "")
+    return value if os.path.isabs(value) else os.path.join(os.path.expanduser("~"), default)
+
+
+def switched_on(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no", "off")
+
+
+def _parse(path: str, raw: bytes) -> Settings:
+    import tomllib
+
+    from dhee.store.text import decode, suggestion
+
+    try:
+        values: dict[str, Any] = tomllib.loads(decode(raw) or raw.decode(errors="replace"))
+    except tomllib.TOMLDecodeError as error:
+        raise Invalid(f"{path}: {error}; mend or remove that line") from error
+    for key, value in values.items():
+        # A misspelt `gate` must not leave the gate open without a word.
+        if key not in Settings._fields:
+            raise Invalid(f"{path}: unknown setting '{key}'{suggestion(key, Settings._fields)}")
+        default = Settings._field_defaults[key]
+        if key in CHOICES and value not in CHOICES[key]:
+            raise Invalid(f"{path}: {key} is {value!r}; use one of: {', '.join(CHOICES[key])}")
+        if type(value) is not type(default):
+            raise Invalid(f"{path}: {key} is {value!r}; give a value like {default!r}")
+    return Settings(**values)

@@ -1,0 +1,111 @@
+"""Checking, copying and restoring the database while others use it."""
+
+import os
+from contextlib import suppress
+
+import apsw
+
+from dhee.store.database import Database
+from dhee.store.documents import changes
+from dhee.store.errors import Invalid, StoreError
+from dhee.store.schema import APPLICATION_ID
+
+
+def damage(db: Database) -> list[str]:
+    """What is wrong with the file itself or with the documents in it. Nothing, if it is sound."""
+    with db.reading():
+        found = [row[0] for row in db.rows("PRAGMA integrity_check(5)") if row[0] != "ok"]
+        found += [
+            f"a row of {row[0]} refers to a missing one of {row[2]}"
+            for row in db.rows("PRAGMA foreign_key_check")
+        ]
+        missing = db.rows(
+            """SELECT folder || '/' || name FROM documents d WHERE live AND blob IS NOT NULL
+               AND size > coalesce((SELECT length(data) FROM blobs WHERE id = d.blob), -1) LIMIT 5"""
+        )
+    return found[:5] + [f"the bytes of {path} are missing" for (path,) in missing]
+
+
+def checkpoint(db: Database) -> None:
+    db.run("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def back_up(db: Database, target: str) -> None:
+    """Write a consistent copy. It appears under its name only when it is whole and on disk."""
+    if os.path.exists(target) and (
+        os.path.isdir(target) or _is_live(db, target) or not _is_replaceable(target)
+    ):
+        raise Invalid(f"{target} exists and is not a Dhee backup; choose another name")
+    draft = f"{target}.{os.getpid()}.partial"
+    try:
+        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            db.run("VACUUM INTO ?", (draft,))
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise Invalid(f"{target}: {error.strerror}") from error
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+def restore(db: Database, source: str, keep_as: str) -> None:
+    """Replace the store's content with a backup's, after saving what it holds now as `keep_as`."""
+    import shutil
+    import tempfile
+
+    if not os.path.isfile(source):
+        raise Invalid(f"{source}: no such file")
+    if _is_live(db, source) or not _is_backup(source):
+        raise Invalid(f"{source} is not a Dhee backup; make one with `dhee backup FILE`")
+    os.makedirs(os.path.dirname(db.path), mode=0o700, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(db.path)) as folder:
+        staged = Database(shutil.copyfile(source, os.path.join(folder, "staged.db")))
+        try:
+            _prepare(staged, source)
+            _set_aside(db, keep_as)
+            with db.connection.backup("main", staged.connection, "main") as copy:
+                copy.step()
+        except apsw.Error as error:
+            raise db.explain(error) from error
+        finally:
+            staged.close()
+    if db.after_commit:
+        db.after_commit()
+
+
+def _prepare(staged: Database, source: str) -> None:
+    try:
+        problems = damage(staged)
+    except StoreError as error:
+        damaged = isinstance(error.__cause__, apsw.CorruptError | apsw.NotADBError)
+        problems = [str(error.__cause__) if damaged else str(error).replace(staged.path, "it")]
+    if problems:
+        raise Invalid(f"{source} cannot be restored, and nothing was changed: {problems[0]}")
+    with staged.transaction():
+        changes.start_over(staged)
+
+
+def _set_aside(db: Database, keep_as: str) -> None:
+    try:
+        back_up(db, keep_as)
+    except StoreError as error:
+        if not isinstance(error.__cause__, apsw.CorruptError | apsw.NotADBError):
+            raise
+        db.close()  # Too damaged to copy or to write into: keep the files as they are, and start a new one.
+        for suffix in ("", "-wal", "-shm"):
+            with suppress(FileNotFoundError):
+                os.replace(db.path + suffix, keep_as + suffix)
+
+
+def _is_live(db: Database, path: str) -> bool:
+    return os.path.exists(db.path) and os.path.samefile(path, db.path)
+
+
+def _is_backup(path: str) -> bool:
+    with open(path, "rb") as file:
+        return file.read(72)[68:] == APPLICATION_ID.to_bytes(4)
+
+
+def _is_replaceable(path: str) -> bool:
+    return os.path.getsize(path) == 0 or _is_backup(path)
