@@ -1,0 +1,1 @@
+"""What things mean: notes, learnings and their gate, skills, episodes and handoffs."""

@@ -1,0 +1,136 @@
+"""`Memory`: the store as one caller sees it. Every change to a document goes through `Memory.change`."""
+
+import errno
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+from dhee.memory import gate, places, projects
+from dhee.memory.projects import Checkout
+from dhee.store import paths
+from dhee.store import projects as stored_projects
+from dhee.store.database import Database
+from dhee.store.documents.reader import Document, Documents
+from dhee.store.documents.writer import FOLDER, Step, Writer
+from dhee.store.errors import NotFound, PathError
+from dhee.store.projects import Project
+from dhee.store.search.models import Models
+from dhee.store.settings import Home, Settings
+
+
+class Caller(NamedTuple):
+    agent: str
+    door: str  # cli, python, mcp, mount or hook
+    locate: Callable[[], Checkout | None]  # asked at most once, and only if the answer matters
+
+
+class Memory:
+    """Cheap to make, and made for each request, so that the caller's branch and the settings are current.
+
+    Use one from a single thread.
+    """
+
+    def __init__(
+        self, home: Home, db: Database, models: Models, caller: Caller, clock: Callable[[], float] = time.time
+    ) -> None:
+        self.home = home
+        self.db = db
+        self.models = models
+        self.caller = caller
+        self.clock = clock
+        self.documents = Documents(db)
+        self._writer: Writer | None = None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.home.settings()
+
+    @cached_property
+    def checkout(self) -> Checkout | None:
+        return self.caller.locate()
+
+    def project(self) -> Project | None:
+        """The caller's project, if anything has been stored for it."""
+        return projects.find(self.db, self.checkout) if self.checkout else None
+
+    def own_project(self) -> Project | None:
+        """The caller's project, made if need be. Call it inside `change`."""
+        return projects.register(self.db, self.checkout, self.clock()) if self.checkout else None
+
+    def project_at(self, path: str) -> int | None:
+        """The project that `path` names, made if it was only expected. Call it inside `change`."""
+        name = places.project_name(path)
+        if name is None:
+            return None
+        project = stored_projects.named(self.db, name)
+        expected = projects.expected(self.db, name)
+        if project is None and expected:
+            project = projects.register(self.db, expected, self.clock(), name=name)
+        if project is None or project.name != name:
+            raise NotFound(places.project_folder(name), "no such project")
+        return project.id
+
+    def project_name(self, project: int | None) -> str | None:
+        found = stored_projects.by_id(self.db, project)
+        return found.name if found else None
+
+    @contextmanager
+    def change(
+        self,
+        action: str,
+        reason: str = "",
+        *,
+        durable: bool = True,
+        step: int | None = None,
+        gated: bool = True,
+    ) -> Iterator[Writer]:
+        """One transaction and one step of history; an inner one joins the outer.
+
+        Before it commits, the gate judges what it did and search is brought up to date. So no door can skip either.
+        """
+        if self._writer is not None:
+            yield self._writer
+            return
+        from dhee.memory import indexing
+
+        with self.db.transaction(durable=durable):
+            caller = self.caller
+            self._writer = writer = Writer(
+                self.db, Step(self.clock(), caller.agent, caller.door, action, reason), step
+            )
+            try:
+                yield writer
+            finally:
+                self._writer = None
+            if gated:
+                gate.judge(self, writer.edits.values())
+            indexing.follow(self, writer.edits.values())
+
+    def make_parents(self, writer: Writer, path: str) -> None:
+        """Check that `path` can be stored, and make the folders between its fixed folder and it."""
+        places.check_path(path)
+        folder = paths.split(path)[0]
+        if places.area_of(folder) in (None, folder):
+            return
+        existing = self.documents.at(folder)
+        if existing is None:
+            self.make_parents(writer, folder)
+            writer.create(folder, places.FOLDER, None, mode=FOLDER)
+        elif not existing.is_dir:
+            raise PathError(errno.ENOTDIR, folder)
+
+    def free_path(self, folder: str, stem: str) -> str:
+        """`folder/stem.md`, numbered if that is taken."""
+        from dhee.memory.text.names import first_free
+
+        return paths.join(
+            folder, first_free(stem, lambda name: bool(self.documents.at(f"{folder}/{name}.md"))) + ".md"
+        )
+
+    def text(self, document: Document) -> str:
+        """A document's bytes as text; nothing if they are not text."""
+        from dhee.store.text import decode
+
+        return decode(self.documents.read(document)) or ""

@@ -1,0 +1,95 @@
+"""Removing and moving. The moves that have a meaning are all here; any other is refused."""
+
+import errno
+import stat
+
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.files import rules, saving
+from dhee.store import paths
+from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.errors import NotFound, PathError, Refused
+
+
+def remove(memory: Memory, path: str, *, recursive: bool = False) -> None:
+    with memory.change("rm") as writer:
+        document = _existing(memory, path)
+        inside = memory.documents.below(path) if document.is_dir else []
+        if inside and not recursive:
+            raise PathError(errno.ENOTEMPTY, path)
+        for doomed in (*reversed(inside), document):
+            writer.remove(doomed)
+
+
+def action_for(memory: Memory, source: str, target: str) -> str:
+    """What the history will call this move."""
+    moved = memory.documents.at(source)
+    if moved and moved.kind == SCRATCH:
+        return "write"
+    if moved and not moved.is_dir and rules.is_scratch(target):
+        return "rm"
+    state = places.state_of(target)
+    return learnings.ACTIONS[state] if state and state != places.state_of(source) else "mv"
+
+
+def move(memory: Memory, source: str, target: str) -> None:
+    with memory.change(action_for(memory, source, target)) as writer:
+        moved = _existing(memory, source)
+        replaced = memory.documents.at(target)
+        if source == target:
+            return
+        if paths.within(target, source):
+            raise PathError(errno.EINVAL, target, "a folder cannot be moved into itself")
+        if replaced and replaced.is_dir != moved.is_dir:
+            raise PathError(errno.EISDIR if replaced.is_dir else errno.ENOTDIR, target)
+        whole_learnings = source == places.learning_root(source) and target == places.learning_root(target)
+        in_skills = all(places.learning_root(path) not in (None, path) for path in (source, target))
+        scratch = not moved.is_dir and (moved.kind == SCRATCH or rules.is_scratch(target))
+        if not (
+            scratch or whole_learnings or in_skills or (places.is_note(source) and places.is_note(target))
+        ):
+            raise Refused(
+                source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text"
+            )
+        if not whole_learnings or scratch:
+            rules.kind_for(source, moved.mode, scratch=moved.kind == SCRATCH)
+        if replaced and (
+            replaced.is_dir
+            or stat.S_IFMT(replaced.mode) != stat.S_IFMT(moved.mode)
+            or (replaced.kind == SCRATCH and not scratch)
+        ):
+            remove(memory, target)
+            replaced = None
+        if scratch or replaced or (in_skills and places.SKILL_MD in (moved.name, paths.split(target)[1])):
+            # The target keeps its identity and takes the text, as when a tool saves through a temporary file.
+            data = memory.documents.read(moved)
+            writer.remove(moved)
+            saving.save(memory, target, data, mode=moved.mode)
+            saving.set_metadata(memory, target, mtime=moved.mtime)
+        elif whole_learnings:
+            _change_state(memory, moved, target)
+        else:
+            rules.kind_for(target, moved.mode)
+            owner = memory.documents.at(f"{places.learning_root(target)}/{places.SKILL_MD}")
+            project = (owner or moved).project if in_skills else memory.project_at(target)
+            memory.make_parents(writer, target)
+            for part in (moved, *memory.documents.below(source)):
+                path = target + part.path.removeprefix(source)
+                places.check_path(path)
+                writer.move(part, path, None if part.is_dir else project)
+
+
+def _change_state(memory: Memory, learning: Document, target: str) -> None:
+    if not learning.is_dir and paths.within(target, places.SKILLS):
+        raise Refused(
+            target, f"only a folder with a {places.SKILL_MD} is a skill; promote it to /learnings/promoted"
+        )
+    rules.check_learning_name(target, skill=learning.is_dir)
+    learnings.set_state(memory, learning, places.state_of(target) or "", name=learnings.name_of(target))
+
+
+def _existing(memory: Memory, path: str) -> Document:
+    document = memory.documents.at(path)
+    if document is None:
+        raise NotFound(path)
+    return document

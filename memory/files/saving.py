@@ -1,0 +1,148 @@
+"""Writing files and folders. What a user writes is kept byte for byte."""
+
+import errno
+import stat
+
+from dhee.memory import gate, handoff, learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.files import rules
+from dhee.store import paths
+from dhee.store.documents import revisions
+from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents.writer import FILE, FOLDER, Writer
+from dhee.store.errors import PathError
+from dhee.store.text import decode
+
+_SAME_SAVE = 5.0  # seconds between a tool removing a file and writing its successor
+
+
+def kind_at(memory: Memory, path: str, mode: int = FILE, *, private: bool = False) -> str:
+    """The kind of document that a write to `path` goes to. Refuses one that could never succeed."""
+    existing = memory.documents.at(path)
+    if existing and existing.is_dir:
+        raise PathError(errno.EISDIR, path)
+    scratch = existing.kind == SCRATCH if existing else rules.is_scratch(path, private=private)
+    kind = rules.kind_for(path, mode, scratch=scratch)
+    if kind == places.LEARNING and not existing and path == places.learning_root(path):
+        twin = _candidate_twin(memory, path)
+        learnings.require_free(memory, path, apart_from=twin.path if twin and twin.is_file else "")
+    return kind
+
+
+def save(
+    memory: Memory, path: str, data: bytes, *, mode: int | None = None, private: bool = False
+) -> Document:
+    """Make `data` the content of `path`. A document that is there keeps its identity."""
+    places.check_size(path, len(data))
+    with memory.change("write") as writer:
+        kind = kind_at(memory, path, mode or FILE, private=private)
+        if kind in (places.LEARNING, places.HANDOFF) and decode(data) is None:
+            raise PathError(errno.EINVAL, path, f"a {kind} must be text")
+        document = memory.documents.at(path)
+        if document and memory.documents.read(document) == data:
+            pass
+        elif kind == places.HANDOFF:
+            document, _ = handoff.write(memory, path, data, decode(data) or "")
+        elif document:
+            document = writer.update(document, document, data)
+        else:
+            document = _create(memory, writer, path, kind, data, mode or FILE)
+        if mode and mode != document.mode:
+            writer.set_metadata(document, mode, document.mtime)
+        if kind in (places.LEARNING, places.SKILL_FILE):
+            _absorb_twin(memory, writer, places.learning_root(path) or path)
+        return memory.documents.at(path) or document
+
+
+def make_folder(memory: Memory, path: str, mode: int = FOLDER) -> None:
+    kind = rules.kind_for(path, mode)
+    with memory.change("mkdir") as writer:
+        if memory.documents.at(path):
+            raise PathError(errno.EEXIST, path)
+        if path == places.learning_root(path):
+            twin = _candidate_twin(memory, path)
+            learnings.require_free(memory, path, apart_from=twin.path if twin and twin.is_dir else "")
+        memory.project_at(path)
+        memory.make_parents(writer, path)
+        writer.create(path, kind, None, mode=mode)
+
+
+def set_metadata(
+    memory: Memory, path: str, *, permissions: int | None = None, mtime: int | None = None
+) -> None:
+    with memory.change("chmod", durable=False) as writer:
+        if document := memory.documents.at(path):
+            mode = document.mode if permissions is None else stat.S_IFMT(document.mode) | permissions
+            writer.set_metadata(document, mode, document.mtime if mtime is None else mtime)
+
+
+def bring_back(memory: Memory, path: str) -> None:
+    """If the mount has only just removed `path`, take that back: the file is about to be written anew.
+
+    vim and `mv` from another disk save that way. So the save is one revision, and if it is refused the old text stays.
+    """
+    if _just_removed(memory, path) is None:
+        return
+    with memory.change("write", durable=False, gated=False) as writer:
+        if found := _just_removed(memory, path):
+            removed, revision = found
+            memory.make_parents(writer, path)
+            restored = writer.update(removed, removed._replace(live=True))
+            if writer.retract(restored, revision):
+                writer.retract(restored, writer.revisions[restored.id])
+
+
+def _just_removed(memory: Memory, path: str) -> tuple[Document, int] | None:
+    last = revisions.last_at(memory.db, path)
+    if last is None or last.document.live or last.step.door != "mount" or not last.document.is_file:
+        return None
+    document = memory.documents.by_id(last.document.id)
+    fresh = last.step.action == "rm" and memory.clock() - last.step.at < _SAME_SAVE
+    taken = memory.documents.at(path) or (
+        path == places.learning_root(path) and learnings.namesakes(memory, learnings.name_of(path))
+    )
+    return (document, last.id) if fresh and not taken and document and not document.live else None
+
+
+def _create(memory: Memory, writer: Writer, path: str, kind: str, data: bytes, mode: int) -> Document:
+    project = memory.project_at(path)
+    attributes = None
+    if kind in (places.LEARNING, places.SKILL_FILE):
+        from dhee.memory.text.markdown import front_matter
+
+        gate.check_text(memory, path)
+        own = memory.own_project()
+        project = own and own.id
+        attributes = {"from": project}
+        if main := memory.documents.at(f"{places.learning_root(path)}/{places.SKILL_MD}"):
+            project = main.project
+        elif learnings.SCOPES.get(front_matter(decode(data) or "").text("scope")) == "global":
+            project = None
+    memory.make_parents(writer, path)
+    return writer.create(path, kind, data, project=project, mode=mode, attributes=attributes)
+
+
+def _candidate_twin(memory: Memory, root: str) -> Document | None:
+    """The candidate that a promoted learning of the same name would be a copy of."""
+    if places.state_of(root) != "promoted":
+        return None
+    return memory.documents.at(paths.join(places.STATES["candidate"], paths.split(root)[1]))
+
+
+def _absorb_twin(memory: Memory, writer: Writer, root: str) -> None:
+    """Copying a candidate among the promoted promotes it, once all of its files have arrived."""
+    twin = _candidate_twin(memory, root)
+    if twin is None:
+        return
+    parts = [twin, *memory.documents.below(twin.path)]
+    copies = {part: memory.documents.at(root + part.path.removeprefix(twin.path)) for part in parts}
+    if not all(copy and copy.is_dir == part.is_dir for part, copy in copies.items() if part.kind != SCRATCH):
+        return
+    for part, copy in copies.items():
+        if copy is None or part.is_dir:
+            writer.remove(part)
+            continue
+        data = memory.documents.read(copy)
+        writer.remove(copy)
+        moved = writer.move(part, copy.path, part.project)
+        writer.update(moved, moved, data)

@@ -1,0 +1,81 @@
+"""The gate: what an agent may not put in front of other agents until a person confirms it.
+
+It judges the edits of a transaction, not the command that made them, so it is one rule for every door.
+It guards against mistakes. A program that runs as the same user can always call the CLI.
+"""
+
+import errno
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from dhee.memory import places
+from dhee.store import paths
+from dhee.store.documents.reader import SCRATCH
+from dhee.store.documents.writer import Edit
+from dhee.store.errors import PathError
+
+if TYPE_CHECKING:
+    from dhee.memory.core import Memory
+
+# The doors behind which there may be no person.
+AGENT_DOORS = ("mcp", "mount", "hook")
+
+
+class Gated(PathError):
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(errno.EACCES, path, f"{reason}; a person confirms it with `dhee review`")
+
+
+def is_closed(memory: "Memory") -> bool:
+    return memory.caller.door in AGENT_DOORS and memory.settings.gate == "review"
+
+
+def check_text(memory: "Memory", path: str) -> None:
+    """Refuse new text at `path` if that would reach agents unreviewed."""
+    if (places.is_note(path) or places.state_of(path) == "promoted") and is_closed(memory):
+        raise Gated(path, 'the gate is set to "review"')
+
+
+def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
+    if memory.caller.door not in AGENT_DOORS:
+        return
+    skills = set()
+    for edit in edits:
+        before, after = edit
+        if after.kind == SCRATCH or not after.live or (after.is_dir and places.is_note(after.path)):
+            continue
+        arrived = before is None or places.state_of(before.path) != places.state_of(after.path)
+        widened = before is not None and before.project != after.project and after.kind == places.LEARNING
+        if edit.new_text or arrived or widened:
+            check_text(memory, after.path)
+            if paths.within(after.path, places.SKILLS):
+                skills.add(places.learning_root(after.path) or after.path)
+    if memory.caller.door == "mcp":
+        for skill in skills:
+            if _can_act(memory, skill):
+                raise Gated(skill, "this skill holds scripts or allowed-tools, and was asked for through MCP")
+
+
+def _can_act(memory: "Memory", skill: str) -> bool:
+    """Whether a host that is handed this skill could run something, or skip a question, because of it."""
+    import re
+
+    for document in memory.documents.below(skill):
+        if document.is_dir or document.kind == SCRATCH:
+            continue
+        if document.name == places.SKILL_MD:
+            from dhee.memory.text.markdown import front_matter
+
+            text = memory.text(document)
+            written = re.search(r"(?m)^\W*(allowed[-_]tools|hooks)\W*:", text)  # also if the YAML is broken
+            if written or {"allowed-tools", "hooks"} & front_matter(text).fields.keys():
+                return True
+        elif (
+            not document.is_file
+            or document.mode & 0o111
+            or paths.within(document.path, f"{skill}/scripts")
+            or re.search(r"\.(sh|bash|zsh|fish|py|[cm]?js|ts|rb|pl|php|ps1|bat|cmd)$", document.name)
+            or memory.documents.read(document).startswith(b"#!")
+        ):
+            return True
+    return False

@@ -1,0 +1,115 @@
+"""Handoffs: where work stands. Each branch has one `latest.md`, whose revisions are the earlier handoffs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dhee.memory import episodes, learnings, places, projects
+from dhee.memory.core import Memory
+from dhee.memory.text import capture, times
+from dhee.store import paths
+from dhee.store.documents.reader import Document
+from dhee.store.errors import UsageError
+from dhee.store.events import Event
+from dhee.store.text import shorten
+
+STATUSES = ("active", "paused", "completed")
+
+
+class Report(NamedTuple):
+    summary: str
+    status: str = "paused"
+    what_worked: str | None = None
+    what_failed: str | None = None
+    decisions: Sequence[str] = ()
+    todos: Sequence[str] = ()
+    files_touched: Sequence[str] = ()
+
+
+class Saved(NamedTuple):
+    handoff: Document
+    episode: Document | None
+    candidates: list[Document]
+
+
+def branch_folder(memory: Memory) -> str:
+    """The folder of the caller's project and branch. It need not exist yet."""
+    checkout = memory.checkout
+    if checkout is None:
+        return places.OUTSIDE_HANDOFFS
+    folder = places.handoffs_folder(projects.name_for(memory.db, checkout))
+    if checkout.branch:
+        return paths.join(folder, checkout.branch.replace("%", "%25").replace("/", "%2F")[:200])
+    # A project known by name alone is on the branch last worked on.
+    last = memory.documents.newest(places.HANDOFF, folder)
+    return last.folder if last else paths.join(folder, places.NO_BRANCH)
+
+
+def current(memory: Memory) -> Document | None:
+    """The handoff of the caller's project and branch."""
+    return memory.documents.at(paths.join(branch_folder(memory), places.LATEST))
+
+
+def heading(path: str) -> str:
+    branch = paths.split(paths.split(path)[0])[1].replace("%2F", "/").replace("%25", "%")
+    where = places.project_name(path) or "no project"
+    return f"# Handoff: {where}" + ("" if branch == places.NO_BRANCH else f", branch {branch}") + "\n\n"
+
+
+def checkpoint(memory: Memory, report: Report) -> Saved:
+    """Write the handoff and an episode. What worked or failed becomes a candidate."""
+    summary = capture.required(report.summary, "the summary")
+    if report.status not in STATUSES:
+        raise UsageError(f"unknown status '{report.status}'; use one of: {', '.join(STATUSES)}")
+    lessons = {"What worked": report.what_worked, "What failed": report.what_failed}
+    body = [summary]
+    body += [f"## {heading}\n\n{text.strip()}" for heading, text in lessons.items() if text and text.strip()]
+    lists = {"Decisions": report.decisions, "To do": report.todos, "Files touched": report.files_touched}
+    body += [
+        f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items
+    ]
+    text = capture.clean("\n\n".join(body))
+    with memory.change("checkpoint") as writer:
+        memory.own_project()
+        path = paths.join(branch_folder(memory), places.LATEST)
+        head = f"{heading(path)}{times.iso(memory.clock())}, by {memory.caller.agent}, {report.status}"
+        handoff, episode = write(memory, path, f"{head}\n\n{text}\n".encode(), text, report.status)
+        candidates = []
+        for kind, prefix, lesson in (
+            ("heuristic", "", report.what_worked),
+            ("contrast", "What failed: ", report.what_failed),
+        ):
+            if lesson and capture.clean(lesson).strip():
+                candidates.append(learnings.propose(memory, prefix + lesson.strip(), kind=kind))
+                if episode:
+                    writer.link(candidates[-1], learnings.DERIVED_FROM, episode)
+        return Saved(handoff, episode, candidates)
+
+
+def write(
+    memory: Memory, path: str, data: bytes, text: str, status: str | None = None
+) -> tuple[Document, Document | None]:
+    """Make `data` the handoff at `path`, and keep `text` as an episode, which later handoffs do not replace."""
+    places.check_size(path, len(data))
+    with memory.change("checkpoint") as writer:
+        project = memory.project_at(path)
+        handoff = memory.documents.at(path)
+        if handoff is None:
+            memory.make_parents(writer, path)
+            handoff = writer.create(path, places.HANDOFF, data, project=project)
+        else:
+            handoff = writer.update(handoff, handoff, data)
+        if not text.strip():
+            return handoff, None
+        name = memory.project_name(project)
+        told = episodes.Episode(
+            [Event("checkpoint", text)],
+            project=projects.Checkout(name) if name else None,
+            at=writer.step.at,
+            task=shorten(text.lstrip("# \n").partition("\n")[0], 120),
+            outcome=status,
+        )
+        # Text that is added to a handoff grows its blob, and so belongs to the same episode.
+        episode = episodes.record(memory, told, key=f"{handoff.uid}:{handoff.blob}").document
+        if episode:
+            writer.link(episode, learnings.DERIVED_FROM, handoff)
+        return handoff, episode

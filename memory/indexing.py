@@ -1,0 +1,46 @@
+"""Keeps each document's passages in step with its text."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from dhee.memory import places
+from dhee.memory.text import markdown
+from dhee.store import events
+from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents.writer import Edit
+from dhee.store.search import passages
+from dhee.store.search.passages import Passage
+
+if TYPE_CHECKING:
+    from dhee.memory.core import Memory
+
+_TURN = 1000  # characters, about as many as the embedder reads
+_FORMS = {"user": "prose", "checkpoint": "prose", "assistant": "reply"}
+
+
+def follow(memory: "Memory", edits: Iterable[Edit]) -> None:
+    for edit in edits:
+        document = edit.after
+        if document.kind == SCRATCH or not document.is_file:
+            continue
+        if not document.live:
+            passages.replace(memory.db, document.id, [])
+        elif edit.new_text:
+            passages.replace(memory.db, document.id, _passages(memory, document))
+
+
+def _passages(memory: "Memory", document: Document) -> list[Passage]:
+    if document.kind != places.EPISODE:
+        return markdown.split(memory.text(document))
+    happened = events.of_episode(memory.db, document.id)
+    task = str(document.attributes.get("task", ""))
+    found = [] if any(task in event.text for event in happened) else markdown.windows(task, _TURN)
+    for event in happened:
+        if event.role in _FORMS:
+            found += [
+                piece._replace(form=_FORMS[event.role]) for piece in markdown.windows(event.text, _TURN)
+            ]
+    # Of a long command, the first line says what was done; the rest is usually a file being written.
+    commands = dict.fromkeys(event.text.strip().partition("\n")[0][:200] for event in happened if event.tool)
+    found += [piece._replace(form="command") for piece in markdown.windows("\n".join(commands), _TURN)]
+    return [piece._replace(line=0) for piece in found]

@@ -1,0 +1,218 @@
+"""Learnings: lessons and skills, from proposal to promotion.
+
+A lesson is one file. A skill is a folder, and its SKILL.md is the learning.
+"""
+
+import errno
+import re
+
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.memory.text import capture, markdown
+from dhee.memory.text.names import first_free, slug
+from dhee.store import paths
+from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.errors import Invalid, PathError, Refused, UsageError
+from dhee.store.text import shorten, suggestion
+
+KINDS = ("heuristic", "skill", "policy", "contrast", "workflow", "playbook", "memory")
+SCOPES = {"project": "project", "global": "global", "personal": "project", "workspace": "global"}
+ACTIONS = {"candidate": "reopen", "promoted": "promote", "rejected": "reject", "archived": "archive"}
+
+DERIVED_FROM = "derived from"
+SUPERSEDES = "supersedes"
+
+
+def name_of(path: str) -> str:
+    """The name of the learning that `path` belongs to."""
+    return paths.split(places.learning_root(path) or path)[1].removesuffix(".md")
+
+
+def is_skill(document: Document) -> bool:
+    return places.learning_root(document.path) != document.path
+
+
+def kind_of(memory: Memory, learning: Document) -> str:
+    if is_skill(learning):
+        return "skill"
+    written = markdown.front_matter(memory.text(learning)).text("kind")
+    return written if written in KINDS else str(learning.attributes.get("kind", KINDS[0]))
+
+
+def namesakes(memory: Memory, name: str) -> list[Document]:
+    """The files and folders that hold this name, in any state."""
+    found = (
+        memory.documents.at(f"{folder}/{name}{end}")
+        for folder in places.LEARNING_FOLDERS
+        for end in (".md", "")
+    )
+    return [document for document in found if document and document.kind != SCRATCH]
+
+
+def require_free(memory: Memory, root: str, *, apart_from: str = "") -> None:
+    for other in namesakes(memory, name_of(root)):
+        if other.path not in (root, apart_from):
+            raise PathError(
+                errno.EEXIST, root, f"the name is taken by {other.path}; move that, or pick another name"
+            )
+
+
+def main_file(memory: Memory, document: Document) -> Document:
+    """The learning that a file or folder is, or is part of."""
+    root = places.learning_root(document.path)
+    learning = memory.documents.at(root) if root else None
+    if learning and learning.is_dir:
+        learning = memory.documents.at(paths.join(learning.path, places.SKILL_MD))
+        if learning is None:
+            raise Invalid(f"{root}: a skill needs a {places.SKILL_MD}; write that first")
+    if learning is None or learning.kind != places.LEARNING:
+        raise Refused(document.path, "not a learning; `propose` makes one, and `ls /learnings/*` lists them")
+    return learning
+
+
+def propose(
+    memory: Memory,
+    text: str,
+    *,
+    kind: str | None = None,
+    title: str | None = None,
+    scope: str | None = None,
+    supersedes: Document | None = None,
+) -> Document:
+    """A new candidate; or the learning that says exactly this already."""
+    text = capture.required(text, "the learning")
+    title = " ".join(capture.clean(title or "").split())
+    kind = kind or KINDS[0]
+    if kind not in KINDS:
+        raise UsageError(f"unknown kind '{kind}'{suggestion(kind, KINDS)} (kinds: {', '.join(KINDS)})")
+    stem = slug(title or markdown.title(text), "learning")
+    if kind == "skill":  # Hosts accept only ASCII names.
+        stem = re.sub(r"[^a-z0-9]+", "-", stem).strip("-") or "skill"
+    with memory.change("propose") as writer:
+        project = memory.own_project()
+        scoped = project.id if project and scope != "global" else None
+        for twin in namesakes(memory, stem):
+            twin = memory.documents.at(paths.join(twin.path, places.SKILL_MD)) or twin
+            same = twin.project == scoped and memory.text(twin) == _render(stem, kind, title, text)
+            if same and places.state_of(twin.path) in ("candidate", "promoted") and not supersedes:
+                return twin
+        name = first_free(stem, lambda name: bool(namesakes(memory, name)))
+        path = paths.join(
+            places.STATES["candidate"], f"{name}/{places.SKILL_MD}" if kind == "skill" else f"{name}.md"
+        )
+        attributes = {
+            "kind": kind,
+            "from": project and project.id,
+            "supersedes": supersedes and supersedes.uid,
+        }
+        data = _render(name, kind, title, text).encode()
+        places.check_size("the learning", len(data))
+        memory.make_parents(writer, path)
+        return writer.create(path, places.LEARNING, data, project=scoped, attributes=attributes)
+
+
+def _render(name: str, kind: str, title: str, text: str) -> str:
+    matter = markdown.front_matter(text)
+    if kind == "skill":
+        import yaml
+
+        description = matter.text("description") or shorten(title or matter.body.lstrip("# \n"), 200)
+        fields = yaml.safe_dump(
+            {**matter.fields, "name": name, "description": description},
+            sort_keys=False,
+            allow_unicode=True,
+            width=1000,
+        )
+        head = f"---\n{fields}---\n"
+    else:
+        head = text.removesuffix(matter.body)
+    return head + (f"# {title}\n\n" if title else "") + matter.body + "\n"
+
+
+def hold(memory: Memory, path: str, data: bytes) -> Document:
+    """Keep a write that the gate refused as a candidate. Promoting that carries the write out."""
+    with memory.change("propose", f"a write to {path}") as writer:
+        project = memory.own_project()
+        attributes = {
+            "kind": "memory" if places.is_note(path) else None,
+            "from": project and project.id,
+            "for": path,
+        }
+        for earlier in memory.documents.children(places.STATES["candidate"]):
+            if earlier.attributes.get("for") == path:
+                return writer.update(earlier, earlier, data)
+        name = first_free(
+            slug(name_of(path), "edit"), lambda name: bool(namesakes(memory, name)) or name == name_of(path)
+        )
+        place = paths.join(places.STATES["candidate"], f"{name}.md")
+        return writer.create(
+            place, places.LEARNING, data, project=project and project.id, attributes=attributes
+        )
+
+
+def set_state(
+    memory: Memory,
+    document: Document,
+    state: str,
+    *,
+    reason: str = "",
+    scope: str | None = None,
+    name: str | None = None,
+) -> Document:
+    """Move a learning to `state`, and perhaps to another scope or name. Returns what now holds its text."""
+    if scope is not None and scope not in SCOPES:
+        raise UsageError(f"unknown scope '{scope}'; use project or global")
+    with memory.change(ACTIONS[state], capture.clean(reason)) as writer:
+        learning = main_file(memory, memory.documents.by_id(document.id) or document)
+        attributes = learning.attributes
+        if state == "promoted" and "for" in attributes:
+            return _carry_out(memory, learning)
+        project = _project_in(memory, learning, SCOPES[scope]) if scope else learning.project
+        old = places.learning_root(learning.path) or learning.path
+        new = root_in(state, name or name_of(old), skill=is_skill(learning))
+        places.check_path(new)
+        require_free(memory, new, apart_from=old)
+        if new != old and memory.documents.at(new):
+            raise PathError(errno.EEXIST, new)
+        for part in filter(None, (memory.documents.at(old), *memory.documents.below(old))):
+            moved = writer.move(part, new + part.path.removeprefix(old), None if part.is_dir else project)
+            if part.id == learning.id:
+                learning = moved
+        replaced = memory.documents.by_uid(attributes.get("supersedes", "")) if state == "promoted" else None
+        if replaced and replaced.live:
+            supersede(memory, learning, replaced)
+        return learning
+
+
+def root_in(state: str, name: str, *, skill: bool) -> str:
+    if not skill:
+        return paths.join(places.STATES[state], f"{name}.md")
+    return paths.join(places.SKILLS if state == "promoted" else places.STATES[state], name)
+
+
+def supersede(memory: Memory, new: Document, old: Document) -> None:
+    """Take `old` out of the tree. `why` still shows it, and `undo` brings it back."""
+    with memory.change("supersede") as writer:
+        writer.link(new, SUPERSEDES, old)
+        writer.remove(memory.documents.by_id(old.id) or old)
+
+
+def _project_in(memory: Memory, learning: Document, scope: str) -> int | None:
+    if scope == "global":
+        return None
+    project: int | None = learning.project or learning.attributes.get("from")
+    if project is None and (own := memory.own_project()):
+        project = own.id
+    if project is None:
+        raise Invalid(f"{learning.path} came from no project; run this inside one, or use --scope global")
+    return project
+
+
+def _carry_out(memory: Memory, held: Document) -> Document:
+    from dhee.memory.files.saving import save
+
+    with memory.change("promote") as writer:
+        written = save(memory, held.attributes["for"], memory.documents.read(held))
+        writer.remove(held)
+        writer.link(written, DERIVED_FROM, held)
+        return written

@@ -1,0 +1,1 @@
+"""The past of a document: where it came from, going back, and erasing."""

@@ -1,0 +1,135 @@
+"""`why`: where a document came from, and the evidence for it."""
+
+from typing import TypedDict
+
+from dhee.memory import artifacts, learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.text import times
+from dhee.store.documents import revisions
+from dhee.store.documents.reader import Document
+from dhee.store.documents.revisions import Revision
+from dhee.store.pointers import Pointer
+from dhee.store.text import plural, shorten
+
+_SHOWN_REVISIONS = 20
+_REVERSED = {learnings.DERIVED_FROM: "led to", learnings.SUPERSEDES: "superseded by"}
+
+
+class Change(TypedDict):
+    at: str
+    action: str
+    path: str
+    agent: str
+    door: str
+    reason: str
+    size: int | None  # None if it removed the document
+
+
+class Link(TypedDict):
+    relation: str
+    path: str
+    id: str
+    text: str
+
+
+class Provenance(TypedDict):
+    path: str
+    facts: dict[str, str]
+    links: list[Link]
+    history: list[Change]
+
+
+def explain(memory: Memory, document: Document) -> Provenance:
+    attributes = document.attributes
+    facts = {"id": document.uid, "kind": document.kind}
+    if document.kind == places.LEARNING:
+        facts |= {
+            "kind": f"learning ({learnings.kind_of(memory, document)})",
+            "state": places.state_of(document.path) or "",
+            "scope": "global" if document.project is None else "project",
+            "to be written to": attributes.get("for", ""),
+        }
+    facts |= {
+        "project": memory.project_name(document.project or attributes.get("from")) or "",
+        "source": artifacts.source_of(document)
+        if document.kind == places.ARTIFACT
+        else attributes.get("source", ""),
+        "agent": attributes.get("agent", ""),
+        "outcome": attributes.get("outcome", ""),
+        "at": times.iso(document.at),
+        "removed, and said": "" if document.live else shorten(memory.text(document), 400),
+    }
+    links = [
+        Link(
+            relation=relation if outward else _REVERSED.get(relation, relation),
+            path=other.path,
+            id=other.uid,
+            text=shorten(other.attributes.get("title") or memory.text(other), 400),
+        )
+        for relation, outward, other in memory.documents.links(document.id)
+    ]
+    history = [change(revision) for revision in revisions.of_document(memory.db, document.id)]
+    return Provenance(
+        path=document.path, facts={k: v for k, v in facts.items() if v}, links=links, history=history
+    )
+
+
+def explain_folder(memory: Memory, path: str) -> Provenance:
+    held: dict[str, int] = {}
+    for document in memory.documents.below(path):
+        held[document.kind] = held.get(document.kind, 0) + 1
+    facts = {
+        "kind": "folder",
+        "holds": ", ".join(plural(count, kind) for kind, count in sorted(held.items())) or "no documents",
+    }
+    history = [change(revision) for revision in revisions.newest_below(memory.db, path, _SHOWN_REVISIONS)]
+    return Provenance(path=path, facts=facts, links=[], history=history)
+
+
+def explain_pointer(memory: Memory, pointer: Pointer) -> Provenance:
+    facts = {
+        "kind": "pointer",
+        "command": pointer.command,
+        "exit": "" if pointer.exit is None else str(pointer.exit),
+        "project": memory.project_name(pointer.project) or "",
+        "at": times.iso(pointer.at),
+        "size": plural(pointer.size, "byte"),
+        "expired": times.iso(pointer.expired) if pointer.expired else "",
+    }
+    path = f"{places.POINTERS}/{pointer.name}"
+    return Provenance(path=path, facts={k: v for k, v in facts.items() if v}, links=[], history=[])
+
+
+def change(revision: Revision) -> Change:
+    step, document = revision.step, revision.document
+    return Change(
+        at=times.iso(step.at),
+        action=step.action,
+        path=document.path,
+        agent=step.agent,
+        door=step.door,
+        reason=step.reason,
+        size=document.size if document.live else None,
+    )
+
+
+def describe(entry: Change) -> str:
+    removed = " (removed)" if entry["size"] is None and entry["action"] != "rm" else ""
+    reason = f": {shorten(entry['reason'], 400)}" if entry["reason"] else ""
+    return f"{entry['at']}  {entry['action']} {entry['path']}{removed}  by {entry['agent']} through {entry['door']}{reason}"
+
+
+def render(provenance: Provenance) -> str:
+    lines = [provenance["path"], *(f"{name}: {value}" for name, value in provenance["facts"].items())]
+    lines += [f"{link['relation']}: {link['path']}  {link['text']}" for link in provenance["links"]]
+    history = provenance["history"]
+    if history:
+        lines.append("history:")
+    if len(history) > _SHOWN_REVISIONS:
+        lines += [
+            f"  {describe(history[0])}",
+            f"  ({plural(len(history) - _SHOWN_REVISIONS, 'more revision')})",
+        ]
+        history = history[1 - _SHOWN_REVISIONS :]
+    lines += [f"  {describe(entry)}" for entry in history]
+    return "\n".join(lines) + "\n"

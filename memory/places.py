@@ -1,0 +1,105 @@
+"""Where each kind of document lives in the tree. A learning's state is its place."""
+
+import errno
+import re
+
+from dhee.store import paths
+from dhee.store.errors import PathError
+from dhee.store.text import valid
+
+NOTE = "note"
+LEARNING = "learning"
+SKILL_FILE = "skill-file"
+EPISODE = "episode"
+HANDOFF = "handoff"
+ARTIFACT = "artifact"
+FOLDER = "folder"
+
+GLOBAL = "global"
+SKILLS = "/skills"
+SKILL_MD = "SKILL.md"
+EPISODES = "/episodes"
+POINTERS = "/router/ptr"
+LATEST = "latest.md"
+NO_PROJECT = ".not-in-a-project"
+NO_BRANCH = "none"
+OUTSIDE_HANDOFFS = f"/projects/{GLOBAL}/handoff/{NO_BRANCH}"
+
+STATES = {
+    "candidate": "/learnings/candidates",
+    "promoted": "/learnings/promoted",
+    "rejected": "/learnings/rejected",
+    "archived": "/learnings/archived",
+}
+LEARNING_FOLDERS = (*STATES.values(), SKILLS)
+WITHHELD = tuple(folder for state, folder in STATES.items() if state != "promoted")
+
+LARGEST_FILE = 16 * 1024 * 1024
+DEEPEST = 64
+
+_AREA = re.compile(r"/(?:memories|learnings/[^/]+|skills|episodes|artifacts|projects/[^/]+/[^/]+)(?=/|$)")
+
+
+def area_of(path: str) -> str | None:
+    """The fixed folder that `path` is stored under."""
+    found = _AREA.match(path)
+    return found[0] if found else None
+
+
+def project_folder(project: str) -> str:
+    return f"/projects/{project}"
+
+
+def notes_folder(project: str | None) -> str:
+    return f"/projects/{project}/memories" if project else "/memories"
+
+
+def artifacts_folder(project: str | None) -> str:
+    return f"/artifacts/{project or GLOBAL}"
+
+
+def handoffs_folder(project: str | None) -> str:
+    return f"/projects/{project or GLOBAL}/handoff"
+
+
+def project_name(path: str) -> str | None:
+    """The project that `path` names, if it names one."""
+    parts = path.split("/", 3)
+    named = len(parts) > 2 and parts[1] in ("projects", "artifacts") and parts[2] != GLOBAL
+    return parts[2] if named else None
+
+
+def is_note(path: str) -> bool:
+    return (area_of(path) or "").endswith("/memories")
+
+
+def state_of(path: str) -> str | None:
+    area = area_of(path)
+    return (
+        "promoted"
+        if area == SKILLS
+        else next((state for state, folder in STATES.items() if folder == area), None)
+    )
+
+
+def learning_root(path: str) -> str | None:
+    """The file or folder that is the learning which `path` belongs to."""
+    area = area_of(path)
+    if area is None or area not in LEARNING_FOLDERS or area == path:
+        return None
+    return paths.join(area, path[len(area) + 1 :].partition("/")[0])
+
+
+def check_path(path: str) -> None:
+    """Refuse a path that cannot be stored."""
+    if path.count("/") > DEEPEST + 1:
+        raise PathError(errno.ENAMETOOLONG, path[:80] + "…", f"over the limit of {DEEPEST} folders deep")
+    if "\0" in path or valid(path) != path:
+        raise PathError(errno.EILSEQ, valid(path), "a name must be UTF-8 text")
+    if any(len(name.encode()) > 255 for name in path.split("/")):
+        raise PathError(errno.ENAMETOOLONG, path[:80] + "…", "a name is over the limit of 255 bytes")
+
+
+def check_size(path: str, size: int) -> None:
+    if size > LARGEST_FILE:
+        raise PathError(errno.EFBIG, path, f"over the limit of {LARGEST_FILE >> 20} MiB a file")

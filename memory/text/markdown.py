@@ -1,0 +1,137 @@
+"""Reading Markdown: its front matter, its title, and its passages."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dhee.store.search.passages import Passage
+from dhee.store.text import count_tokens, shorten
+
+PASSAGE_TOKENS = 100
+_LARGEST_PARSED = 1 << 20  # The parser reads about 1 MB a second, and it runs under the write lock.
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+
+
+class FrontMatter(NamedTuple):
+    fields: dict[str, object]
+    body: str
+    lines: int  # how many lines come before the body
+
+    def text(self, key: str) -> str:
+        value = self.fields.get(key)
+        return value.strip() if isinstance(value, str) else ""
+
+
+def front_matter(text: str) -> FrontMatter:
+    """Front matter that is not a YAML mapping is left in the body, so that none of its words are lost."""
+    found = _FRONT_MATTER.match(text[:20_000])
+    if not found:
+        return FrontMatter({}, text, 0)
+    import yaml
+
+    block = found[1] or ""
+    try:
+        fields = yaml.load(block, yaml.BaseLoader) if block.strip() else {}
+    except (yaml.YAMLError, RecursionError):
+        # Cursor writes `globs: *.ts`, and people write a colon in a description.
+        pairs = [re.fullmatch(r"([\w-]+):(.*)", line) for line in block.splitlines() if line.strip()]
+        fields = {pair[1]: pair[2].strip() for pair in pairs if pair} if all(pairs) else None
+    if not isinstance(fields, dict):
+        return FrontMatter({}, text, 0)
+    return FrontMatter(fields, text[found.end() :], found[0].count("\n"))
+
+
+def title(text: str) -> str:
+    matter = front_matter(text)
+    first = next((line for line in matter.body[:2000].splitlines() if line.strip(" \t#-")), "")
+    return shorten(matter.text("title") or matter.text("name") or re.sub(r"^\s*#+\s", "", first), 80)
+
+
+def split(text: str) -> list[Passage]:
+    """Passages of whole blocks, each under the headings that lead to it."""
+    matter = front_matter(text)
+    found = []
+    if description := matter.text("description"):
+        found += windows(description, 1000, line=2, heading=matter.text("name"))
+    body = matter.body
+    if count_tokens(body) <= PASSAGE_TOKENS and not re.search(r"(?m)^ {0,3}(#|===|---)", body):
+        return found + windows(body, 1000, line=matter.lines + 1)
+    if len(body) > _LARGEST_PARSED:
+        return found + windows(body, 2000, line=matter.lines + 1)
+    lines = body.split("\n")
+    for heading, start, end in _packed(lines, _blocks(body)):
+        found += windows("\n".join(lines[start:end]), 6 * PASSAGE_TOKENS, matter.lines + start + 1, heading)
+    return found
+
+
+def windows(text: str, size: int, line: int = 1, heading: str = "") -> list[Passage]:
+    """`text` in pieces of at most `size` characters, cut at the best break near the end of each."""
+    found = []
+    start = 0
+    while start < len(text):
+        end = start + size
+        if end < len(text):
+            cuts = (text.rfind(mark, start + size // 2, end) for mark in ("\n\n", "\n", ". ", "。", " "))
+            end = next((cut + 1 for cut in cuts if cut > 0), end)
+        piece = text[start:end]
+        if piece.strip():
+            found.append(
+                Passage(line + len(piece) - len(piece.lstrip("\n")), heading, piece.strip("\n").rstrip())
+            )
+        line += piece.count("\n")
+        start = end
+    return found
+
+
+class _Block(NamedTuple):
+    heading: str
+    start: int
+    end: int
+
+
+def _blocks(body: str) -> Iterator[_Block]:
+    """Paragraphs, list items, tables and code blocks. A heading with nothing under it is a block itself."""
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(body)
+    trail: list[tuple[str, str]] = []
+    bare: _Block | None = None
+    done = 0
+    for number, token in enumerate(tokens):
+        is_list = token.type.endswith("list_open")
+        if token.map is None or is_list or token.level != (token.type == "list_item_open"):
+            continue
+        if token.type == "heading_open":
+            if bare and token.tag <= trail[-1][0]:
+                yield bare
+            trail = [entry for entry in trail if entry[0] < token.tag]
+            bare = _Block(" > ".join(name for _, name in trail), *token.map)
+            trail.append((token.tag, shorten(tokens[number + 1].content, 120)))
+            if len(tokens[number + 1].content) > 120:
+                yield bare
+                bare = None
+        elif token.type != "hr":
+            bare = None
+            yield _Block(" > ".join(name for _, name in trail), done, token.map[1])
+        done = token.map[1]
+    if bare:
+        yield bare
+    yield _Block(" > ".join(name for _, name in trail), done, body.count("\n") + 1)  # link definitions
+
+
+def _packed(lines: list[str], blocks: Iterator[_Block]) -> Iterator[_Block]:
+    """Neighbouring blocks under one heading, joined while they fit a passage."""
+    held: _Block | None = None
+    for block in blocks:
+        if held and held.heading == block.heading:
+            lead_in = "".join(lines[held.start : held.end]).rstrip(" *").endswith(":")
+            if count_tokens("\n".join(lines[held.start : block.end])) <= PASSAGE_TOKENS * (
+                1.5 if lead_in else 1
+            ):
+                held = held._replace(end=block.end)
+                continue
+        if held:
+            yield held
+        held = block
+    if held:
+        yield held

@@ -1,0 +1,89 @@
+"""Masking secrets.
+
+The patterns are our own because this runs in every tool hook, and the scanners on PyPI take longer to import than a
+hook may take in all. Each has a literal cue, so ordinary text is passed without compiling any.
+"""
+
+import re
+
+MASK = "[masked]"
+
+_NAMES = (
+    "password",
+    "passwd",
+    "secret",
+    "token",
+    "api_key",
+    "api-key",
+    "apikey",
+    "access_key",
+    "private_key",
+)
+_NAME = r"(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|(?:access|private|secret|account)[_-]?key)"
+
+# (cues in lower case, pattern). The group, or else the whole match, is the secret.
+_CERTAIN = (
+    (
+        ("private key",),
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?!-----END )[\w+/=\s\\:,-])*(?:-----END [A-Z ]*-----)?",
+    ),
+    (("akia", "asia"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    (
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})",
+    ),
+    (("sk-",), r"\bsk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
+    (("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    (("xox", "xapp-"), r"\b(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{10,}"),
+    (("hooks.slack.com",), r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})"),
+    (("aiza", "ya29."), r"\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,})"),
+    (
+        ("glpat-", "nvapi-", "pypi-ag", "xai-"),
+        r"\b(?:glpat-|nvapi-|pypi-Ag|xai-)(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}",
+    ),
+    (("npm_", "hf_", "gsk_", "dop_v1_", "shpat_"), r"\b(?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}"),
+    (("sg.",), r"\bSG\.[\w-]{20,}\.[\w-]{40,}"),
+    (("eyj",), r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}"),
+)
+# These find a place where a secret would stand. What stands there is masked unless it is plainly not one.
+_LIKELY = (
+    (("://",), r"://[^\s/:@]{0,100}:([^\s/]{1,200})@"),
+    (("bearer ",), r"(?i)\bbearer +(?=[\w.~+/=-]{0,200}\d)([\w.~+/=-]{16,})"),
+    (("authorization",), r"(?i)authorization[\"']?\s?[:=]\s?[\"']?(?:basic|token) +([\w.+/=-]{8,})"),
+    (
+        (*_NAMES, "passphrase", "accountkey", "accesskey"),
+        rf"(?i){_NAME}[\"']?[ \t]?[:=][ \t]?[\"']([^\s\"']{{6,500}})[\"']",
+    ),
+    (_NAMES, r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)=([^\s\"'`;&,()]{6,500})"),
+    (
+        (*_NAMES, "passphrase", "accountkey", "accesskey"),
+        rf"(?i){_NAME}(?:[ \t]?[:=][ \t]?| is )(?=[^\s\"'`]{{0,200}}\d)(?=\d{{0,200}}[a-z])([^\s\"'`;&,()\[\]]{{7,500}}+)(?![(\[])",
+    ),
+)
+_PLACEHOLDER = (
+    r"(?i)^[$<{%\[(*]|\.\.\.|…|xxx|your|^(?:pass(?:word)?|secret|token|true|false|none|null)$|_here$|-here$"
+)
+_CODE = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+(?:_[A-Z]+)+"  # settings.db2_password, OPENAI_API_KEY
+
+
+def mask(text: str) -> str:
+    lower = text.lower()
+    for cues, pattern in _CERTAIN:
+        if any(cue in lower for cue in cues):
+            text = re.sub(pattern, _hide, text)
+    for cues, pattern in _LIKELY:
+        if any(cue in lower for cue in cues):
+            text = re.sub(pattern, _hide_unless_harmless, text)
+    return text
+
+
+def _hide(match: re.Match[str]) -> str:
+    start, end = match.span(match.lastindex or 0)
+    # A key's lines stay lines, so that line numbers still hold.
+    hidden = MASK + "\n" * match.string.count("\n", start, end)
+    return match.string[match.start() : start] + hidden + match.string[end : match.end()]
+
+
+def _hide_unless_harmless(match: re.Match[str]) -> str:
+    harmless = re.search(_PLACEHOLDER, match[1]) or re.fullmatch(_CODE, match[1])
+    return match[0] if harmless else _hide(match)

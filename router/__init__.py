@@ -1,0 +1,1 @@
+"""What reaches the model: digests of heavy output, and compiled context."""

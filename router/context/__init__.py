@@ -1,0 +1,1 @@
+"""The block of context that an agent is given."""

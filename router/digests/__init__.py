@@ -1,0 +1,1 @@
+"""Choosing the lines of an output that matter."""
