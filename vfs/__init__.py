@@ -1,0 +1,1 @@
+"""The tree, as a table of routes over the store, and its FUSE adapter."""

@@ -1,0 +1,179 @@
+"""Writing to the tree, for the shell and the mount alike. A refused write leaves its text and reason in /errors."""
+
+import errno
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from dhee.memory import gate, learnings, places, projects
+from dhee.memory.core import Memory
+from dhee.memory.files import moving, saving
+from dhee.store import paths, refusals
+from dhee.store import projects as stored_projects
+from dhee.store.documents import revisions
+from dhee.store.documents.reader import SCRATCH
+from dhee.store.documents.writer import FOLDER
+from dhee.store.errors import DheeError, NotFound, PathError, Refused
+from dhee.store.text import decode
+from dhee.vfs.entries import SYMLINK
+from dhee.vfs.tree import Tree
+from dhee.vfs.views.callers import stored_path
+from dhee.vfs.views.past import SNAPSHOTS
+
+CONTROL = "/ctl"
+
+# Runs one line written to /ctl, and raises if it fails. The shell is a floor above this one, so it is handed in.
+Control = Callable[[Memory, str], None]
+
+
+class Editor:
+    def __init__(self, tree: Tree, control: Control | None) -> None:
+        self.tree = tree
+        self.memory = tree.memory
+        self._control = control
+
+    def prepare(self, path: str, *, private: bool = False) -> str:
+        """Refuse at once a write that could never succeed. Gives the kind of document that it would make."""
+        if path == CONTROL:
+            return CONTROL
+        with self.attempt(path):
+            return saving.kind_at(self.memory, self._writable(path), private=private)
+
+    def is_gated(self, path: str) -> bool:
+        try:
+            gate.check_text(self.memory, stored_path(path))
+        except gate.Gated:
+            return True
+        return False
+
+    def write(
+        self,
+        path: str,
+        data: bytes,
+        *,
+        append: bool = False,
+        mode: int | None = None,
+        mtime: int | None = None,
+        private: bool = False,
+        amends: int | None = None,
+    ) -> int | None:
+        """Gives the revision that it made. One that `amends` an earlier revision takes its place."""
+        if path == CONTROL:
+            self._run(data)
+            return None
+        memory = self.memory
+        with self.attempt(path, data, append=append):
+            stored = self._writable(path)
+            scratch = saving.kind_at(memory, stored, private=private) == SCRATCH
+            with memory.change("write", durable=bool(data) or not scratch) as writer:
+                whole = self._stored_bytes(stored) + data if append else data
+                document = saving.save(memory, stored, whole, mode=mode, private=private)
+                if mtime is not None:
+                    saving.set_metadata(memory, stored, mtime=mtime)
+                if amends and document.id in writer.revisions:
+                    writer.retract(document, amends)
+                return writer.revisions.get(document.id, amends)
+
+    def mkdir(self, path: str, mode: int = FOLDER) -> None:
+        if self.tree.stat(path):
+            raise PathError(errno.EEXIST, path)
+        with self.attempt(path):
+            saving.make_folder(self.memory, self._writable(path), mode)
+
+    def symlink(self, path: str, target: bytes) -> None:
+        if self.tree.stat(path):
+            raise PathError(errno.EEXIST, path)
+        with self.attempt(path):
+            saving.save(self.memory, self._writable(path), target, mode=SYMLINK)
+
+    def set_metadata(self, path: str, *, permissions: int | None = None, mtime: int | None = None) -> None:
+        """Accepted and ignored for a fixed folder, since `rsync -a` sets them on the one that it copies into."""
+        _refuse_the_past(path)
+        saving.set_metadata(self.memory, stored_path(path), permissions=permissions, mtime=mtime)
+
+    def remove(self, path: str, *, recursive: bool = False, step: int | None = None) -> int | None:
+        """Gives the step that it made, so that the next removal of one `rm -r` can join it."""
+        folder, name = paths.split(path)
+        with self.attempt(path), self.memory.change("rm", step=step) as writer:
+            if folder == "/snapshots" and revisions.snapshot(self.memory.db, name):
+                revisions.drop_snapshot(self.memory.db, name, paths.join(SNAPSHOTS, name))
+            else:
+                moving.remove(self.memory, self._writable(path), recursive=recursive)
+            return writer.step_id
+
+    def rename(self, source: str, target: str, *, replace: bool = True) -> None:
+        memory = self.memory
+        moved = memory.documents.at(stored_path(source))
+        saved = memory.documents.read(moved) if moved and moved.kind == SCRATCH else None
+        with self.attempt(target, saved):
+            if paths.split(source)[0] == paths.split(target)[0] == "/projects":
+                self._rename_project(paths.split(source)[1], paths.split(target)[1])
+                return
+            if paths.split(source)[0] == places.STATES["promoted"] and moved is None:
+                source = paths.join(places.SKILLS, paths.split(source)[1])  # The link stands for the skill.
+            source, stored = self._writable(source), self._writable(target)
+            if not replace and self.tree.stat(target):
+                raise FileExists(target)
+            if saved is not None and memory.caller.door == "mount":
+                saving.bring_back(memory, stored)
+                replace = True
+            with memory.change(moving.action_for(memory, source, stored)):
+                if not replace and memory.documents.at(stored):
+                    raise FileExists(target)
+                moving.move(memory, source, stored)
+
+    @contextmanager
+    def attempt(self, path: str, data: bytes | None = None, *, append: bool = False) -> Iterator[None]:
+        """Keep the reason and the text if the write inside is refused."""
+        try:
+            yield
+        except DheeError as error:
+            if self.memory.db.writing or isinstance(error, FileExists | NotFound):
+                raise  # An outer attempt will see it, after the rollback; or it is an ordinary answer.
+            if isinstance(error, gate.Gated) and data and data.strip() and decode(data) is not None:
+                error = self._hold(path, self._stored_bytes(path) + data if append else data, error)
+            refusals.add(self.memory.db, refusals.Refusal(self.memory.clock(), path, str(error), data or b""))
+            raise error from None
+
+    def _hold(self, path: str, data: bytes, error: gate.Gated) -> DheeError:
+        with suppress(DheeError):
+            held = learnings.hold(self.memory, path, data)
+            return PathError(error.errno, path, f"{error.reason}. The text waits as {held.path}")
+        return error
+
+    def _stored_bytes(self, path: str) -> bytes:
+        document = self.memory.documents.at(path)
+        return self.memory.documents.read(document) if document else b""
+
+    def _writable(self, path: str) -> str:
+        _refuse_the_past(path)
+        places.check_path(path)
+        stored = stored_path(path)
+        if self.tree.is_fixed(stored):
+            raise Refused(path, "this is a fixed part of the tree")
+        return stored
+
+    def _rename_project(self, old: str, new: str) -> None:
+        with self.memory.db.transaction():
+            project = stored_projects.named(self.memory.db, old)
+            if project is None:
+                raise Refused(
+                    places.project_folder(old), "only a project with something stored can be renamed"
+                )
+            projects.rename(self.memory.db, project, new)
+
+    def _run(self, data: bytes) -> None:
+        for line in data.splitlines():
+            with self.attempt(CONTROL, line) if line.strip() else suppress():
+                if self._control is None:
+                    raise Refused(CONTROL, "a line run from /ctl cannot write to /ctl")
+                self._control(self.memory, line.decode(errors="replace"))
+
+
+class FileExists(PathError):
+    def __init__(self, path: str) -> None:
+        super().__init__(errno.EEXIST, path)
+
+
+def _refuse_the_past(path: str) -> None:
+    if path.startswith((SNAPSHOTS + "/", "/history/")):
+        raise PathError(errno.EROFS, path, "the past is read-only; `cp` a file out of it, or use `undo`")

@@ -1,0 +1,62 @@
+"""The links that lead somewhere else for each caller, and the handoff of a caller outside any project."""
+
+from typing import TYPE_CHECKING
+
+from dhee.memory import places, projects
+from dhee.store import paths
+from dhee.vfs.entries import Content
+
+if TYPE_CHECKING:
+    from dhee.vfs.tree import Tree
+
+OUTSIDE = f"/.in/{places.GLOBAL}/handoff"
+
+
+def _name(tree: "Tree") -> str | None:
+    checkout = tree.memory.checkout
+    return projects.name_for(tree.memory.db, checkout) if checkout else None
+
+
+def project(tree: "Tree") -> str:
+    return places.project_folder(_name(tree) or places.NO_PROJECT)
+
+
+def search(tree: "Tree") -> str:
+    return f"/.in/{_name(tree) or places.GLOBAL}/search"
+
+
+def context(tree: "Tree") -> str:
+    return f"/.in/{_name(tree) or places.GLOBAL}/context"
+
+
+def handoff(tree: "Tree") -> str:
+    from dhee.memory.handoff import branch_folder
+
+    return branch_folder(tree.memory) if tree.memory.checkout or tree.snapshot else OUTSIDE
+
+
+def stored_path(path: str) -> str:
+    """Where a write to `path` is kept: outside any project, a handoff is read from all but written to none."""
+    if paths.split(path)[0] != OUTSIDE:
+        return path
+    return paths.join(places.OUTSIDE_HANDOFFS, paths.split(path)[1])
+
+
+def outside_names(tree: "Tree") -> list[str]:
+    return [places.LATEST, *(document.name for document in tree.documents.children(places.OUTSIDE_HANDOFFS))]
+
+
+def outside_recent(tree: "Tree") -> str:
+    newest = tree.documents.newest(places.HANDOFF, "/projects")
+    return paths.join(newest.folder if newest else places.OUTSIDE_HANDOFFS, "recent")
+
+
+def outside_file(tree: "Tree", name: str) -> Content | None:
+    from dhee.memory.handoff import heading
+
+    own = tree.documents.at(paths.join(places.OUTSIDE_HANDOFFS, name))
+    document = tree.documents.newest(places.HANDOFF, "/projects") if name == places.LATEST else own
+    if document is None:
+        return None
+    data, head = tree.documents.read(document), heading(document.path).encode()
+    return Content.of(data if document == own or data.startswith(head) else head + data, document.mtime)
