@@ -1,0 +1,1 @@
+"""The shell: its grammar, its file commands, the verbs and the REPL."""

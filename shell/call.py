@@ -1,0 +1,123 @@
+"""What a running command is handed."""
+
+import errno
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dhee.memory.core import Memory
+from dhee.shell.arguments import Arguments
+from dhee.store.errors import NotFound, PathError, UsageError
+from dhee.store.text import decode
+from dhee.vfs import lookup
+from dhee.vfs.entries import Content, Entry
+from dhee.vfs.tree import Tree
+
+if TYPE_CHECKING:
+    from dhee.shell.interpreter import Shell
+    from dhee.vfs.editor import Editor
+
+NULL = "/dev/null"
+
+Sink = Callable[[bytes], object]
+
+
+def encode(text: str) -> bytes:
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return text.encode(errors="replace")
+
+
+class Call:
+    def __init__(
+        self, shell: "Shell", stdin: Callable[[], bytes] | None, write: Sink, write_error: Sink
+    ) -> None:
+        self.shell = shell
+        self.name = ""
+        self.arguments = Arguments([], [])
+        self.write = write
+        self.write_error = write_error
+        self.data: Mapping[str, object] = {}
+        self.status = 0
+        self.trouble = 1
+        self.has_stdin = stdin is not None  # whether anything is piped or redirected into it
+        self._stdin = stdin
+
+    @cached_property
+    def memory(self) -> Memory:
+        return self.shell.open_memory()
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.memory)
+
+    @cached_property
+    def editor(self) -> "Editor":
+        from dhee.vfs.editor import Editor
+
+        return Editor(self.tree, self.shell.control)
+
+    @property
+    def operands(self) -> list[str]:
+        return self.arguments.operands
+
+    def stdin(self) -> bytes:
+        """It can be read once."""
+        source, self._stdin = self._stdin, None
+        return source() if source else b""
+
+    def text(self, what: str, start: int = 0) -> str:
+        """The operands as one text or, if there are none, the input."""
+        operands = self.operands[start:]
+        if operands and operands != ["-"]:
+            return " ".join(operands)
+        text = decode(self.stdin())
+        if text is None or not text.strip():
+            raise UsageError(f"{what} is missing; give it as an argument, or pipe text in")
+        return text
+
+    def resolve(self, path: str, *, follow: bool = True) -> tuple[str, Entry | None]:
+        """The physical path, and what is there. Only the last name may be missing."""
+        return lookup.resolve(self.tree, path, self.shell.cwd, follow=follow)
+
+    def existing(self, path: str, *, follow: bool = True) -> tuple[str, Entry]:
+        physical, entry = self.resolve(path, follow=follow)
+        if entry is None:
+            raise NotFound(path)
+        return physical, entry
+
+    def open(self, path: str) -> Content:
+        """A file operand. `-` is the input."""
+        if path in ("-", "/dev/stdin", NULL):
+            return Content.of(b"" if path == NULL else self.stdin())
+        physical, entry = self.existing(path)
+        if entry.is_dir:
+            raise PathError(errno.EISDIR, path)
+        return self.tree.open(physical)
+
+    def read(self, path: str) -> bytes:
+        content = self.open(path)
+        return content.read(0, content.size)
+
+    def print(self, text: str = "", end: str = "\n") -> None:
+        self.write(encode(text + end))
+
+    def warn(self, message: object) -> None:
+        if message:
+            self.write_error(encode(f"{self.name}: {message}\n"))
+
+    def fail(self, message: object) -> None:
+        """Report an error and go on. The command will exit with its code for trouble."""
+        self.warn(message)
+        self.status = self.trouble
+
+    def report(self, data: Mapping[str, object], text: str) -> None:
+        """A verb's result, for a program and for a reader."""
+        self.data = data
+        if "json" in self.arguments:
+            import json
+
+            text = json.dumps(data, ensure_ascii=False)
+        if text:
+            self.print(text.removesuffix("\n"))

@@ -1,0 +1,1 @@
+"""The file commands. They answer as the GNU tools do under LC_ALL=C."""

@@ -1,0 +1,142 @@
+"""Quotes and braces. In between typed and literal, a word is "escaped": whatever was quoted follows a backslash."""
+
+import re
+
+from dhee.store.errors import UsageError
+from dhee.store.text import shorten
+
+_MOST_ALTERNATIVES = 10_000
+_LOOPS = ("for", "while", "until", "select", "do", "done")
+_BRANCHES = ("if", "then", "elif", "else", "fi", "case", "esac", "function", "{", "}", "[[", "!")
+_EXPANSION = r"`|\$(?:[A-Za-z_]\w*|[\d{(\[@*#?$!-])"
+_QUOTED = r"""(?s)\\(.?)|'([^']*)'|\$'((?:[^'\\]++|\\.)*+)'|\$?"((?:[^"\\]++|\\.)*+)"|""" + _EXPANSION
+_CONTROLS = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
+
+
+def unsupported(what: str, example: str) -> UsageError:
+    return UsageError(
+        f"{what} ({example}) is not part of this shell; if it is meant as text, put it in 'quotes'"
+    )
+
+
+def refuse_programming(first_word: str) -> None:
+    if first_word in _LOOPS:
+        raise unsupported("a loop", first_word)
+    if first_word in _BRANCHES:
+        raise unsupported("a compound command", first_word)
+    if re.match(r"[A-Za-z_]\w*=", first_word):
+        raise unsupported("a variable", shorten(first_word, 30))
+
+
+def _refusal(expansion: str) -> UsageError:
+    if expansion in ("`", "$(", "$["):
+        return unsupported("substitution", "`...`" if expansion == "`" else "$(...)")
+    return unsupported("a variable", shorten(expansion, 30))
+
+
+def escaped(word: str) -> str:
+    def unquote(found: re.Match[str]) -> str:
+        if found.lastindex is None:
+            raise _refusal(found[0])
+        text = found[found.lastindex]
+        if found.lastindex == 1:
+            text = "" if text == "\n" else text or "\\"
+        elif found.lastindex == 3:
+            text = _with_controls(text)
+        elif found.lastindex == 4:
+            text = _expanded(text, '"')
+        return re.sub(r"[\\*?\[\]{},.!^-]", r"\\\g<0>", text)
+
+    return re.sub(_QUOTED, unquote, word)
+
+
+def literal(word: str) -> str:
+    return re.sub(r"(?s)\\(.)", r"\1", word) if "\\" in word else word
+
+
+def unquoted_document(body: str) -> str:
+    try:
+        return _expanded(body, "")
+    except UsageError as error:
+        raise UsageError(
+            f"{str(error).partition(';')[0]}; to keep it as text, quote the mark: <<'EOF'"
+        ) from None
+
+
+def _expanded(text: str, quote: str) -> str:
+    def replace(found: re.Match[str]) -> str:
+        if found[1] is None:
+            raise _refusal(found[0])
+        return found[1].strip("\n")
+
+    return re.sub(rf"\\([\\$`\n{quote}])|{_EXPANSION}", replace, text)
+
+
+def _with_controls(text: str) -> str:
+    """The inside of $'...'."""
+
+    def replace(found: re.Match[str]) -> str:
+        code = found[1]
+        if code[0] == "u" and code[1:]:
+            return chr(int(code[1:], 16))
+        if code[0] in "01234567" or code[1:]:
+            byte = int(code[1:], 16) if code[0] == "x" else int(code, 8) % 256
+            return bytes([byte]).decode(errors="surrogateescape")
+        return code if code in "'\"?" else _CONTROLS.get(code, found[0])
+
+    text = re.sub(r"(?s)\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|[0-7]{1,3}|.)", replace, text)
+    return text.partition("\0")[0]
+
+
+def alternatives(word: str) -> list[str]:
+    """`a{b,c}` and `{1..3}`, of an escaped word."""
+    done: list[str] = []
+    pending = [word]
+    work = 0
+    while pending:
+        word = pending.pop()
+        work += len(word)
+        found = _first_braces(word) if "{" in word else None
+        if found is None:
+            done.append(word)
+            continue
+        start, end, choices = found
+        if (
+            len(done) + len(pending) + len(choices) > _MOST_ALTERNATIVES
+            or work + len(word) * len(choices) > 1 << 20
+        ):
+            raise UsageError(
+                f"the braces make over {_MOST_ALTERNATIVES:,} words or 1 MiB; quote them if they are text"
+            )
+        pending += [f"{word[:start]}{choice}{word[end:]}" for choice in reversed(choices)]
+    return done
+
+
+def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
+    opened: list[list[int]] = []
+    first: tuple[int, int, list[str]] | None = None
+    for mark in re.finditer(r"(?s)\\.|[{},]", word):
+        if mark[0] == "{":
+            opened.append([mark.start()])
+        elif mark[0] == "," and opened:
+            opened[-1].append(mark.start())
+        elif mark[0] == "}" and opened:
+            cuts = [*opened.pop(), mark.start()]
+            choices = [word[a + 1 : b] for a, b in zip(cuts, cuts[1:], strict=False)]  # noqa: RUF007
+            if len(choices) == 1:
+                choices = _sequence(choices[0])
+            if choices and (first is None or cuts[0] < first[0]):
+                first = cuts[0], mark.end(), choices
+    return first
+
+
+def _sequence(text: str) -> list[str]:
+    found = re.fullmatch(r"(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([A-Z])\.\.([A-Z])|([a-z])\.\.([a-z])", text)
+    if found is None:
+        return []
+    ends = [end for end in found.groups() if end]
+    first, last = map(int if found[1] else ord, ends)
+    step = 1 if first <= last else -1
+    numbers = range(first, last + step, step)[: _MOST_ALTERNATIVES + 1]
+    width = max(map(len, ends)) if any(re.match(r"-?0\d", end) for end in ends) else 0
+    return [f"{number:0{width}}" if found[1] else chr(number) for number in numbers]

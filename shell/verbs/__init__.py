@@ -1,0 +1,1 @@
+"""The verbs. Each is also `dhee VERB`."""

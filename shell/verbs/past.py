@@ -1,0 +1,107 @@
+"""why, history, undo, forget and snapshot."""
+
+import errno
+
+from dhee.memory import places
+from dhee.memory.past import provenance
+from dhee.memory.text import times
+from dhee.shell.arguments import Flag
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+from dhee.store import paths
+from dhee.store.documents import revisions
+from dhee.store.documents.writer import Edit
+from dhee.store.errors import NotFound, PathError, UsageError
+from dhee.vfs import lookup
+from dhee.vfs.views import past
+
+
+def _subject(call: Call) -> str:
+    return lookup.identify(call.tree, call.operands[0], call.shell.cwd)
+
+
+@command("why", "X", JSON)
+def why(call: Call) -> None:
+    """Say where something came from, and what the evidence for it is. X is a path, a name or an id."""
+    by_id = call.memory.documents.by_uid(call.operands[0])
+    found = provenance.explain(call.memory, by_id) if by_id else lookup.explain(call.tree, _subject(call))
+    if found is None:
+        raise NotFound(call.operands[0], "nothing is or was stored there")
+    call.report(found, provenance.render(found))
+
+
+@command("history", "[X]", Flag("-n --limit", "how many of the last changes (default 100)", "N"), JSON)
+def history(call: Call) -> None:
+    """List the changes to a file or folder, oldest first; with no X, the audit log of the whole tree."""
+    path, db = _subject(call) if call.operands else "/", call.memory.db
+    limit = call.arguments.number("limit")
+    limit = 100 if limit is None else limit
+    if limit < 1:
+        raise UsageError(f"the limit is {limit}; it must be 1 or more")
+    found = {r.id: r for r in (*revisions.at_path(db, path), *revisions.newest_below(db, path, limit + 1))}
+    if not found and call.tree.stat(path) is None:
+        raise NotFound(call.operands[0], "nothing is or was stored there")
+    if len(found) > limit:
+        call.warn(f"these are the last {limit} changes; --limit shows more")
+    entries = [provenance.change(found[number]) for number in sorted(found)[-limit:]]
+    call.report({"history": entries}, "\n".join(map(provenance.describe, entries)))
+
+
+@command(
+    "undo", "X", Flag("--since", "take back all since then: 10m, '2 hours ago' or an ISO time", "TIME"), JSON
+)
+def undo(call: Call) -> None:
+    """Take a file or folder one step further back each time. It also brings back what `rm -r` removed."""
+    from dhee.memory.past import undo
+
+    since = call.arguments.get("since")
+    try:
+        moment = None if since is None else times.parse_past(since, call.memory.clock())
+    except ValueError:
+        raise UsageError(
+            f"'{since}' is not a time; give one like 10m, '2 hours ago' or 2026-03-01T09:30"
+        ) from None
+    path = _subject(call)
+    with call.editor.attempt(path):
+        edits = undo.undo(call.memory, path, moment)
+    changes = sorted((edit.after.path, _outcome(edit)) for edit in edits)
+    data = {"changes": [{"path": path, "result": result} for path, result in changes]}
+    call.report(data, "\n".join(f"{result} {path}" for path, result in changes))
+
+
+def _outcome(edit: Edit) -> str:
+    return "restored" if edit.after.live else "removed"
+
+
+@command("forget", "X", JSON)
+def forget(call: Call) -> None:
+    """Erase a file or folder with all its history. This cannot be undone."""
+    from dhee.memory.past import forget
+
+    gone = forget.forget(call.memory, _subject(call))
+    call.warn(gone.warning)
+    lines = [f"forgot {path}" for path in gone.paths] + [f"still quoted in {path}" for path in gone.quoted_in]
+    call.report({"forgotten": gone.paths, "quoted_in": gone.quoted_in}, "\n".join(lines))
+
+
+@command("snapshot", "[NAME]", JSON)
+def snapshot(call: Call) -> None:
+    """Keep the tree as it is now under /snapshots/NAME. No data is copied, and `rm` drops it."""
+    from dhee.memory.text.names import first_free
+
+    db, now = call.memory.db, call.memory.clock()
+    with db.transaction():
+        by_time = times.iso(now).replace(":", "")
+        name = (
+            call.operands[0]
+            if call.operands
+            else first_free(by_time, lambda n: bool(revisions.snapshot(db, n)))
+        )
+        if not name.strip() or "/" in name or name.startswith("."):
+            raise UsageError(f"'{name}' cannot name a snapshot; leave out slashes and a leading dot")
+        path = paths.join("/snapshots", name)
+        places.check_path(path)
+        if revisions.snapshot(db, name):
+            raise PathError(errno.EEXIST, path, "there is a snapshot of this name; pick another, or `rm` it")
+        revisions.add_snapshot(db, name, now, paths.join(past.SNAPSHOTS, name))
+    call.report({"name": name, "path": path}, path)
