@@ -36,11 +36,7 @@ def source_of(document: Document) -> str:
 
 def of_caller(memory: Memory) -> list[Document]:
     project = memory.project()
-    return (
-        []
-        if memory.checkout and not project
-        else memory.documents.of_kind(places.ARTIFACT, project and project.id)
-    )
+    return [] if memory.checkout and not project else memory.documents.of_kind(places.ARTIFACT, project and project.id)
 
 
 def _origin(source: str) -> str:

@@ -78,13 +78,7 @@ class Memory:
 
     @contextmanager
     def change(
-        self,
-        action: str,
-        reason: str = "",
-        *,
-        durable: bool = True,
-        step: int | None = None,
-        gated: bool = True,
+        self, action: str, reason: str = "", *, durable: bool = True, step: int | None = None, gated: bool = True
     ) -> Iterator[Writer]:
         """One transaction and one step of history; an inner one joins the outer.
 
@@ -97,9 +91,7 @@ class Memory:
 
         with self.db.transaction(durable=durable):
             caller = self.caller
-            self._writer = writer = Writer(
-                self.db, Step(self.clock(), caller.agent, caller.door, action, reason), step
-            )
+            self._writer = writer = Writer(self.db, Step(self.clock(), caller.agent, caller.door, action, reason), step)
             try:
                 yield writer
             finally:
@@ -125,9 +117,7 @@ class Memory:
         """`folder/stem.md`, numbered if that is taken."""
         from dhee.memory.text.names import first_free
 
-        return paths.join(
-            folder, first_free(stem, lambda name: bool(self.documents.at(f"{folder}/{name}.md"))) + ".md"
-        )
+        return paths.join(folder, first_free(stem, lambda name: bool(self.documents.at(f"{folder}/{name}.md"))) + ".md")
 
     def text(self, document: Document) -> str:
         """A document's bytes as text; nothing if they are not text."""

@@ -12,6 +12,7 @@ from dhee.store import events as stored_events
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import encode_attributes
+from dhee.store.errors import Invalid
 from dhee.store.events import Event
 from dhee.store.text import fingerprint, shorten
 
@@ -37,6 +38,8 @@ class Recorded(NamedTuple):
 def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Recorded:
     """Store an episode. One that is known, by `key`, its id or else its content, is brought up to date."""
     episode = cleaned(episode)
+    if not episode.events:
+        raise Invalid("the episode holds no text and no tool call")
     content = identity(episode.events)
     if key is None and episode.source:
         key = f"{episode.agent or ''}:{episode.source}"
@@ -45,16 +48,12 @@ def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Recor
         if erasure.was_forgotten(memory.db, content):
             return Recorded(None, "forgotten")
         project = (
-            projects.register(memory.db, episode.project, memory.clock())
-            if episode.project
-            else memory.own_project()
+            projects.register(memory.db, episode.project, memory.clock()) if episode.project else memory.own_project()
         )
         known = memory.documents.by_origin(origin, project and project.id)
         at = episode.at if episode.at is not None else known.at if known else memory.clock()
         agent = episode.agent or (known.attributes["agent"] if known else memory.caller.agent)
-        task = episode.task or next(
-            (shorten(event.text, 120) for event in episode.events if event.role == "user"), ""
-        )
+        task = episode.task or next((shorten(event.text, 120) for event in episode.events if event.role == "user"), "")
         attributes = {
             "source": episode.source,
             "agent": agent,
@@ -64,31 +63,18 @@ def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Recor
         }
         data = _render(episode._replace(at=at, agent=agent, task=task), project and project.name)
         if known and known.live:
-            if (
-                memory.documents.read(known) == data
-                and stored_events.of_episode(memory.db, known.id) == episode.events
-            ):
+            if memory.documents.read(known) == data and stored_events.of_episode(memory.db, known.id) == episode.events:
                 return Recorded(known, "unchanged")
             path = known.path
         else:
-            path = memory.free_path(
-                f"{places.EPISODES}/{times.day(at)}", slug(task or episode.source or "", "episode")
-            )
+            path = memory.free_path(f"{places.EPISODES}/{times.day(at)}", slug(task or episode.source or "", "episode"))
             memory.make_parents(writer, path)
         if known:
             document = writer.move(known, path, known.project)
-            document = writer.update(
-                document, document._replace(attrs=encode_attributes(attributes)), data, at=at
-            )
+            document = writer.update(document, document._replace(attrs=encode_attributes(attributes)), data, at=at)
         else:
             document = writer.create(
-                path,
-                places.EPISODE,
-                data,
-                project=project and project.id,
-                attributes=attributes,
-                origin=origin,
-                at=at,
+                path, places.EPISODE, data, project=project and project.id, attributes=attributes, origin=origin, at=at
             )
         stored_events.replace(memory.db, document.id, episode.events)
         return Recorded(document, "updated" if known and known.live else "added")
@@ -99,9 +85,7 @@ def cleaned(episode: Episode) -> Episode:
         return capture.clean(text).strip() or None if text else None
 
     events = [
-        Event(
-            event.role, capture.clean(event.text), clean(event.tool), capture.clean(event.output), event.exit
-        )
+        Event(event.role, capture.clean(event.text), clean(event.tool), capture.clean(event.output), event.exit)
         for event in episode.events
     ]
     return episode._replace(
@@ -138,9 +122,7 @@ def _render(episode: Episode, project: str | None) -> bytes:
         parts.append(_call(event) if event.tool else _cut(event.text.strip(), 50 * _LONGEST_SHOWN))
     data = "\n\n".join(parts).encode() + b"\n"
     room = places.LARGEST_FILE - 100
-    return (
-        data if len(data) <= room else data[:room].decode(errors="ignore").encode() + b"\n[the rest is cut]\n"
-    )
+    return data if len(data) <= room else data[:room].decode(errors="ignore").encode() + b"\n[the rest is cut]\n"
 
 
 def _call(event: Event) -> str:

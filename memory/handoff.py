@@ -64,9 +64,7 @@ def checkpoint(memory: Memory, report: Report) -> Saved:
     body = [summary]
     body += [f"## {heading}\n\n{text.strip()}" for heading, text in lessons.items() if text and text.strip()]
     lists = {"Decisions": report.decisions, "To do": report.todos, "Files touched": report.files_touched}
-    body += [
-        f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items
-    ]
+    body += [f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items]
     text = capture.clean("\n\n".join(body))
     with memory.change("checkpoint") as writer:
         memory.own_project()
@@ -98,7 +96,7 @@ def write(
             handoff = writer.create(path, places.HANDOFF, data, project=project)
         else:
             handoff = writer.update(handoff, handoff, data)
-        if not text.strip():
+        if not capture.clean(text).strip():
             return handoff, None
         name = memory.project_name(project)
         told = episodes.Episode(

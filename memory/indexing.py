@@ -37,9 +37,7 @@ def _passages(memory: "Memory", document: Document) -> list[Passage]:
     found = [] if any(task in event.text for event in happened) else markdown.windows(task, _TURN)
     for event in happened:
         if event.role in _FORMS:
-            found += [
-                piece._replace(form=_FORMS[event.role]) for piece in markdown.windows(event.text, _TURN)
-            ]
+            found += [piece._replace(form=_FORMS[event.role]) for piece in markdown.windows(event.text, _TURN)]
     # Of a long command, the first line says what was done; the rest is usually a file being written.
     commands = dict.fromkeys(event.text.strip().partition("\n")[0][:200] for event in happened if event.tool)
     found += [piece._replace(form="command") for piece in markdown.windows("\n".join(commands), _TURN)]

@@ -41,20 +41,20 @@ def kind_of(memory: Memory, learning: Document) -> str:
 
 def namesakes(memory: Memory, name: str) -> list[Document]:
     """The files and folders that hold this name, in any state."""
-    found = (
-        memory.documents.at(f"{folder}/{name}{end}")
-        for folder in places.LEARNING_FOLDERS
-        for end in (".md", "")
-    )
+    found = (memory.documents.at(f"{folder}/{name}{end}") for folder in places.LEARNING_FOLDERS for end in (".md", ""))
     return [document for document in found if document and document.kind != SCRATCH]
+
+
+def candidates(memory: Memory) -> list[Document]:
+    """Of every project, oldest first."""
+    found = [part for part in memory.documents.below(places.STATES["candidate"]) if part.kind == places.LEARNING]
+    return sorted(found, key=lambda learning: (learning.at, learning.id))
 
 
 def require_free(memory: Memory, root: str, *, apart_from: str = "") -> None:
     for other in namesakes(memory, name_of(root)):
         if other.path not in (root, apart_from):
-            raise PathError(
-                errno.EEXIST, root, f"the name is taken by {other.path}; move that, or pick another name"
-            )
+            raise PathError(errno.EEXIST, root, f"the name is taken by {other.path}; move that, or pick another name")
 
 
 def main_file(memory: Memory, document: Document) -> Document:
@@ -97,14 +97,8 @@ def propose(
             if same and places.state_of(twin.path) in ("candidate", "promoted") and not supersedes:
                 return twin
         name = first_free(stem, lambda name: bool(namesakes(memory, name)))
-        path = paths.join(
-            places.STATES["candidate"], f"{name}/{places.SKILL_MD}" if kind == "skill" else f"{name}.md"
-        )
-        attributes = {
-            "kind": kind,
-            "from": project and project.id,
-            "supersedes": supersedes and supersedes.uid,
-        }
+        path = paths.join(places.STATES["candidate"], f"{name}/{places.SKILL_MD}" if kind == "skill" else f"{name}.md")
+        attributes = {"kind": kind, "from": project and project.id, "supersedes": supersedes and supersedes.uid}
         data = _render(name, kind, title, text).encode()
         places.check_size("the learning", len(data))
         memory.make_parents(writer, path)
@@ -118,10 +112,7 @@ def _render(name: str, kind: str, title: str, text: str) -> str:
 
         description = matter.text("description") or shorten(title or matter.body.lstrip("# \n"), 200)
         fields = yaml.safe_dump(
-            {**matter.fields, "name": name, "description": description},
-            sort_keys=False,
-            allow_unicode=True,
-            width=1000,
+            {**matter.fields, "name": name, "description": description}, sort_keys=False, allow_unicode=True, width=1000
         )
         head = f"---\n{fields}---\n"
     else:
@@ -133,11 +124,7 @@ def hold(memory: Memory, path: str, data: bytes) -> Document:
     """Keep a write that the gate refused as a candidate. Promoting that carries the write out."""
     with memory.change("propose", f"a write to {path}") as writer:
         project = memory.own_project()
-        attributes = {
-            "kind": "memory" if places.is_note(path) else None,
-            "from": project and project.id,
-            "for": path,
-        }
+        attributes = {"kind": "memory" if places.is_note(path) else None, "from": project and project.id, "for": path}
         for earlier in memory.documents.children(places.STATES["candidate"]):
             if earlier.attributes.get("for") == path:
                 return writer.update(earlier, earlier, data)
@@ -145,9 +132,7 @@ def hold(memory: Memory, path: str, data: bytes) -> Document:
             slug(name_of(path), "edit"), lambda name: bool(namesakes(memory, name)) or name == name_of(path)
         )
         place = paths.join(places.STATES["candidate"], f"{name}.md")
-        return writer.create(
-            place, places.LEARNING, data, project=project and project.id, attributes=attributes
-        )
+        return writer.create(place, places.LEARNING, data, project=project and project.id, attributes=attributes)
 
 
 def set_state(

@@ -15,16 +15,12 @@ class Remembered(NamedTuple):
     new: bool
 
 
-def remember(
-    memory: Memory, text: str, *, everywhere: bool = False, supersedes: Document | None = None
-) -> Remembered:
+def remember(memory: Memory, text: str, *, everywhere: bool = False, supersedes: Document | None = None) -> Remembered:
     """Store a note in the caller's project. Behind a closed gate it becomes a candidate."""
     text = capture.required(text, "the note")
     data = text.encode() + b"\n"
     places.check_size("the note", len(data))
-    if supersedes and (
-        supersedes.kind not in (places.NOTE, places.LEARNING) or supersedes.name == places.SKILL_MD
-    ):
+    if supersedes and (supersedes.kind not in (places.NOTE, places.LEARNING) or supersedes.name == places.SKILL_MD):
         raise Refused(supersedes.path, "only a note or a lesson can be superseded")
     with memory.change("remember") as writer:
         if gate.is_closed(memory):

@@ -75,11 +75,7 @@ def is_note(path: str) -> bool:
 
 def state_of(path: str) -> str | None:
     area = area_of(path)
-    return (
-        "promoted"
-        if area == SKILLS
-        else next((state for state, folder in STATES.items() if folder == area), None)
-    )
+    return "promoted" if area == SKILLS else next((state for state, folder in STATES.items() if folder == area), None)
 
 
 def learning_root(path: str) -> str | None:

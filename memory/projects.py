@@ -45,19 +45,13 @@ def find(db: Database, checkout: Checkout) -> Project | None:
 
 def register(db: Database, checkout: Checkout, now: float, *, name: str | None = None) -> Project:
     """The checkout's project, made if need be, and from now on known by all of the checkout's aliases."""
-    project = find(db, checkout) or (
-        None if checkout.folder else projects.named(db, clean_name(checkout.name))
-    )
+    project = find(db, checkout) or (None if checkout.folder else projects.named(db, clean_name(checkout.name)))
     if project is None:
         project = projects.create(db, name or _free_name(db, checkout), now)
         changes.log(db, places.project_folder(project.name))
     if checkout.folder:
-        projects.add_aliases(
-            db, project.id, [f"folder:{checkout.folder}", f"stamp:{checkout.stamp}"], take_over=True
-        )
-        projects.add_aliases(
-            db, project.id, [f"remote:{remote}" for remote in checkout.remotes], take_over=False
-        )
+        projects.add_aliases(db, project.id, [f"folder:{checkout.folder}", f"stamp:{checkout.stamp}"], take_over=True)
+        projects.add_aliases(db, project.id, [f"remote:{remote}" for remote in checkout.remotes], take_over=False)
     return project
 
 
@@ -81,9 +75,7 @@ def rename(db: Database, project: Project, name: str) -> None:
         raise Refused(target, f"not a name that a project can have; try '{clean_name(name)}'")
     if projects.named(db, name):
         raise PathError(errno.EEXIST, target, "another project has this name")
-    folders = [
-        (place(project.name), place(name)) for place in (places.project_folder, places.artifacts_folder)
-    ]
+    folders = [(place(project.name), place(name)) for place in (places.project_folder, places.artifacts_folder)]
     projects.rename(db, project.id, name, folders)
 
 

@@ -30,9 +30,7 @@ def encode(text: str) -> bytes:
 
 
 class Call:
-    def __init__(
-        self, shell: "Shell", stdin: Callable[[], bytes] | None, write: Sink, write_error: Sink
-    ) -> None:
+    def __init__(self, shell: "Shell", stdin: Callable[[], bytes] | None, write: Sink, write_error: Sink) -> None:
         self.shell = shell
         self.name = ""
         self.arguments = Arguments([], [])

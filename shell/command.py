@@ -61,9 +61,7 @@ class Command(NamedTuple):
         return self.help.partition("\n")[0]
 
     def usage(self, prefix: str = "") -> str:
-        shown = [
-            (", ".join(flag.names.split()) + f" {flag.value}".rstrip(), flag.help) for flag in self.flags
-        ]
+        shown = [(", ".join(flag.names.split()) + f" {flag.value}".rstrip(), flag.help) for flag in self.flags]
         width = min(max((len(names) for names, _ in shown), default=0), 28)
         head = " ".join(filter(None, [f"usage: {prefix}{self.name}", "[FLAGS]" * bool(shown), self.operands]))
         flags = "".join(f"  {names:{width}}  {text}\n" for names, text in shown)
@@ -77,10 +75,7 @@ class Command(NamedTuple):
                 wants_help = list(words) == ["--help"]
             else:
                 taken = any("-h" in flag.names.split() for flag in self.flags)
-                flags = [
-                    *self.flags,
-                    HELP if taken or JSON not in self.flags else HELP._replace(names="-h --help"),
-                ]
+                flags = [*self.flags, HELP if taken or JSON not in self.flags else HELP._replace(names="-h --help")]
                 call.arguments = arguments.parse(
                     flags, words, prose=self.parsing == "prose", stop=self.parsing == "stop"
                 )
@@ -99,23 +94,19 @@ class Command(NamedTuple):
         """Hold a verb to the operands that its help shows. A file command counts its own, as GNU's do."""
         if wants_help or self.name in FILE_COMMANDS:
             return
-        shown = [word for word in self.operands.partition(" <")[0].split() if word != "--"]
+        shown = [word for word in self.operands.partition("<")[0].split() if word != "--"]
         needed = [word for word in shown if word[0] != "["]
         if len(operands) < len(needed) and self.parsing != "prose":
             raise UsageError(f"{needed[len(operands)]} is missing; usage: {self.name} {self.operands}")
         if len(operands) > len(shown) and "..." not in self.operands and self.parsing != "prose":
             extra = shorten(operands[len(shown)], 40)
-            raise UsageError(
-                f"'{extra}' is one argument too many; usage: {self.name} {self.operands}".rstrip()
-            )
+            raise UsageError(f"'{extra}' is one argument too many; usage: {self.name} {self.operands}".rstrip())
 
 
 _defined: dict[str, Command] = {}
 
 
-def command(
-    name: str, operands: str, *flags: Flag, parsing: str = "gnu", trouble: int = 1
-) -> Callable[[Run], Run]:
+def command(name: str, operands: str, *flags: Flag, parsing: str = "gnu", trouble: int = 1) -> Callable[[Run], Run]:
     def define(run: Run) -> Run:
         _defined[name] = Command(name, operands, flags, run, parsing, trouble)
         return run

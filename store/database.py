@@ -90,6 +90,11 @@ class Database:
         if changed and self.after_commit:
             self.after_commit()
 
+    def sync(self) -> None:
+        """Make every earlier commit durable. SQLite syncs only for a commit that writes something."""
+        with self.transaction():
+            self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Let several queries see one state of the store."""
@@ -167,14 +172,14 @@ class Database:
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return StoreError(f"{self.path} is locked by another process; try again", errno.EBUSY)
         if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-            return StoreError(f"{self.path} is damaged ({error}); run `dhee doctor`, or `dhee restore FILE`")
+            advice = "run `dhee doctor`, or `dhee restore FILE`"
+            return StoreError(f"{self.path} is damaged ({error}); {advice}", is_damage=True)
         failed_io = isinstance(error, apsw.IOError | apsw.CantOpenError)
         if isinstance(error, apsw.FullError) or (failed_io and _is_full(os.path.dirname(self.path))):
             return StoreError(f"{self.path}: No space left on device; free some and try again", errno.ENOSPC)
         if isinstance(error, apsw.ReadOnlyError | apsw.CantOpenError | apsw.PermissionsError):
             return StoreError(
-                f"{self.path} cannot be written here; in a sandbox, read the mount and write through MCP",
-                errno.EROFS,
+                f"{self.path} cannot be written here; in a sandbox, read the mount and write through MCP", errno.EROFS
             )
         return StoreError(f"{self.path}: {error}; run `dhee doctor`")
 

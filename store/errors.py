@@ -45,8 +45,9 @@ class Refused(PathError):
 class StoreError(DheeError):
     """The database cannot be used: it is locked, damaged, full or from a newer release."""
 
-    def __init__(self, message: str, errno: int = codes.EIO) -> None:
+    def __init__(self, message: str, errno: int = codes.EIO, *, is_damage: bool = False) -> None:
         super().__init__(message)
+        self.is_damage = is_damage
         self.errno = errno
 
 

@@ -26,9 +26,7 @@ def replace(db: Database, episode: int, events: Iterable[Event]) -> None:
 
 
 def of_episode(db: Database, episode: int) -> list[Event]:
-    rows = db.rows(
-        "SELECT role, text, tool, output, exit FROM events WHERE episode = ? ORDER BY id", (episode,)
-    )
+    rows = db.rows("SELECT role, text, tool, output, exit FROM events WHERE episode = ? ORDER BY id", (episode,))
     return [
         Event(role, text, tool, zlib.decompress(output).decode() if output else "", code)
         for role, text, tool, output, code in rows

@@ -17,9 +17,7 @@ class Project(NamedTuple):
 
 
 def _select(db: Database, condition: str, *bindings: object) -> list[Project]:
-    return list(
-        map(Project._make, db.rows(f"SELECT id, uid, name, created FROM projects {condition}", bindings))
-    )
+    return list(map(Project._make, db.rows(f"SELECT id, uid, name, created FROM projects {condition}", bindings)))
 
 
 def every(db: Database) -> list[Project]:
@@ -39,9 +37,7 @@ def by_alias(db: Database, alias: str) -> Project | None:
 
 
 def aliases(db: Database, project: int) -> list[str]:
-    return [
-        alias for (alias,) in db.rows("SELECT alias FROM aliases WHERE project = ? ORDER BY 1", (project,))
-    ]
+    return [alias for (alias,) in db.rows("SELECT alias FROM aliases WHERE project = ? ORDER BY 1", (project,))]
 
 
 def create(db: Database, name: str, now: float) -> Project:
@@ -52,9 +48,7 @@ def create(db: Database, name: str, now: float) -> Project:
 
 def add_aliases(db: Database, project: int, names: Iterable[str], *, take_over: bool) -> None:
     for alias in names:
-        db.run(
-            f"INSERT OR {'REPLACE' if take_over else 'IGNORE'} INTO aliases VALUES (?, ?)", (alias, project)
-        )
+        db.run(f"INSERT OR {'REPLACE' if take_over else 'IGNORE'} INTO aliases VALUES (?, ?)", (alias, project))
 
 
 def rename(db: Database, project: int, name: str, folders: Iterable[tuple[str, str]]) -> None:

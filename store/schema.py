@@ -6,9 +6,10 @@ MIGRATIONS = [
     """
     CREATE TABLE store (
         created REAL NOT NULL,
-        epoch TEXT NOT NULL            -- changes at `forget` and `restore`: whatever follows the store starts over
+        epoch TEXT NOT NULL,           -- changes at `forget` and `restore`: whatever follows starts over
+        unscrubbed INTEGER NOT NULL    -- something was erased, and the file has not been rewritten since
     ) STRICT;
-    INSERT INTO store VALUES (unixepoch(), lower(hex(randomblob(8))));
+    INSERT INTO store VALUES (unixepoch(), lower(hex(randomblob(8))), 0);
 
     CREATE TABLE projects (
         id INTEGER PRIMARY KEY,
@@ -155,5 +156,5 @@ MIGRATIONS = [
         data BLOB NOT NULL,            -- zstd
         UNIQUE (pointer, start)
     ) STRICT;
-    """,
+    """
 ]

@@ -8,9 +8,11 @@ from dhee.store.errors import Invalid
 
 class Settings(NamedTuple):
     gate: str = "open"
+    daemon_idle_seconds: int = 900
 
 
 CHOICES = {"gate": ("open", "review")}
+_MOUNT_RECORD = "mountpoint"
 
 
 class Home(NamedTuple):
@@ -21,6 +23,19 @@ class Home(NamedTuple):
 
     def file(self, name: str) -> str:
         return os.path.join(self.data, name)
+
+    def mount_point(self) -> str | None:
+        """Where the tree is, or last was, mounted."""
+        try:
+            with open(self.file(_MOUNT_RECORD), "rb") as record:
+                return os.fsdecode(record.read()) or None
+        except OSError:
+            return None
+
+    def set_mount_point(self, folder: str) -> None:
+        if folder != self.mount_point():  # Mounting where it was before works on a full disk.
+            with open(self.file(_MOUNT_RECORD), "wb") as record:
+                record.write(os.fsencode(folder))
 
     def settings(self) -> Settings:
         """Read afresh on each call, so that an edit reaches a daemon or server that is already running."""
@@ -40,8 +55,7 @@ def find_home(data_dir: str | os.PathLike[str] | None = None) -> Home:
         data = os.path.abspath(os.path.expanduser(chosen))
         return Home(data, os.path.join(data, "config.toml"))
     return Home(
-        os.path.join(xdg("DATA", ".local/share"), "dhee"),
-        os.path.join(xdg("CONFIG", ".config"), "dhee", "config.toml"),
+        os.path.join(xdg("DATA", ".local/share"), "dhee"), os.path.join(xdg("CONFIG", ".config"), "dhee", "config.toml")
     )
 
 

@@ -39,11 +39,7 @@ def _characters(data: bytes) -> str | None:
         return None
     # A few accented letters fit many code pages equally well, and this is the likeliest of them.
     for guess in guesses:
-        if (
-            "cp1252" in guess.could_be_from_charset
-            and guess.chaos <= best.chaos
-            and not best.multi_byte_usage
-        ):
+        if "cp1252" in guess.could_be_from_charset and guess.chaos <= best.chaos and not best.multi_byte_usage:
             return str(guess)
     return str(best)
 

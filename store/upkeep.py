@@ -16,8 +16,7 @@ def damage(db: Database) -> list[str]:
     with db.reading():
         found = [row[0] for row in db.rows("PRAGMA integrity_check(5)") if row[0] != "ok"]
         found += [
-            f"a row of {row[0]} refers to a missing one of {row[2]}"
-            for row in db.rows("PRAGMA foreign_key_check")
+            f"a row of {row[0]} refers to a missing one of {row[2]}" for row in db.rows("PRAGMA foreign_key_check")
         ]
         missing = db.rows(
             """SELECT folder || '/' || name FROM documents d WHERE live AND blob IS NOT NULL
@@ -32,9 +31,7 @@ def checkpoint(db: Database) -> None:
 
 def back_up(db: Database, target: str) -> None:
     """Write a consistent copy. It appears under its name only when it is whole and on disk."""
-    if os.path.exists(target) and (
-        os.path.isdir(target) or _is_live(db, target) or not _is_replaceable(target)
-    ):
+    if os.path.exists(target) and (os.path.isdir(target) or _is_live(db, target) or not _is_replaceable(target)):
         raise Invalid(f"{target} exists and is not a Dhee backup; choose another name")
     draft = f"{target}.{os.getpid()}.partial"
     try:
@@ -78,8 +75,7 @@ def _prepare(staged: Database, source: str) -> None:
     try:
         problems = damage(staged)
     except StoreError as error:
-        damaged = isinstance(error.__cause__, apsw.CorruptError | apsw.NotADBError)
-        problems = [str(error.__cause__) if damaged else str(error).replace(staged.path, "it")]
+        problems = [str(error.__cause__) if error.is_damage else str(error).replace(staged.path, "it")]
     if problems:
         raise Invalid(f"{source} cannot be restored, and nothing was changed: {problems[0]}")
     with staged.transaction():
@@ -90,7 +86,7 @@ def _set_aside(db: Database, keep_as: str) -> None:
     try:
         back_up(db, keep_as)
     except StoreError as error:
-        if not isinstance(error.__cause__, apsw.CorruptError | apsw.NotADBError):
+        if not error.is_damage:
             raise
         db.close()  # Too damaged to copy or to write into: keep the files as they are, and start a new one.
         for suffix in ("", "-wal", "-shm"):

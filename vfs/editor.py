@@ -156,14 +156,12 @@ class Editor:
         with self.memory.db.transaction():
             project = stored_projects.named(self.memory.db, old)
             if project is None:
-                raise Refused(
-                    places.project_folder(old), "only a project with something stored can be renamed"
-                )
+                raise Refused(places.project_folder(old), "only a project with something stored can be renamed")
             projects.rename(self.memory.db, project, new)
 
     def _run(self, data: bytes) -> None:
-        for line in data.splitlines():
-            with self.attempt(CONTROL, line) if line.strip() else suppress():
+        for line in filter(bytes.strip, data.splitlines()):
+            with self.attempt(CONTROL, line):
                 if self._control is None:
                     raise Refused(CONTROL, "a line run from /ctl cannot write to /ctl")
                 self._control(self.memory, line.decode(errors="replace"))

@@ -17,23 +17,14 @@ from dhee.vfs.tree import Tree
 if TYPE_CHECKING:
     from dhee.memory.past.provenance import Provenance
 
-MOUNT_RECORD = "mountpoint"  # in the data folder: where the tree is, or last was, mounted
 _MOST_LINKS = 40
-
-
-def mount_point(tree: Tree) -> str | None:
-    try:
-        with open(tree.memory.home.file(MOUNT_RECORD), "rb") as record:
-            return os.fsdecode(record.read())
-    except OSError:
-        return None
 
 
 def _host_names(tree: Tree) -> Iterator[str]:
     """What the root is called on the host."""
     home = os.path.expanduser("~")
     yield from ("~/dhee", f"{home}/dhee")
-    if mounted := mount_point(tree):
+    if mounted := tree.memory.home.mount_point():
         yield from (mounted, "~" + mounted.removeprefix(home))
 
 
@@ -101,9 +92,7 @@ def identify(tree: Tree, subject: str, cwd: str = "/") -> str:
     named = learnings.namesakes(memory, subject.removesuffix(".md")) or memory.documents.named(subject)
     places_named = sorted({document.path for document in named if document.kind != SCRATCH})
     if len(places_named) > 1:
-        raise Invalid(
-            f"{subject} names several things; give one of these paths: {', '.join(places_named[:5])}"
-        )
+        raise Invalid(f"{subject} names several things; give one of these paths: {', '.join(places_named[:5])}")
     if not places_named:
         raise NotFound(subject, "no path, name or id like this; `recall` or `ls` shows what there is")
     return places_named[0]

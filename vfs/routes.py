@@ -84,9 +84,7 @@ class Table:
 
     def fixed_names(self, folder: str) -> list[str]:
         names = _parts(folder)
-        routes = (
-            self._by_top.get(names[0], []) if names else [r for group in self._by_top.values() for r in group]
-        )
+        routes = self._by_top.get(names[0], []) if names else [r for group in self._by_top.values() for r in group]
         return [
             parts[-1]
             for parts, _ in routes

@@ -60,10 +60,7 @@ class Tree:
         found = self._route(path)
         if found is None or not isinstance(found[0], Dir):
             return stored
-        names = [
-            *self._table.fixed_names(path),
-            *(found[0].entries(self, *found[1]) if found[0].entries else ()),
-        ]
+        names = [*self._table.fixed_names(path), *(found[0].entries(self, *found[1]) if found[0].entries else ())]
         if not names:
             return stored
         routed = (self.stat(paths.join(path, name)) for name in names)
@@ -71,10 +68,7 @@ class Tree:
 
     def is_live_folder(self, path: str) -> bool:
         """Whether a folder's listing can change with nothing in the change log under its own path."""
-        return any(
-            isinstance(route, Dir) and (route.entries or route.live)
-            for route, _ in self._table.matching(path)
-        )
+        return any(isinstance(route, Dir) and (route.entries or route.live) for route, _ in self._table.matching(path))
 
     def open(self, path: str) -> Content:
         if inner := self._in_snapshot(path):

@@ -45,12 +45,8 @@ def move(memory: Memory, source: str, target: str) -> None:
         whole_learnings = source == places.learning_root(source) and target == places.learning_root(target)
         in_skills = all(places.learning_root(path) not in (None, path) for path in (source, target))
         scratch = not moved.is_dir and (moved.kind == SCRATCH or rules.is_scratch(target))
-        if not (
-            scratch or whole_learnings or in_skills or (places.is_note(source) and places.is_note(target))
-        ):
-            raise Refused(
-                source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text"
-            )
+        if not (scratch or whole_learnings or in_skills or (places.is_note(source) and places.is_note(target))):
+            raise Refused(source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text")
         if not whole_learnings or scratch:
             rules.kind_for(source, moved.mode, scratch=moved.kind == SCRATCH)
         if replaced and (
@@ -81,9 +77,7 @@ def move(memory: Memory, source: str, target: str) -> None:
 
 def _change_state(memory: Memory, learning: Document, target: str) -> None:
     if not learning.is_dir and paths.within(target, places.SKILLS):
-        raise Refused(
-            target, f"only a folder with a {places.SKILL_MD} is a skill; promote it to /learnings/promoted"
-        )
+        raise Refused(target, f"only a folder with a {places.SKILL_MD} is a skill; promote it to /learnings/promoted")
     rules.check_learning_name(target, skill=learning.is_dir)
     learnings.set_state(memory, learning, places.state_of(target) or "", name=learnings.name_of(target))
 

@@ -66,9 +66,7 @@ def _learning_kind(path: str, area: str, mode: int) -> str:
 
 def check_learning_name(path: str, *, skill: bool) -> None:
     if path.endswith(".md") == skill or path.endswith("/.md"):
-        raise PathError(
-            errno.EINVAL, path, "a lesson is a file named NAME.md, and a skill a folder named NAME"
-        )
+        raise PathError(errno.EINVAL, path, "a lesson is a file named NAME.md, and a skill a folder named NAME")
 
 
 def _in_handoffs(path: str) -> bool:

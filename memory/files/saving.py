@@ -29,9 +29,7 @@ def kind_at(memory: Memory, path: str, mode: int = FILE, *, private: bool = Fals
     return kind
 
 
-def save(
-    memory: Memory, path: str, data: bytes, *, mode: int | None = None, private: bool = False
-) -> Document:
+def save(memory: Memory, path: str, data: bytes, *, mode: int | None = None, private: bool = False) -> Document:
     """Make `data` the content of `path`. A document that is there keeps its identity."""
     places.check_size(path, len(data))
     with memory.change("write") as writer:
@@ -67,9 +65,7 @@ def make_folder(memory: Memory, path: str, mode: int = FOLDER) -> None:
         writer.create(path, kind, None, mode=mode)
 
 
-def set_metadata(
-    memory: Memory, path: str, *, permissions: int | None = None, mtime: int | None = None
-) -> None:
+def set_metadata(memory: Memory, path: str, *, permissions: int | None = None, mtime: int | None = None) -> None:
     with memory.change("chmod", durable=False) as writer:
         if document := memory.documents.at(path):
             mode = document.mode if permissions is None else stat.S_IFMT(document.mode) | permissions

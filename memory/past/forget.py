@@ -82,11 +82,7 @@ def _quoting(memory: Memory, quotes: list[str]) -> list[str]:
     found = erasure.holders(memory.db, wanted) | events.episodes_holding(memory.db, wanted)
     places_found = {
         document.path
-        + (
-            ""
-            if document.live and any(q in memory.documents.read(document) for q in wanted)
-            else " (in its history)"
-        )
+        + ("" if document.live and any(q in memory.documents.read(document) for q in wanted) else " (in its history)")
         for document in memory.documents.by_ids(list(found)).values()
     }
     for pointer in pointers.live(memory.db):

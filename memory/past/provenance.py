@@ -51,9 +51,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
         }
     facts |= {
         "project": memory.project_name(document.project or attributes.get("from")) or "",
-        "source": artifacts.source_of(document)
-        if document.kind == places.ARTIFACT
-        else attributes.get("source", ""),
+        "source": artifacts.source_of(document) if document.kind == places.ARTIFACT else attributes.get("source", ""),
         "agent": attributes.get("agent", ""),
         "outcome": attributes.get("outcome", ""),
         "at": times.iso(document.at),
@@ -69,9 +67,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
         for relation, outward, other in memory.documents.links(document.id)
     ]
     history = [change(revision) for revision in revisions.of_document(memory.db, document.id)]
-    return Provenance(
-        path=document.path, facts={k: v for k, v in facts.items() if v}, links=links, history=history
-    )
+    return Provenance(path=document.path, facts={k: v for k, v in facts.items() if v}, links=links, history=history)
 
 
 def explain_folder(memory: Memory, path: str) -> Provenance:
@@ -126,10 +122,7 @@ def render(provenance: Provenance) -> str:
     if history:
         lines.append("history:")
     if len(history) > _SHOWN_REVISIONS:
-        lines += [
-            f"  {describe(history[0])}",
-            f"  ({plural(len(history) - _SHOWN_REVISIONS, 'more revision')})",
-        ]
+        lines += [f"  {describe(history[0])}", f"  ({plural(len(history) - _SHOWN_REVISIONS, 'more revision')})"]
         history = history[1 - _SHOWN_REVISIONS :]
     lines += [f"  {describe(entry)}" for entry in history]
     return "\n".join(lines) + "\n"

@@ -85,18 +85,12 @@ def _restore(memory: Memory, writer: Writer, targets: _Targets) -> None:
         if there and there.id != target.id and there.is_dir and target.is_dir:
             continue
         if there and there.id != target.id:
-            raise PathError(
-                errno.EEXIST, target.path, "another file is there now; move it away, and undo again"
-            )
+            raise PathError(errno.EEXIST, target.path, "another file is there now; move it away, and undo again")
         memory.make_parents(writer, target.path)
-        if (
-            document.live and document.path != target.path
-        ):  # A folder that has gained files stays where it is.
+        if document.live and document.path != target.path:  # A folder that has gained files stays where it is.
             writer.create(target.path, target.kind, None, mode=target.mode)
             continue
-        writer.update(
-            document, target._replace(mode=document.mode, mtime=int(writer.step.at * 1e9), at=document.at)
-        )
+        writer.update(document, target._replace(mode=document.mode, mtime=int(writer.step.at * 1e9), at=document.at))
         if target.path == places.learning_root(target.path) and target.is_file:
             learnings.require_free(memory, target.path)
 

@@ -24,9 +24,7 @@ class Found(NamedTuple):
     notice: str | None
 
 
-def recall(
-    memory: Memory, query: str, *, limit: int = 5, under: str = "/", now: float | None = None
-) -> Found:
+def recall(memory: Memory, query: str, *, limit: int = 5, under: str = "/", now: float | None = None) -> Found:
     if not isinstance(query, str) or not query.strip():
         raise UsageError("the query is empty; say what to look for")
     if limit < 1:

@@ -41,9 +41,7 @@ def rank(memory: Memory, query: str, scope: Scope) -> Ranking:
     by_keyword = passages.matching(memory.db, words, scope, _POOL)
     notice = None
     try:
-        by_meaning, backlog = memory.models.nearest(
-            query, scope, _POOL, [match.passage for match in by_keyword]
-        )
+        by_meaning, backlog = memory.models.nearest(query, scope, _POOL, [match.passage for match in by_keyword])
         if backlog:
             notice = f"{plural(backlog, 'passage')} can be found only by keyword until `dhee index` has run"
     except ModelUnavailable as error:

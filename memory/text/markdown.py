@@ -75,9 +75,7 @@ def windows(text: str, size: int, line: int = 1, heading: str = "") -> list[Pass
             end = next((cut + 1 for cut in cuts if cut > 0), end)
         piece = text[start:end]
         if piece.strip():
-            found.append(
-                Passage(line + len(piece) - len(piece.lstrip("\n")), heading, piece.strip("\n").rstrip())
-            )
+            found.append(Passage(line + len(piece) - len(piece.lstrip("\n")), heading, piece.strip("\n").rstrip()))
         line += piece.count("\n")
         start = end
     return found
@@ -125,9 +123,7 @@ def _packed(lines: list[str], blocks: Iterator[_Block]) -> Iterator[_Block]:
     for block in blocks:
         if held and held.heading == block.heading:
             lead_in = "".join(lines[held.start : held.end]).rstrip(" *").endswith(":")
-            if count_tokens("\n".join(lines[held.start : block.end])) <= PASSAGE_TOKENS * (
-                1.5 if lead_in else 1
-            ):
+            if count_tokens("\n".join(lines[held.start : block.end])) <= PASSAGE_TOKENS * (1.5 if lead_in else 1):
                 held = held._replace(end=block.end)
                 continue
         if held:

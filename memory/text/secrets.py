@@ -8,45 +8,30 @@ import re
 
 MASK = "[masked]"
 
-_NAMES = (
-    "password",
-    "passwd",
-    "secret",
-    "token",
-    "api_key",
-    "api-key",
-    "apikey",
-    "access_key",
-    "private_key",
-)
+_NAMES = ("password", "passwd", "secret", "token", "api_key", "api-key", "apikey", "access_key", "private_key")
 _NAME = r"(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|(?:access|private|secret|account)[_-]?key)"
 
 # (cues in lower case, pattern). The group, or else the whole match, is the secret.
-_CERTAIN = (
+_Rules = tuple[tuple[tuple[str, ...], str], ...]
+_CERTAIN: _Rules = (
     (
         ("private key",),
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?!-----END )[\w+/=\s\\:,-])*(?:-----END [A-Z ]*-----)?",
     ),
     (("akia", "asia"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
-    (
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-        r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})",
-    ),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})"),
     (("sk-",), r"\bsk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
     (("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
     (("xox", "xapp-"), r"\b(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{10,}"),
     (("hooks.slack.com",), r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})"),
     (("aiza", "ya29."), r"\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,})"),
-    (
-        ("glpat-", "nvapi-", "pypi-ag", "xai-"),
-        r"\b(?:glpat-|nvapi-|pypi-Ag|xai-)(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}",
-    ),
+    (("glpat-", "nvapi-", "pypi-ag", "xai-"), r"\b(?:glpat-|nvapi-|pypi-Ag|xai-)(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
     (("npm_", "hf_", "gsk_", "dop_v1_", "shpat_"), r"\b(?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}"),
     (("sg.",), r"\bSG\.[\w-]{20,}\.[\w-]{40,}"),
     (("eyj",), r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}"),
 )
 # These find a place where a secret would stand. What stands there is masked unless it is plainly not one.
-_LIKELY = (
+_LIKELY: _Rules = (
     (("://",), r"://[^\s/:@]{0,100}:([^\s/]{1,200})@"),
     (("bearer ",), r"(?i)\bbearer +(?=[\w.~+/=-]{0,200}\d)([\w.~+/=-]{16,})"),
     (("authorization",), r"(?i)authorization[\"']?\s?[:=]\s?[\"']?(?:basic|token) +([\w.+/=-]{8,})"),
@@ -60,9 +45,7 @@ _LIKELY = (
         rf"(?i){_NAME}(?:[ \t]?[:=][ \t]?| is )(?=[^\s\"'`]{{0,200}}\d)(?=\d{{0,200}}[a-z])([^\s\"'`;&,()\[\]]{{7,500}}+)(?![(\[])",
     ),
 )
-_PLACEHOLDER = (
-    r"(?i)^[$<{%\[(*]|\.\.\.|…|xxx|your|^(?:pass(?:word)?|secret|token|true|false|none|null)$|_here$|-here$"
-)
+_PLACEHOLDER = r"(?i)^[$<{%\[(*]|\.\.\.|…|xxx|your|^(?:pass(?:word)?|secret|token|true|false|none|null)$|_here$|-here$"
 _CODE = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+(?:_[A-Z]+)+"  # settings.db2_password, OPENAI_API_KEY
 
 

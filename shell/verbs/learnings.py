@@ -35,10 +35,7 @@ def _move(call: Call, state: str, *, scope: str | None = None) -> None:
 def propose(call: Call) -> None:
     """Propose a lesson, and print its path. It reaches no agent until it is promoted."""
     given = call.arguments
-    _report(
-        call,
-        learnings.propose(call.memory, call.text("TEXT"), kind=given.get("kind"), title=given.get("title")),
-    )
+    _report(call, learnings.propose(call.memory, call.text("TEXT"), kind=given.get("kind"), title=given.get("title")))
 
 
 _REASON = Flag("--reason", "kept in its history", "TEXT")

@@ -20,13 +20,9 @@ def remember(call: Call) -> None:
     """Store a note in this project, and print its path."""
     old = call.arguments.get("supersedes")
     replaced = None if old is None else lookup.document(call.tree, old, call.shell.cwd)
-    note = results.remember(
-        call.memory, call.text("TEXT"), everywhere="global" in call.arguments, supersedes=replaced
-    )
+    note = results.remember(call.memory, call.text("TEXT"), everywhere="global" in call.arguments, supersedes=replaced)
     if note["state"] == "candidate":
-        call.warn(
-            'kept as a candidate, since the gate is set to "review"; a person confirms it with `dhee review`'
-        )
+        call.warn('kept as a candidate, since the gate is set to "review"; a person confirms it with `dhee review`')
     call.report(note, note["path"])
 
 

@@ -47,9 +47,7 @@ def history(call: Call) -> None:
     call.report({"history": entries}, "\n".join(map(provenance.describe, entries)))
 
 
-@command(
-    "undo", "X", Flag("--since", "take back all since then: 10m, '2 hours ago' or an ISO time", "TIME"), JSON
-)
+@command("undo", "X", Flag("--since", "take back all since then: 10m, '2 hours ago' or an ISO time", "TIME"), JSON)
 def undo(call: Call) -> None:
     """Take a file or folder one step further back each time. It also brings back what `rm -r` removed."""
     from dhee.memory.past import undo
@@ -58,9 +56,7 @@ def undo(call: Call) -> None:
     try:
         moment = None if since is None else times.parse_past(since, call.memory.clock())
     except ValueError:
-        raise UsageError(
-            f"'{since}' is not a time; give one like 10m, '2 hours ago' or 2026-03-01T09:30"
-        ) from None
+        raise UsageError(f"'{since}' is not a time; give one like 10m, '2 hours ago' or 2026-03-01T09:30") from None
     path = _subject(call)
     with call.editor.attempt(path):
         edits = undo.undo(call.memory, path, moment)
@@ -92,11 +88,7 @@ def snapshot(call: Call) -> None:
     db, now = call.memory.db, call.memory.clock()
     with db.transaction():
         by_time = times.iso(now).replace(":", "")
-        name = (
-            call.operands[0]
-            if call.operands
-            else first_free(by_time, lambda n: bool(revisions.snapshot(db, n)))
-        )
+        name = call.operands[0] if call.operands else first_free(by_time, lambda n: bool(revisions.snapshot(db, n)))
         if not name.strip() or "/" in name or name.startswith("."):
             raise UsageError(f"'{name}' cannot name a snapshot; leave out slashes and a leading dot")
         path = paths.join("/snapshots", name)

@@ -27,9 +27,7 @@ def was_forgotten(db: Database, content: bytes) -> bool:
 
 def holders(db: Database, texts: list[bytes]) -> set[int]:
     """The documents that hold one of `texts`, now or in an earlier version."""
-    blobs = [
-        blob for blob, data in db.stream("SELECT id, data FROM blobs") if any(text in data for text in texts)
-    ]
+    blobs = [blob for blob, data in db.stream("SELECT id, data FROM blobs") if any(text in data for text in texts)]
     rows = db.rows(
         """SELECT document FROM revisions WHERE blob IN (SELECT value FROM json_each(:blobs))
            UNION SELECT id FROM documents WHERE blob IN (SELECT value FROM json_each(:blobs))""",
@@ -51,7 +49,8 @@ def erase(db: Database, documents: Iterable[Document]) -> None:
     db.run(
         """DELETE FROM steps WHERE id NOT IN (SELECT step FROM revisions);
            DELETE FROM vectors WHERE hash NOT IN (SELECT hash FROM passages WHERE hash IS NOT NULL);
-           INSERT INTO keywords (keywords) VALUES ('optimize')"""
+           INSERT INTO keywords (keywords) VALUES ('optimize');
+           UPDATE store SET unscrubbed = 1"""
     )
     changes.start_over(db)
 
@@ -62,3 +61,8 @@ def scrub(db: Database) -> None:
     db.run("VACUUM")
     if db.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
         raise StoreError(f"{db.path} is being read by another process")
+    db.run("UPDATE store SET unscrubbed = 0")
+
+
+def is_unscrubbed(db: Database) -> bool:
+    return bool(db.value("SELECT unscrubbed FROM store"))

@@ -39,9 +39,7 @@ def _select(db: Database, condition: str, **bindings: object) -> list[Revision]:
         bindings,
     )
     return [
-        Revision(
-            row[_WIDTH], row[_WIDTH + 1], row[_WIDTH + 2], Step._make(row[-5:]), Document._make(row[:_WIDTH])
-        )
+        Revision(row[_WIDTH], row[_WIDTH + 1], row[_WIDTH + 2], Step._make(row[-5:]), Document._make(row[:_WIDTH]))
         for row in rows
     ]
 
@@ -90,10 +88,7 @@ def ever_held(db: Database, folder: str) -> bool:
 
 
 def mark_undone(db: Database, revisions: Iterable[int]) -> None:
-    db.run(
-        "UPDATE revisions SET undone = 1 WHERE id IN (SELECT value FROM json_each(?))",
-        (str(list(revisions)),),
-    )
+    db.run("UPDATE revisions SET undone = 1 WHERE id IN (SELECT value FROM json_each(?))", (str(list(revisions)),))
 
 
 def snapshots(db: Database) -> list[Snapshot]:

@@ -36,9 +36,7 @@ class Edit(NamedTuple):
     def new_text(self) -> bool:
         """Whether the document now holds bytes that it did not show before."""
         before, after = self
-        return after.live and not (
-            before and before.live and (before.blob, before.size) == (after.blob, after.size)
-        )
+        return after.live and not (before and before.live and (before.blob, before.size) == (after.blob, after.size))
 
 
 class Writer:

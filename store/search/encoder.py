@@ -30,9 +30,7 @@ class Encoder:
             tokenizer.padding = None
             tokenizer.truncation = Truncation(_MOST_TOKENS)
             self._tokenizer = tokenizer.compile()
-            self._session = onnxruntime.InferenceSession(
-                model_file, options, providers=["CPUExecutionProvider"]
-            )
+            self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a base class for a damaged file.
             folder = os.path.dirname(tokenizer_file)
             raise ModelUnavailable(f"the model in {folder} does not load; run `dhee doctor --fix`") from error

@@ -55,10 +55,19 @@ def fetch(model: str, file: str, *, download: bool = True, retry: bool = False) 
         raise ModelUnavailable(failure) from error
 
 
+def discard(files: list[str]) -> None:
+    """Drop damaged downloads. In the cache each is a link to its bytes; a user's own file is left alone."""
+    for file in files:
+        if "/models--" in file:
+            for path in {os.path.realpath(file), file}:
+                os.unlink(path)
+
+
 def _download(model: str, file: str) -> str:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import huggingface_hub
-    from huggingface_hub.utils import logging
+    import logging
 
-    logging.set_verbosity(logging.CRITICAL)
-    return str(huggingface_hub.hf_hub_download(model, file))
+    from huggingface_hub import hf_hub_download
+
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    return str(hf_hub_download(model, file))

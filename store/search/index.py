@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from usearch.index import Index, MetricKind, search
+from usearch.compiled import MetricKind
+from usearch.index import Index, search
 
 from dhee.store.database import Database
 from dhee.store.documents import changes
@@ -41,9 +42,7 @@ class _Rows(NamedTuple):
     @classmethod
     def of(cls, rows: Sequence[tuple[int, bytes]]) -> "_Rows":
         matrix = np.frombuffer(b"".join([vector for _, vector in rows]), np.int8)
-        return cls(
-            np.array([key for key, _ in rows], np.uint64), matrix.reshape(len(rows), -1 if rows else 0)
-        )
+        return cls(np.array([key for key, _ in rows], np.uint64), matrix.reshape(len(rows), -1 if rows else 0))
 
     def plus(self, more: "_Rows") -> "_Rows":
         if not len(self.keys) or not len(more.keys):
@@ -87,9 +86,7 @@ class VectorIndex:
             scores.update(zip(found.keys.tolist(), (1 - found.distances).tolist(), strict=True))
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:wanted]
         documents = passages.visible(self._db, best, scope)
-        if (
-            len(documents) < limit and wanted < state.size
-        ):  # The scope is narrow, so all of it is quickly read.
+        if len(documents) < limit and wanted < state.size:  # The scope is narrow, so all of it is quickly read.
             scores = _Rows.of(vectors.in_scope(self._db, self._model, scope)).nearest(query, limit)
             best = list(scores)
             documents = passages.visible(self._db, best, scope)
@@ -123,6 +120,9 @@ class VectorIndex:
             self._save(graph, state.epoch, max(after, state.through))
         self._state = None
 
+    def needs_rebuilding(self) -> bool:
+        return vectors.count(self._db) >= LARGE and not self.is_sound()
+
     def is_sound(self) -> bool:
         """Whether the graph's file is there, undamaged and of this store."""
         return self._read(changes.position(self._db).epoch) is not None
@@ -152,10 +152,9 @@ class VectorIndex:
 
     def _load(self, epoch: str) -> tuple[Index | None, int]:
         saved = self._read(epoch)
-        graph = None if saved is None else Index.restore(saved[0])
+        graph = None if saved is None else Index.restore(saved[0], expansion_search=_EXPANSION)
         if saved is None or graph is None:
             return None, 0
-        graph.expansion_search = _EXPANSION
         return graph, saved[1]
 
     def _save(self, graph: Index, epoch: str, through: int) -> None:

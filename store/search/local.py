@@ -8,10 +8,10 @@ from contextlib import suppress
 from dhee.store.database import Database
 from dhee.store.documents import changes
 from dhee.store.errors import StoreError
-from dhee.store.search import hub, vectors
+from dhee.store.search import vectors
 from dhee.store.search.encoder import Encoder
 from dhee.store.search.index import Vector, VectorIndex, quantise
-from dhee.store.search.models import EMBEDDER, EMBEDDER_FILES, Neighbours
+from dhee.store.search.models import EMBEDDER, Neighbours, fetch
 from dhee.store.search.passages import Scope
 
 _BATCH = 64
@@ -33,8 +33,11 @@ class LocalModels:
         self._maintaining = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
-        encoder = _encoder(*(hub.fetch(EMBEDDER, file, download=self._download) for file in EMBEDDER_FILES))
+        encoder = _encoder(*fetch(download=self._download))
         return [quantise(tokens.mean(axis=0)) for tokens in encoder.run(texts)]
+
+    def warm(self) -> None:
+        self.index.nearest(self.embed(["warm"])[0], Scope(None, every_project=True), 1)
 
     def nearest(self, query: str, scope: Scope, limit: int, also: Sequence[int]) -> Neighbours:
         [vector] = self.embed([query])
@@ -61,8 +64,6 @@ class LocalModels:
             if not pending:
                 return
             with self._db.transaction(durable=False):
-                if (
-                    changes.position(self._db).epoch == epoch
-                ):  # Otherwise these texts may have been forgotten.
+                if changes.position(self._db).epoch == epoch:  # Otherwise these texts may have been forgotten.
                     pairs = zip(texts, (vector.tobytes() for vector in embedded), strict=True)
                     vectors.add(self._db, EMBEDDER, pairs, pending[-1].passage)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from dhee.store.search import hub
 from dhee.store.search.passages import Match, Scope
 
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
@@ -22,3 +23,8 @@ class Models(Protocol):
 
     def catch_up(self) -> int:
         """Embed some of the backlog, and say how much is left. At 0 the index is up to date as well."""
+
+
+def fetch(*, download: bool = True, retry: bool = False) -> list[str]:
+    """The paths of the embedder's files."""
+    return [hub.fetch(EMBEDDER, file, download=download, retry=retry) for file in EMBEDDER_FILES]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dhee.store import paths
 from dhee.store.database import Database
+from dhee.store.errors import StoreError
 from dhee.store.search import terms
 from dhee.store.text import fingerprint
 
@@ -71,9 +72,7 @@ def replace(db: Database, document: int, passages: Iterable[Passage]) -> None:
         _add_words(db, number, passage)
     for numbers in old.values():
         for number in numbers:
-            db.run(
-                "DELETE FROM keywords WHERE rowid = ?; DELETE FROM passages WHERE id = ?", (number, number)
-            )
+            db.run("DELETE FROM keywords WHERE rowid = ?; DELETE FROM passages WHERE id = ?", (number, number))
 
 
 def _add_words(db: Database, number: int, passage: Passage) -> None:
@@ -107,14 +106,19 @@ def matching(db: Database, words: Sequence[str], scope: Scope, limit: int) -> li
     return list(map(Match._make, rows))
 
 
-def unindexed(db: Database) -> int:
-    """How many rows the keyword index has too few or too many."""
-    return int(
-        db.value(
-            """SELECT (SELECT count(*) FROM passages WHERE id NOT IN (SELECT rowid FROM keywords))
-                    + (SELECT count(*) FROM keywords WHERE rowid NOT IN (SELECT id FROM passages))"""
-        )
+def keyword_fault(db: Database) -> str | None:
+    """What is wrong with the keyword index, if anything."""
+    wrong = db.value(
+        """SELECT (SELECT count(*) FROM passages WHERE id NOT IN (SELECT id FROM keywords_docsize))
+                + (SELECT count(*) FROM keywords_docsize WHERE id NOT IN (SELECT id FROM passages))"""
     )
+    try:
+        db.run("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
+    except StoreError as error:
+        if not error.is_damage:
+            raise
+        return "the keyword index is damaged"
+    return f"the keyword index is out of step by {wrong:,} passages" if wrong else None
 
 
 def rebuild_keywords(db: Database) -> None:

@@ -52,12 +52,7 @@ class Draft:
 
     def store(self, editor: Editor, path: str, amends: int | None) -> Callable[[], int | None]:
         """The work of storing the draft as it is now, for a thread to do while writers go on."""
-        data, append, mode, mtime = (
-            bytes(self.data[self.kept :]),
-            self.kept is not None,
-            self.mode,
-            self.mtime,
-        )
+        data, append, mode, mtime = (bytes(self.data[self.kept :]), self.kept is not None, self.mode, self.mtime)
         return lambda: editor.write(
             path, data, append=append, mode=mode, mtime=mtime, private=self.private, amends=amends
         )
@@ -93,9 +88,7 @@ class Writing:
         self.replaces = False
         self.may_be_empty = False  # a new file that can be stored before anything is written to it
         self.error: int | None = None
-        self.refused: Draft | None = (
-            None  # grows with what is written after a refusal, to reach /errors whole
-        )
+        self.refused: Draft | None = None  # grows with what is written after a refusal, to reach /errors whole
         self.line = b""  # of /ctl, not ended yet
 
     def put_back(self, path: str) -> None:

@@ -23,20 +23,16 @@ from dhee.vfs.fuse.nodes import Node
 from dhee.vfs.fuse.reading import answers
 from dhee.vfs.fuse.writing import FileWriting
 
-_ONE_REMOVAL = (
-    2.0  # seconds; removals by one process, this close together, are one `rm -r` and one step to undo
-)
+_ONE_REMOVAL = 2.0  # seconds; removals by one process, this close together, are one `rm -r` and one step to undo
 
 
 class Filesystem(FileWriting):
+    def open_for_writing(self) -> list[str]:
+        return sorted({path for handle in self._handles.values() if handle.writing and (path := handle.node.path)})
+
     @answers
     async def setattr(
-        self,
-        inode: InodeT,
-        attr: EntryAttributes,
-        fields: SetattrFields,
-        fh: FileHandleT | None,
-        ctx: RequestContext,
+        self, inode: InodeT, attr: EntryAttributes, fields: SetattrFields, fh: FileHandleT | None, ctx: RequestContext
     ) -> EntryAttributes:
         node = self._nodes.by_inode[inode]
         await self._current(node, opened=node.handles > 0)
@@ -44,9 +40,7 @@ class Filesystem(FileWriting):
             await self._resize(node, attr.st_size, fh, ctx.pid)
         permissions = stat.S_IMODE(attr.st_mode) if fields.update_mode else None
         mtime = (
-            max(-(2**63), min(attr.st_mtime_ns, 2**63 - 1))
-            if fields.update_mtime and not fields.update_size
-            else None
+            max(-(2**63), min(attr.st_mtime_ns, 2**63 - 1)) if fields.update_mtime and not fields.update_size else None
         )
         if node.draft:
             node.draft.set_metadata(permissions, mtime)
@@ -69,9 +63,7 @@ class Filesystem(FileWriting):
             await self._store_draft(node, writing.editor)
 
     @answers
-    async def mkdir(
-        self, parent_inode: InodeT, name: FileNameT, mode: ModeT, ctx: RequestContext
-    ) -> EntryAttributes:
+    async def mkdir(self, parent_inode: InodeT, name: FileNameT, mode: ModeT, ctx: RequestContext) -> EntryAttributes:
         editor = self._editor(ctx.pid)
         async with self._changing:
             path = await self._new_path(parent_inode, name)

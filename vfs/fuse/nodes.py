@@ -37,9 +37,7 @@ class Node:
         self.attributes: EntryAttributes | None = None  # set while `entry` is known to be current
         self.children: dict[bytes, Node] | None = None
         self.listing: list[tuple[bytes, Node]] | None = None
-        self.stamp = (
-            0  # counts invalidations here and just below, so that an answer they overtook is not cached
-        )
+        self.stamp = 0  # counts invalidations here and just below, so that an answer they overtook is not cached
         self.lookups = 0
         self.handles = 0
         self.paged = False  # whether the kernel's cached pages are of the current content

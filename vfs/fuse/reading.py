@@ -227,7 +227,7 @@ class Reading(pyfuse3.Operations):
                 # It has changed since the folder was opened: show it as it was, and let nothing be cached.
                 node = folder.child(name) or self._nodes.adopt(folder, name, node.entry)
                 attributes = node.learn(node.entry, current=False)
-            if not reply(token, name, attributes, position + 3):  # type: ignore[arg-type]
+            if not reply(token, name, attributes, position + 3):
                 break
             node.lookups += 1
 
@@ -272,16 +272,7 @@ class Reading(pyfuse3.Operations):
     @answers
     async def statfs(self, ctx: RequestContext) -> StatvfsData:
         disk, answer = os.statvfs(self._memory.home.data), StatvfsData()
-        for field in (
-            "f_bsize",
-            "f_frsize",
-            "f_blocks",
-            "f_bfree",
-            "f_bavail",
-            "f_files",
-            "f_ffree",
-            "f_favail",
-        ):
+        for field in ("f_bsize", "f_frsize", "f_blocks", "f_bfree", "f_bavail", "f_files", "f_ffree", "f_favail"):
             setattr(answer, field, getattr(disk, field))
         answer.f_namemax = 255
         return answer

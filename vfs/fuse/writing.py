@@ -13,17 +13,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 import trio
-from pyfuse3 import (
-    EntryAttributes,
-    FileHandleT,
-    FileInfo,
-    FileNameT,
-    FlagT,
-    FUSEError,
-    InodeT,
-    ModeT,
-    RequestContext,
-)
+from pyfuse3 import EntryAttributes, FileHandleT, FileInfo, FileNameT, FlagT, FUSEError, InodeT, ModeT, RequestContext
 
 from dhee.memory import places
 from dhee.memory.core import Memory
@@ -60,9 +50,7 @@ class FileWriting(Reading):
         finally:
             self.follow_changes()
 
-    async def _begin(
-        self, path: str, flags: int, pid: int, *, private: bool = False, new: bool = False
-    ) -> Writing:
+    async def _begin(self, path: str, flags: int, pid: int, *, private: bool = False, new: bool = False) -> Writing:
         def begin() -> Writing:
             editor = self._editor(pid)
             editor.memory.checkout  # noqa: B018  (found now: by the last flush the process may be gone)
@@ -72,9 +60,7 @@ class FileWriting(Reading):
             stored = editor.memory.documents.at(stored_path(path))
             if new or flags & os.O_TRUNC:
                 writing.replaces, writing.before = True, stored and editor.memory.documents.read(stored)
-            writing.may_be_empty = (
-                not stored and writing.kind in (places.NOTE, SCRATCH) and not editor.is_gated(path)
-            )
+            writing.may_be_empty = not stored and writing.kind in (places.NOTE, SCRATCH) and not editor.is_gated(path)
             return writing
 
         self._removal = None
@@ -107,9 +93,7 @@ class FileWriting(Reading):
         await self._current(node)
         writing = await self._begin(self._path(node), flags, ctx.pid)
         if flags & os.O_TRUNC and writing.kind != CONTROL:
-            if (
-                node.draft and node.draft.written
-            ):  # Its writers are still to be told that their bytes are stored.
+            if node.draft and node.draft.written:  # Its writers are still to be told that their bytes are stored.
                 with suppress(DheeError):
                     await self._store_draft(node, writing.editor)
             earlier, draft = node.draft, self._stage(node, Draft(b"", replaces=True))
@@ -228,20 +212,17 @@ class FileWriting(Reading):
 
     def _has_other_writer(self, handle: Handle) -> bool:
         return any(
-            other.writing and other.node is handle.node and other is not handle
-            for other in self._handles.values()
+            other.writing and other.node is handle.node and other is not handle for other in self._handles.values()
         )
 
     async def _store_draft(self, node: Node, editor: Editor, writing: Writing | None = None) -> None:
         async with self._changing:
             draft, path = node.draft, node.path
-            if (
-                draft is None or path is None
-            ):  # Another handle stored it; or it is removed, and lives on unstored.
+            if draft is None or path is None:  # Another handle stored it; or it is removed, and lives on unstored.
                 return
             edits, length = draft.edits, len(draft.data)
             try:
-                revision = await self._change(draft.store(editor, path, writing and writing.revision))
+                revision = await self._change(draft.store(editor, path, writing.revision if writing else None))
             except DheeError as error:
                 if writing:
                     draft.writers.add(writing)

@@ -27,9 +27,7 @@ def mirrored_link(mirror: str, tree: "Tree", path: str) -> str | None:
     """`/why/repo` leads where `/repo` does, but inside `/why`."""
     from dhee.vfs.views.callers import OUTSIDE
 
-    if path == paths.join(OUTSIDE, places.LATEST) and (
-        newest := tree.documents.newest(places.HANDOFF, "/projects")
-    ):
+    if path == paths.join(OUTSIDE, places.LATEST) and (newest := tree.documents.newest(places.HANDOFF, "/projects")):
         return mirror + newest.path
     entry = tree.stat(path) if _is_mirrored(path) else None
     if entry is None or not entry.is_link or entry.blob is not None:
@@ -77,9 +75,7 @@ def version(tree: "Tree", path: str) -> Content | None:
     document = _versions(tree, owner).get(name) if re.match(r"\d{3,}-\d{4}-", name) else None
     if document is None:
         return None
-    return Content(
-        document.size, lambda at, size: tree.documents.read(document)[at : at + size], document.mtime
-    )
+    return Content(document.size, lambda at, size: tree.documents.read(document)[at : at + size], document.mtime)
 
 
 def has_history(tree: "Tree", path: str) -> bool:

@@ -33,18 +33,14 @@ def context(tree: "Tree", project: str, task: str) -> Content | None:
 
     if not is_query(tree, project, task):
         return None
-    text = tree.recent(
-        ("context", project, task), lambda: compile_context(_as(tree, project), _text(task)).text
-    )
+    text = tree.recent(("context", project, task), lambda: compile_context(_as(tree, project), _text(task)).text)
     return Content.of(f"{text}\n".encode() if text else b"")
 
 
 def _hits(tree: "Tree", project: str, words: str) -> dict[str, str]:
     from dhee.memory.recall.hits import recall
 
-    hits = tree.recent(
-        ("search", project, words), lambda: recall(_as(tree, project), _text(words), limit=_HITS).hits
-    )
+    hits = tree.recent(("search", project, words), lambda: recall(_as(tree, project), _text(words), limit=_HITS).hits)
     return {f"{rank:02}-{_label(found['path'])}": found["path"] for rank, found in enumerate(hits, 1)}
 
 
@@ -61,11 +57,5 @@ def _text(name: str) -> str:
 def _as(tree: "Tree", project: str) -> Memory:
     """The memory as a caller in `project` sees it."""
     memory = tree.memory
-    checkout = (
-        None
-        if project == places.GLOBAL
-        else projects.expected(memory.db, project) or projects.Checkout(project)
-    )
-    return Memory(
-        memory.home, memory.db, memory.models, memory.caller._replace(locate=lambda: checkout), memory.clock
-    )
+    checkout = None if project == places.GLOBAL else projects.expected(memory.db, project) or projects.Checkout(project)
+    return Memory(memory.home, memory.db, memory.models, memory.caller._replace(locate=lambda: checkout), memory.clock)

@@ -89,11 +89,11 @@ def pointer_content(tree: "Tree", name: str) -> Content | None:
     if pointer is None:
         return None
     if pointer.expired:
-        reason = f"expired on {times.day(pointer.expired)}; run `{shorten(pointer.command, 200)}` again for fresh output"
+        reason = (
+            f"expired on {times.day(pointer.expired)}; run `{shorten(pointer.command, 200)}` again for fresh output"
+        )
         raise NotFound(paths.join(places.POINTERS, name), reason)
-    return Content(
-        pointer.size, lambda offset, size: pointers.read(db, pointer, offset, size), int(pointer.at * 1e9)
-    )
+    return Content(pointer.size, lambda offset, size: pointers.read(db, pointer, offset, size), int(pointer.at * 1e9))
 
 
 def errors(tree: "Tree") -> Content:

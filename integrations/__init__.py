@@ -1,0 +1,1 @@
+"""The doors, and what lies outside Dhee."""

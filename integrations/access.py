@@ -1,0 +1,79 @@
+"""What every door opens: the store, the models and the caller's identity."""
+
+import os
+from contextlib import suppress
+
+from dhee.integrations import git
+from dhee.integrations.daemon import client
+from dhee.integrations.daemon.remote import SharedModels
+from dhee.memory import places
+from dhee.memory.core import Caller, Memory
+from dhee.memory.projects import Checkout
+from dhee.store import paths
+from dhee.store.database import FILE_NAME, Database
+from dhee.store.errors import Invalid
+from dhee.store.settings import Home, find_home
+from dhee.store.text import valid
+
+HostPath = str | os.PathLike[str]
+
+
+class Access:
+    """May be shared between threads. Nothing is opened until it is used."""
+
+    def __init__(
+        self, door: str, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent: str | None = None
+    ) -> None:
+        self.door = door
+        self.agent = agent or os.environ.get("DHEE_AGENT_ID") or user_name()
+        self.home = find_home(data_dir)
+        self.folder = working_folder(repo)
+        self.db = Database(self.home.file(FILE_NAME))
+        self.db.after_commit = lambda: client.poke(self.home)
+        # A library must not leave a process behind.
+        self.models = SharedModels(self.home, self.db, start=door != "python")
+
+    def memory(self, *, folder: str | None = None, agent: str | None = None) -> Memory:
+        where = folder or self.folder
+        caller = Caller(valid(agent or self.agent), self.door, lambda: locate(self.home, where))
+        return Memory(self.home, self.db, self.models, caller)
+
+    def tree_folder(self) -> str:
+        """Where a shell starts: at the root or, for a caller who stands in the mount, in that place."""
+        return in_mount(self.home.mount_point(), self.folder) or "/"
+
+
+def user_name() -> str:
+    import pwd
+
+    with suppress(KeyError):
+        return pwd.getpwuid(os.getuid()).pw_name
+    return "user"
+
+
+def working_folder(repo: HostPath | None) -> str:
+    if repo is None:
+        with suppress(OSError):
+            return os.getcwd()
+        return "/"  # The working directory has been removed.
+    folder = os.path.realpath(os.path.expanduser(repo))
+    if not os.path.isdir(folder):
+        raise Invalid(f"{os.fspath(repo)}: no such folder; give the path of a repository")
+    return folder
+
+
+def in_mount(mount_point: str | None, folder: str) -> str | None:
+    if mount_point and paths.within(folder, mount_point) and client.is_mounted(mount_point):
+        return folder.removeprefix(mount_point) or "/"
+    return None
+
+
+def project_in_tree(path: str) -> Checkout | None:
+    """A caller inside the mount is placed by the text of its path alone."""
+    name = places.project_name(path.replace("/.in/", "/projects/", 1))
+    return Checkout(name) if name else None
+
+
+def locate(home: Home, folder: str) -> Checkout | None:
+    inside = in_mount(home.mount_point(), folder)
+    return project_in_tree(inside) if inside else git.checkout_at(folder)

@@ -1,0 +1,163 @@
+"""The Python interface."""
+
+import json
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, Self, TypedDict
+
+from dhee.integrations import progress
+from dhee.integrations.access import Access, HostPath
+from dhee.memory import episodes, handoff
+from dhee.memory.recall import hits
+from dhee.memory.recall.hits import Hit
+from dhee.memory.text import times
+from dhee.shell.interpreter import Result, Shell
+from dhee.shell.verbs import results
+from dhee.shell.verbs.results import Checkpoint, Context, Remembered
+from dhee.store.errors import DheeError, NotFound, UsageError
+from dhee.vfs import lookup
+from dhee.vfs.tree import Tree
+
+__all__ = [
+    "Checkpoint",
+    "Context",
+    "ContextWorkspace",
+    "Dhee",
+    "DheeError",
+    "Hit",
+    "Recorded",
+    "Remembered",
+    "ShellResult",
+]
+
+
+class Recorded(TypedDict):
+    id: str | None  # None if this episode was forgotten
+    path: str | None
+    result: str  # added, updated, unchanged or forgotten
+
+
+class _Door:
+    def __init__(
+        self, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent_id: str | None = None
+    ) -> None:
+        self._access = Access("python", data_dir=data_dir, repo=repo, agent=agent_id)
+
+    def close(self) -> None:
+        """Every write is committed before its call returns, so this only frees the database."""
+        self._access.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Dhee(_Door):
+    """The memory, as a caller in `repo` sees it. A failure raises DheeError. Threads may share one."""
+
+    def remember(self, content: str, *, scope: str = "project", supersedes: str | None = None) -> Remembered:
+        """Store a note in this project or, with scope="global", for all. `supersedes` is a path, a name or an id."""
+        if scope not in ("project", "global"):
+            raise UsageError(f"unknown scope {scope!r}; use project or global")
+        memory = self._access.memory()
+        old = None if supersedes is None else lookup.document(Tree(memory), supersedes)
+        return results.remember(memory, content, everywhere=scope == "global", supersedes=old)
+
+    def recall(
+        self, query: str, *, limit: int = 5, under: str | None = None, now: datetime | str | float | None = None
+    ) -> list[Hit]:
+        """The best documents first. `now` is the time from which "last week" is counted."""
+        memory = self._access.memory()
+        place, entry = lookup.resolve(Tree(memory), under or "/")
+        if entry is None:
+            raise NotFound(place)
+        found = hits.recall(memory, query, limit=limit, under=place, now=_moment(now))
+        if found.notice:
+            import logging
+
+            logging.getLogger("dhee").warning("%s", found.notice)
+        return found.hits
+
+    def context(self, task_description: str, *, budget: int | None = None) -> Context:
+        """What is known that bears on a task, within `budget` tokens (300). `text` is empty if nothing does."""
+        return results.context(self._access.memory(), task_description, budget)
+
+    def checkpoint(
+        self,
+        summary: str,
+        *,
+        what_worked: str | None = None,
+        what_failed: str | None = None,
+        decisions: Sequence[str] | None = None,
+        todos: Sequence[str] | None = None,
+        files_touched: Sequence[str] | None = None,
+        status: str = "paused",
+    ) -> Checkpoint:
+        """Write the handoff and an episode. What worked or failed becomes a candidate."""
+        lists = [[items] if isinstance(items, str) else items or () for items in (decisions, todos, files_touched)]
+        report = handoff.Report(summary, status, what_worked, what_failed, *lists)
+        return results.checkpoint(self._access.memory(), report)
+
+    def record(self, episode: Mapping[str, Any]) -> Recorded:
+        """Store what an agent did. An episode whose id is known is brought up to date."""
+        from dhee.integrations.importers.episodes import episode_from
+
+        document, result = episodes.record(self._access.memory(), episode_from(episode))
+        return Recorded(id=document.uid if document else None, path=document.path if document else None, result=result)
+
+    def index(self) -> int:
+        """Embed what waits, and return how many passages that was."""
+        return progress.index(self._access.memory(), shown=False)
+
+
+def _moment(now: datetime | str | float | None) -> float | None:
+    try:
+        return None if now is None else times.parse(now)
+    except ValueError:
+        raise UsageError(f"now is {now!r}; give a datetime, an ISO time or Unix seconds") from None
+
+
+@dataclass(frozen=True)
+class ShellResult:
+    command: str
+    stdout: str
+    stderr: str
+    exit_code: int
+    data: dict[str, Any]  # what the last command would print with --json, if it was a verb
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "ok": self.ok}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+
+def shell_result(command: str, result: Result) -> ShellResult:
+    stdout, stderr = (stream.decode(errors="replace") for stream in (result.stdout, result.stderr))
+    return ShellResult(command, stdout, stderr, result.exit_code, dict(result.data))
+
+
+class ContextWorkspace(_Door):
+    """The shell. It keeps its working directory from one command to the next."""
+
+    def __init__(
+        self, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent_id: str | None = None
+    ) -> None:
+        super().__init__(data_dir=data_dir, repo=repo, agent_id=agent_id)
+        self._shell = Shell(self._access.memory)
+        self._turn = threading.Lock()
+
+    def execute(self, command: str) -> ShellResult:
+        """Run a command line. A failure is in the result, and is not raised."""
+        if not isinstance(command, str):
+            raise TypeError(f"the command must be a str, not {type(command).__name__}")
+        with self._turn:
+            return shell_result(command, self._shell.execute(command))

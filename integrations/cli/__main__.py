@@ -1,0 +1,3 @@
+from dhee.integrations.cli.main import main
+
+main()

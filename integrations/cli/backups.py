@@ -1,0 +1,28 @@
+"""dhee backup and restore."""
+
+import os
+
+from dhee.memory.text import times
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+from dhee.store import upkeep
+
+
+@command("backup", "FILE", JSON)
+def backup(call: Call) -> None:
+    """Write a consistent copy of the whole store, while others go on writing."""
+    target = os.path.abspath(call.operands[0])
+    upkeep.back_up(call.memory.db, target)
+    call.report({"backup": target, "bytes": os.path.getsize(target)}, f"Backed up to {target}")
+
+
+@command("restore", "FILE", JSON)
+def restore(call: Call) -> None:
+    """Replace the store's content with a backup's. What it held is kept beside it as another backup."""
+    from dhee.memory.text.names import first_free
+
+    memory, source = call.memory, os.path.abspath(call.operands[0])
+    stem = memory.home.file(f"before-restore-{times.iso(memory.clock()).replace(':', '')}")
+    kept = first_free(stem, lambda name: os.path.exists(f"{name}.db")) + ".db"
+    upkeep.restore(memory.db, source, kept)
+    call.report({"restored": source, "previous": kept}, f"Restored {source}; what was there is kept as {kept}")

@@ -1,0 +1,64 @@
+"""dhee status and doctor."""
+
+import os
+
+from dhee import __version__
+from dhee.integrations.cli import service
+from dhee.integrations.daemon import client
+from dhee.memory import learnings, places, projects
+from dhee.shell.arguments import Flag
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+from dhee.store.documents import requests
+from dhee.store.search import models, vectors
+from dhee.store.text import plural
+
+_KINDS = (places.NOTE, places.LEARNING, places.EPISODE, places.ARTIFACT, places.HANDOFF)
+
+
+@command("status", "", JSON)
+def status(call: Call) -> None:
+    """Say what is stored, what waits, and whether the mount and the daemon are up."""
+    memory = call.memory
+    stored = memory.documents.counts()
+    counts = {kind: stored.get(kind, 0) for kind in _KINDS}
+    daemon = client.status(memory.home)
+    mount = daemon and daemon["mount"]
+    size = sum(os.path.getsize(file) for end in ("", "-wal") if os.path.exists(file := memory.db.path + end))
+    project = projects.name_for(memory.db, memory.checkout) if memory.checkout else None
+    waiting = len(learnings.candidates(memory)) + len(requests.waiting(memory.db))
+    backlog = vectors.backlog(memory.db, models.EMBEDDER)
+    data = {
+        "version": __version__,
+        "database": memory.db.path,
+        "bytes": size,
+        "project": project,
+        "documents": counts,
+        "to_review": waiting,
+        "to_embed": backlog,
+        "gate": memory.settings.gate,
+        "mount": mount,
+        "daemon": daemon,
+    }
+    lines = {
+        "store": f"{memory.db.path} ({size / 1e6:.1f} MB)",
+        "project": project or "none here",
+        "holds": ", ".join(plural(count, kind) for kind, count in counts.items()),
+        "gate": f"{memory.settings.gate}; {waiting:,} to review",
+        "search": f"{plural(backlog, 'passage')} not embedded yet" if backlog else "up to date",
+        "mount": mount or "not mounted",
+        "daemon": service.describe(daemon),
+    }
+    call.report(data, "\n".join([f"Dhee {__version__}", *(f"{name:8} {text}" for name, text in lines.items())]))
+
+
+@command("doctor", "", Flag("--fix", "mend what can be mended without losing anything"), JSON)
+def doctor(call: Call) -> int:
+    """Check the settings, database, indexes, models, mount and daemon. Exits 1 if a problem remains."""
+    from dhee.integrations import doctor
+
+    findings = doctor.examine(call.memory, fix="fix" in call.arguments)
+    sound = all(finding.state != "problem" for finding in findings)
+    lines = [f"{finding.state:8}{finding.check:10}{finding.detail}" for finding in findings]
+    call.report({"ok": sound, "checks": [finding._asdict() for finding in findings]}, "\n".join(lines))
+    return 0 if sound else 1

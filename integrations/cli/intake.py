@@ -1,0 +1,101 @@
+"""dhee ingest, import and index."""
+
+import os
+from collections import Counter
+
+from dhee.integrations import progress
+from dhee.shell.arguments import Flag
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+from dhee.store.errors import Invalid, ModelUnavailable, PathError, UsageError
+from dhee.store.text import plural
+
+_NAMED = 20  # files or bad lines; the rest are counted
+
+
+def _embed(call: Call) -> None:
+    try:
+        progress.index(call.memory)
+    except ModelUnavailable as error:
+        call.warn(f"found by keyword only for now: {error}")
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {result}" for result, count in counts.items() if count) or "nothing found"
+
+
+@command("ingest", "[PATH...]", JSON)
+def ingest(call: Call) -> None:
+    """Keep Markdown and text files under /artifacts; with no PATH, this project's instruction files.
+
+    Ingesting again replaces what changed, and removes what has gone from a folder.
+    """
+    from dhee.integrations.importers import documents
+
+    memory = call.memory
+    top = (memory.checkout and memory.checkout.root) or os.getcwd()
+    given = call.operands or documents.instruction_files(top)
+    if not given:
+        raise Invalid(f"{top} has no CLAUDE.md, AGENTS.md, skills or rules; name the files or folders to ingest")
+    sources, folders = documents.find(memory, given)
+    with progress.bar("Ingesting", "files", len(sources)) as bar:
+        outcomes = documents.ingest(memory, sources, folders, bar.update)
+    for outcome in outcomes:
+        if outcome.result == "skipped":
+            call.warn(f"skipped {outcome.source}: {outcome.detail}")
+    _embed(call)
+    counts = Counter(dict.fromkeys(("added", "updated", "unchanged", "removed", "skipped"), 0))
+    counts.update(outcome.result for outcome in outcomes)
+    changed = [f"{o.result} {o.detail}" for o in outcomes if o.result not in ("unchanged", "skipped")]
+    lines = [*(changed if len(changed) <= _NAMED else []), f"{plural(len(outcomes), 'file')}: {_tally(counts)}"]
+    call.report({**counts, "files": [outcome._asdict() for outcome in outcomes]}, "\n".join(lines))
+
+
+class _DryRun(Exception):
+    """Rolls a transaction back."""
+
+
+@command("import episodes", "FILE", Flag("--dry-run", "say what would be imported, and store nothing"), JSON)
+def import_episodes(call: Call) -> int:
+    """Import episodes from JSON Lines, plain or compressed. Importing twice adds nothing.
+
+    A bad line is reported with its number, and the rest go in; the exit code is then 1.
+    """
+    from dhee.integrations.importers import lines
+    from dhee.integrations.importers.episodes import episode_from
+    from dhee.memory import episodes
+
+    path, dry = call.operands[0], "dry-run" in call.arguments
+    counts = Counter(dict.fromkeys(("added", "updated", "unchanged", "forgotten", "bad"), 0))
+    faults: list[dict[str, object]] = []
+    with progress.bar("Importing", "episodes") as bar:
+        for number, record, fault in lines.read(path):
+            try:
+                if fault is None:
+                    with call.memory.change("import", durable=False):
+                        counts[episodes.record(call.memory, episode_from(record)).result] += 1
+                        if dry:
+                            raise _DryRun
+            except _DryRun:
+                pass
+            except (Invalid, PathError, UsageError) as error:
+                fault = str(error)
+            if fault:
+                counts["bad"] += 1
+                faults.append({"line": number, "reason": fault})
+                if len(faults) <= 5 * _NAMED:
+                    call.warn(f"{path}, line {number}: {fault}")
+            bar.update()
+    if not dry:
+        call.memory.db.sync()
+        _embed(call)
+    summary = f"{plural(counts.total(), 'line')}: {_tally(counts)}" + " (a dry run: nothing was stored)" * dry
+    call.report({**counts, "errors": faults, "dry_run": dry}, summary)
+    return 1 if faults else 0
+
+
+@command("index", "", JSON)
+def index(call: Call) -> None:
+    """Fetch the models if need be, and embed what waits. Returns when nothing is left."""
+    done = progress.index(call.memory, retry=True)
+    call.report({"embedded": done}, f"Embedded {plural(done, 'passage')}; nothing is left")

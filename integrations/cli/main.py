@@ -1,0 +1,123 @@
+"""Finds the command, runs it, and is the last place that an error can reach."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import TextIO
+
+from dhee import __version__
+from dhee.integrations.access import Access
+from dhee.shell.call import Call, Sink
+from dhee.shell.command import FILE_COMMANDS, VERBS, load
+from dhee.shell.interpreter import Shell
+from dhee.store.errors import DheeError, UsageError
+from dhee.store.text import shorten, suggestion
+
+# The module that defines each command that only the CLI has.
+COMMANDS = {
+    name: f"dhee.integrations.cli.{module}"
+    for module, names in {
+        "shell": "shell",
+        "service": "mount,unmount,daemon start,daemon stop,daemon status",
+        "intake": "ingest,import episodes,index",
+        "routing": "exec,digest",
+        "review": "review",
+        "health": "status,doctor",
+        "backups": "backup,restore",
+    }.items()
+    for name in names.split(",")
+}
+
+
+@cache
+def access() -> Access:
+    return Access("cli")
+
+
+def main() -> None:
+    try:
+        code = run(sys.argv[1:])
+    except BrokenPipeError:
+        code = 141  # as if ended by SIGPIPE
+    except KeyboardInterrupt:
+        code = 130
+    except DheeError as error:
+        code = _complain(str(error), error.exit_code)
+    except Exception as error:  # noqa: BLE001
+        if isinstance(error, OSError) and error.strerror:
+            code = _complain(f"{error.filename or 'the output'}: {error.strerror}", 1)
+        else:
+            from dhee.integrations import logs
+
+            code = _complain(logs.record(access().home, error), 1)
+    with suppress(OSError, AttributeError):
+        sys.stdout.flush()
+    access().db.close()
+    os._exit(code)  # Taking the interpreter apart costs as much as a short command, and nothing is left to do.
+
+
+def _complain(message: str, code: int) -> int:
+    with suppress(OSError):
+        print(f"dhee: {message}", file=sys.stderr, flush=True)
+    return code
+
+
+def run(words: list[str]) -> int:
+    everything = COMMANDS | VERBS
+    if words in (["--version"], ["-V"]):
+        print(f"dhee {__version__}")
+        return 0
+    if not words or words in (["--help"], ["-h"], ["help"]):
+        print(_overview())
+        return 0
+    if words[0] == "help" and words[1] not in FILE_COMMANDS:
+        words = [*words[1:3], "--help"]
+    length = 2 if " ".join(words[:2]) in everything and words[1:] else 1
+    name = " ".join(words[:length])
+    if name not in everything:
+        return _unknown(words)
+    shell = Shell(access().memory, cwd=access().tree_folder())
+    call = Call(shell, piped_input(), _sink(sys.stdout), _sink(sys.stderr))
+    return load(name, everything)(call, words[length:], "dhee ")
+
+
+def piped_input() -> Callable[[], bytes] | None:
+    return None if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read
+
+
+def _sink(stream: TextIO | None) -> Sink:
+    def write(data: bytes) -> None:
+        if stream:
+            stream.buffer.write(data)
+            stream.flush()
+
+    return write
+
+
+def _overview() -> str:
+    from dhee.shell.verbs.helping import summaries
+
+    verbs = {name: module for name, module in VERBS.items() if name != "help"}
+    return (
+        "usage: dhee COMMAND [ARGUMENTS]\n\nThe memory that your coding agents share, as a filesystem.\n\n"
+        f"Verbs, here and in the shell:\n{summaries(verbs)}\n\nCommands:\n{summaries(COMMANDS)}\n\n"
+        "`dhee COMMAND --help` explains one."
+    )
+
+
+def _unknown(words: list[str]) -> int:
+    first = words[0]
+    if group := {name: module for name, module in COMMANDS.items() if name.startswith(f"{first} ")}:
+        if words[1:2] in (["--help"], ["-h"]):
+            from dhee.shell.verbs.helping import summaries
+
+            print(summaries(group))
+            return 0
+        choices = ", ".join(name.partition(" ")[2] for name in group)
+        raise UsageError(f"`{first}` must be followed by one of: {choices}")
+    if first in FILE_COMMANDS:
+        raise UsageError(f"`{first}` is a command of the shell; run: dhee shell '{shorten(' '.join(words), 80)}'")
+    near = suggestion(first, [name.partition(" ")[0] for name in COMMANDS | VERBS])
+    raise UsageError(f"unknown command '{shorten(first, 40)}'{near or '; `dhee help` lists the commands'}")

@@ -1,0 +1,120 @@
+"""dhee review: a person decides on candidates, and on what agents asked for."""
+
+import re
+import sys
+from collections.abc import Callable
+
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.past import forget, provenance
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+from dhee.store.documents import requests
+from dhee.store.documents.reader import Document
+from dhee.store.documents.requests import Request
+from dhee.store.errors import DheeError
+from dhee.store.text import plural
+
+
+class _Quit(Exception):
+    pass
+
+
+@command("review", "", JSON)
+def review(call: Call) -> None:
+    """Go through the candidates and the agents' requests, one at a time. With --json, list them."""
+    memory = call.memory
+    waiting, asked = learnings.candidates(memory), requests.waiting(memory.db)
+    if "json" in call.arguments or not (waiting or asked):
+        listed = [{"id": found.uid, "path": found.path, "text": memory.text(found)} for found in waiting]
+        call.report({"candidates": listed, "requests": [r._asdict() for r in asked]}, "Nothing waits for review")
+        return
+    try:
+        for number, item in enumerate([*asked, *waiting], 1):
+            call.print(f"\n--- {number} of {len(asked) + len(waiting)} ---")
+            try:
+                if isinstance(item, Request):
+                    _decide_request(call, item)
+                elif isinstance(item, Document):
+                    _decide_candidate(call, item)
+            except DheeError as error:
+                call.fail(error)
+    except _Quit:
+        call.print()
+    left = len(learnings.candidates(memory)) + len(requests.waiting(memory.db))
+    call.print(f"{plural(left, 'item')} left to review")
+
+
+def _show(call: Call, text: str) -> None:
+    """Control characters could hide from a reviewer the very text that is being approved."""
+    call.print(re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text))
+
+
+def _ask(call: Call, question: str) -> str:
+    call.print(question, end="")
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not answer:
+        raise _Quit
+    return answer.strip()
+
+
+def _choose(call: Call, actions: dict[str, Callable[[], str]]) -> None:
+    names = [*actions, "skip", "quit"]
+    while True:
+        answer = _ask(call, ", ".join(f"[{name[0]}]{name[1:]}" for name in names) + "? ").lower() or "skip"
+        chosen = next((name for name in names if name.startswith(answer)), None)
+        if chosen == "quit":
+            raise _Quit
+        if chosen:
+            call.print(actions[chosen]() if chosen in actions else "skipped")
+            return
+
+
+def _files(memory: Memory, candidate: Document) -> list[Document]:
+    root = places.learning_root(candidate.path) or candidate.path
+    return [part for part in memory.documents.below(root) if not part.is_dir] or [candidate]
+
+
+def _decide_candidate(call: Call, listed: Document) -> None:
+    memory = call.memory
+    candidate = memory.documents.by_id(listed.id)
+    if candidate is None or not candidate.live or places.state_of(candidate.path) != "candidate":
+        call.print(f"{listed.path} has been dealt with meanwhile")
+        return
+    shown = _files(memory, candidate)
+    _show(call, provenance.render(provenance.explain(memory, candidate)))
+    for part in shown:
+        _show(call, f"{part.path}:\n" * (len(shown) > 1) + (memory.text(part).rstrip() or "(not text)") + "\n")
+
+    def move(state: str, reason: str = "", scope: str | None = None) -> str:
+        with memory.change(learnings.ACTIONS[state], reason):
+            if _files(memory, memory.documents.by_id(candidate.id) or candidate) != shown:
+                return f"{candidate.path} changed while you read it, and is left for the next review"
+            return f"{state}: {learnings.set_state(memory, candidate, state, scope=scope).path}"
+
+    _choose(
+        call,
+        {
+            "promote": lambda: move("promoted", "reviewed"),
+            "global (promote for every project)": lambda: move("promoted", "reviewed", "global"),
+            "reject": lambda: move("rejected", _ask(call, "Why (optional)? ")),
+            "archive": lambda: move("archived", "reviewed"),
+        },
+    )
+
+
+def _decide_request(call: Call, request: Request) -> None:
+    memory = call.memory
+    _show(call, f"{request.agent} asked to {request.action} {request.path}, which cannot be undone.")
+    if document := memory.documents.at(request.path):
+        _show(call, memory.text(document)[:2000])
+
+    def confirm() -> str:
+        requests.drop(memory.db, request.path)
+        return f"forgot {plural(len(forget.forget(memory, request.path).paths), 'file')}"
+
+    def keep() -> str:
+        requests.drop(memory.db, request.path)
+        return "kept"
+
+    _choose(call, {"forget": confirm, "keep": keep})

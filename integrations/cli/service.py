@@ -1,0 +1,121 @@
+"""dhee mount, unmount and daemon."""
+
+import os
+from contextlib import suppress
+
+from dhee.integrations.daemon import client, lock, mounting
+from dhee.shell.arguments import Flag
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+from dhee.store.documents import changes
+from dhee.store.errors import Invalid, ModelUnavailable
+from dhee.store.search import models
+
+
+def _check_store_and_model(call: Call) -> None:
+    changes.position(call.memory.db)
+    try:
+        models.fetch()
+    except ModelUnavailable as error:
+        call.warn(f"search is by keyword only: {error}")
+
+
+@command(
+    "mount",
+    "[DIR]",
+    Flag("--foreground", "serve the mount from this process until it is unmounted"),
+    Flag("--at-login", "also write a systemd user unit that mounts at each login"),
+    JSON,
+)
+def mount(call: Call) -> None:
+    """Mount the tree, at ~/dhee or where it last was. Returns when it is ready."""
+    home = call.memory.home
+    folder = mounting.folder_for(home, next(iter(call.operands), None))
+    foreground = "foreground" in call.arguments
+    mounted = (client.status(home) or {}).get("mount")
+    if mounted and (mounted != folder or foreground):
+        raise Invalid(f"the tree is mounted at {mounted}; run `dhee unmount` first")
+    if not mounted:
+        mounting.prepare(home, folder)
+        mounting.clear_dead(home.mount_point() or folder)
+    _check_store_and_model(call)
+    unit = mounting.mount_at_login(folder) if "at-login" in call.arguments else None
+    at_login = f"\nWrote and enabled {unit}; `systemctl --user disable dhee` turns it off" if unit else ""
+
+    def report() -> None:
+        call.report(
+            {"mount": folder, "unit": unit}, f"{'Already mounted' if mounted else 'Mounted'} at {folder}{at_login}"
+        )
+
+    if not foreground:
+        if client.start(home)["mount"] != folder:
+            client.ask(home, "mount", folder=folder)
+        report()
+        return
+    from dhee.integrations.daemon.server import serve
+
+    client.stop(home)
+    held = lock.take_lock(home)
+    if held is None:
+        raise Invalid("another daemon has just started; run `dhee daemon stop`, and try again")
+    lock.sign(held, os.getpid())
+    os.chdir("/")
+    serve(home, folder, report)
+
+
+@command("unmount", "[DIR]", JSON)
+def unmount(call: Call) -> None:
+    """Unmount the tree. The memory stays, and every other door still works."""
+    home = call.memory.home
+    folder = mounting.folder_for(home, next(iter(call.operands), None))
+    if (client.status(home) or {}).get("mount") == folder:
+        with suppress(client.Unreachable):  # One in the foreground ends with its mount.
+            client.ask(home, "unmount")
+    elif not client.is_mounted(folder):
+        if call.operands:
+            raise Invalid(f"{folder} is not a Dhee mount; `dhee status` says where the tree is")
+        call.report({"unmounted": None}, "Nothing is mounted")
+        return
+    elif folder == home.mount_point():
+        client.stop(home)  # It holds the mount and does not answer, or it is dead.
+    mounting.clear_dead(folder)
+    if client.is_mounted(folder):
+        raise Invalid(f"{folder} is served by another data folder's daemon; set DHEE_DATA_DIR to that one")
+    call.report({"unmounted": folder}, f"Unmounted {folder}")
+
+
+def describe(status: client.Reply | None) -> str:
+    if status is None:
+        return "not running"
+    return f"running, process {status['pid']}, version {status['version']}, models {'warm' if status['warm'] else 'not loaded'}"
+
+
+def _report(call: Call, status: client.Reply | None) -> None:
+    call.report({"running": status is not None, **(status or {})}, f"The daemon is {describe(status)}")
+
+
+@command("daemon start", "", JSON)
+def start(call: Call) -> None:
+    """Start the daemon. Returns when its models are warm."""
+    _check_store_and_model(call)
+    status = client.start(call.memory.home)
+    with suppress(ModelUnavailable, client.OtherVersion):
+        status = client.ask(call.memory.home, "warm", timeout=600)
+    _report(call, status)
+
+
+@command("daemon stop", "", JSON)
+def stop(call: Call) -> None:
+    """Stop the daemon, and with it the mount."""
+    home = call.memory.home
+    stopped = client.stop(home)
+    mounting.clear_dead(mounting.folder_for(home, None))
+    call.report({"stopped": stopped}, "Stopped the daemon" if stopped else "The daemon is not running")
+
+
+@command("daemon status", "", JSON)
+def status(call: Call) -> int:
+    """Say whether the daemon runs. Exits 1 if it does not."""
+    found = client.status(call.memory.home)
+    _report(call, found)
+    return 0 if found else 1

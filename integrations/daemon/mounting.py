@@ -1,0 +1,127 @@
+"""What must hold before the tree can be mounted, and what to do when it does not."""
+
+import errno
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+
+from dhee.integrations.daemon import client
+from dhee.store import paths
+from dhee.store.errors import Invalid
+from dhee.store.settings import Home, xdg
+
+_PACKAGES = {
+    "apt-get": ("apt-get install", "fuse3", "libfuse3-dev pkg-config gcc python3-dev"),
+    "dnf": ("dnf install", "fuse3", "fuse3-devel pkgconf gcc python3-devel"),
+    "pacman": ("pacman -S", "fuse3", "pkgconf gcc"),
+    "zypper": ("zypper install", "fuse3", "fuse3-devel pkg-config gcc python3-devel"),
+    "apk": ("apk add", "fuse3", "fuse3-dev pkgconf build-base python3-dev"),
+}
+_UNIT = """\
+[Unit]
+Description=Dhee's memory, mounted
+
+[Service]
+ExecStart={command}
+{environment}Restart=on-failure
+
+[Install]
+WantedBy=default.target
+"""
+
+
+def missing_piece() -> str | None:
+    """What keeps this machine from mounting, with the command that mends it."""
+    if sys.platform != "linux":
+        return "the mount needs Linux"
+    manager = next((name for name in _PACKAGES if shutil.which(name)), "apt-get")
+    install, runtime, headers = _PACKAGES[manager]
+    if importlib.util.find_spec("pyfuse3") is None:
+        python = shlex.quote(sys.executable)
+        return f"pyfuse3 is not installed; run `sudo {install} {runtime} {headers}`, then `{python} -m pip install pyfuse3`"
+    if shutil.which("fusermount3") is None:
+        return f"fusermount3 is not installed; run `sudo {install} {runtime}`"
+    if not os.path.exists("/dev/fuse"):
+        return "/dev/fuse is missing; run `sudo modprobe fuse`, or start the container with `--device /dev/fuse`"
+    if not os.access("/dev/fuse", os.R_OK | os.W_OK):
+        return "this user may not open /dev/fuse; run `sudo chmod 666 /dev/fuse`"
+    return None
+
+
+def folder_for(home: Home, given: str | None) -> str:
+    """The folder given, or else the last one used, or else ~/dhee."""
+    folder = os.path.abspath(os.path.expanduser(given or home.mount_point() or "~/dhee"))
+    return folder if client.is_mounted(folder) else os.path.realpath(folder)
+
+
+def is_dead(folder: str) -> bool:
+    if client.is_mounted(folder):
+        try:
+            os.statvfs(folder)
+        except OSError as error:
+            return error.errno in (errno.ENOTCONN, errno.ECONNABORTED)
+    return False
+
+
+def clear_dead(folder: str) -> bool:
+    """Whether there was a dead mount. Lazily, since a shell may still stand in it."""
+    if not is_dead(folder):
+        return False
+    with suppress(OSError):
+        subprocess.run(["fusermount3", "-uz", folder], capture_output=True, check=False)
+    if is_dead(folder):
+        raise Invalid(f"{folder} is a dead mount; run `sudo umount -l {shlex.quote(folder)}`")
+    return True
+
+
+def prepare(home: Home, folder: str) -> None:
+    if missing := missing_piece():
+        raise Invalid(f"{missing}. `dhee shell` works without it")
+    clear_dead(folder)
+    if client.is_mounted(folder):
+        raise Invalid(f"{folder} shows another Dhee's tree; unmount that, or run `dhee mount OTHER-FOLDER`")
+    if paths.within(os.path.realpath(home.data), folder):
+        raise Invalid(f"{folder} holds Dhee's own data; run `dhee mount OTHER-FOLDER`")
+    if any(paths.within(folder, other) for other in client.mounts() if client.is_mounted(other)):
+        raise Invalid(f"{folder} lies inside a Dhee mount; run `dhee mount OTHER-FOLDER`")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        if os.listdir(folder):
+            raise Invalid(f"{folder} is not empty, and a mount would hide what it holds; run `dhee mount OTHER-FOLDER`")
+    except OSError as error:
+        reason = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
+        raise Invalid(f"{folder}: {reason}; run `dhee mount OTHER-FOLDER`") from error
+
+
+def mount_at_login(folder: str) -> str:
+    """Write a systemd user unit, enable it by the link that `systemctl enable` would make, and give its path."""
+
+    def quoted(word: str) -> str:
+        return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
+
+    words = (sys.executable, "-P", "-m", "dhee.integrations.cli", "mount", folder, "--foreground")
+    names = (
+        "DHEE_DATA_DIR",
+        "DHEE_OFFLINE",
+        "XDG_DATA_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_CACHE_HOME",
+        "HF_HOME",
+        "HF_HUB_CACHE",
+    )
+    values = {name: os.environ[name] for name in names if os.environ.get(name)}
+    if "DHEE_DATA_DIR" in values:
+        values["DHEE_DATA_DIR"] = os.path.abspath(os.path.expanduser(values["DHEE_DATA_DIR"]))
+    environment = "".join(f"Environment={quoted(f'{name}={value}')}\n" for name, value in values.items())
+    units = os.path.join(xdg("CONFIG", ".config"), "systemd", "user")
+    unit, wanted = os.path.join(units, "dhee.service"), os.path.join(units, "default.target.wants")
+    os.makedirs(wanted, exist_ok=True)
+    with open(unit, "w", encoding="utf-8", errors="surrogateescape") as file:
+        file.write(_UNIT.format(command=" ".join(map(quoted, words)).replace("$", "$$"), environment=environment))
+    with suppress(FileExistsError):
+        os.symlink(unit, os.path.join(wanted, "dhee.service"))
+    return unit

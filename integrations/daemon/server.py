@@ -1,0 +1,218 @@
+"""The daemon's loop: it answers the socket, embeds the backlog, and ends when it is idle and unmounted."""
+
+import json
+import logging
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import trio
+
+from dhee import __version__
+from dhee.integrations import logs
+from dhee.integrations.daemon import client
+from dhee.integrations.daemon.client import Reply
+from dhee.store import upkeep
+from dhee.store.database import FILE_NAME, Database
+from dhee.store.documents import changes
+from dhee.store.errors import DheeError, Invalid, ModelUnavailable
+from dhee.store.search.passages import Scope
+from dhee.store.settings import Home, Settings
+
+if TYPE_CHECKING:
+    from dhee.integrations.daemon.mounted import Mount
+    from dhee.store.search.local import LocalModels
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+_LONGEST_REQUEST = 1 << 22
+_ROUND = 1.0  # seconds between looks at the store
+_ANY_VERSION = ("status", "poke", "unmount")  # These must never change their form.
+
+
+def serve(home: Home, mount_at: str | None = None, on_mounted: Callable[[], None] | None = None) -> None:
+    """The caller holds the lock. Given a folder, it mounts there at once, and ends when that is unmounted."""
+    logs.write_to(home)
+    trio.run(Daemon(home).run, mount_at, on_mounted)
+    logging.shutdown()
+    sys.stdout.flush()
+    os._exit(0)  # A thread may be in the middle of a model or a graph, and has nothing to save.
+
+
+class Daemon:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.db = Database(home.file(FILE_NAME))
+        self._mount: Mount | None = None
+        self._mounting = trio.Lock()
+        self._started = time.time()
+        self._last_used = time.monotonic()
+        self._warm = False
+
+    @cached_property
+    def models(self) -> "LocalModels":
+        from dhee.store.search.local import LocalModels
+
+        return LocalModels(self.db, download=False)
+
+    async def run(self, mount_at: str | None, on_mounted: Callable[[], None] | None) -> None:
+        listener = await self._listen()
+        try:
+            with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+                async with trio.open_nursery() as self._tasks:
+                    self._tasks.start_soon(trio.serve_listeners, self._converse, [listener])
+                    self._tasks.start_soon(self._work)
+                    self._tasks.start_soon(self._watch, os.stat(self.home.file(client.SOCKET)).st_ino)
+                    if mount_at and on_mounted:
+                        self._tasks.start_soon(self._hold, mount_at, on_mounted)
+                    await anext(signals)
+                    self._tasks.cancel_scope.cancel()
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        finally:
+            with suppress(OSError):
+                os.unlink(self.home.file(client.SOCKET))
+
+    async def _listen(self) -> trio.SocketListener:
+        with suppress(FileNotFoundError):
+            os.unlink(self.home.file(client.SOCKET))
+        socket = trio.socket.socket(trio.socket.AF_UNIX)
+        with client.address(self.home) as path:
+            await socket.bind(path)
+        os.chmod(self.home.file(client.SOCKET), 0o600)
+        socket.listen(256)
+        return trio.SocketListener(socket)
+
+    async def _hold(self, folder: str, on_mounted: Callable[[], None]) -> None:
+        await self.mount(folder)
+        on_mounted()
+        if self._mount:
+            await self._mount.ended.wait()
+        self._tasks.cancel_scope.cancel()
+
+    async def _converse(self, stream: trio.SocketStream) -> None:
+        line = b""
+        with suppress(trio.BrokenResourceError):
+            with trio.move_on_after(10):
+                while (
+                    not line.endswith(b"\n") and len(line) < _LONGEST_REQUEST and (more := await stream.receive_some())
+                ):
+                    line += more
+            if line.endswith(b"\n"):
+                await stream.send_all(json.dumps(await self._answer(line)).encode() + b"\n")
+
+    async def _answer(self, line: bytes) -> Reply:
+        operations: dict[str, Callable[..., Any]] = {
+            "status": self.status,
+            "poke": self.poke,
+            "mount": self.mount,
+            "unmount": self.unmount,
+            "warm": self.warm,
+            "nearest": self.nearest,
+            "catch_up": self.catch_up,
+        }
+        try:
+            request = json.loads(line)
+            if request["op"] not in _ANY_VERSION and request["version"] != __version__:
+                return {"error": "version", "version": __version__}
+            if request["op"] != "status":
+                self._last_used = time.monotonic()
+            return dict(await operations[request["op"]](**request.get("arguments", {})))
+        except DheeError as error:
+            return {"error": "model" if isinstance(error, ModelUnavailable) else "refused", "message": str(error)}
+        except Exception as error:  # noqa: BLE001
+            return {"error": "unexpected", "message": logs.record(self.home, error)}
+
+    @property
+    def _mounted(self) -> "Mount | None":
+        return self._mount if self._mount and not self._mount.ended.is_set() else None
+
+    async def status(self) -> Reply:
+        folder = self._mounted.folder if self._mounted else None
+        return {
+            "pid": os.getpid(),
+            "version": __version__,
+            "started": self._started,
+            "mount": folder,
+            "warm": self._warm,
+        }
+
+    async def poke(self) -> Reply:
+        if self._mounted:
+            await self._mounted.filesystem.catch_up()
+        return {}
+
+    async def mount(self, folder: str) -> Reply:
+        from dhee.integrations.daemon.mounted import Mount
+
+        async with self._mounting:
+            if self._mounted and self._mounted.folder != folder:
+                raise Invalid(f"the tree is mounted at {self._mounted.folder}; run `dhee unmount` first")
+            if not self._mounted:
+                mount = Mount(self.home, self.db, await _in_thread(lambda: self.models), folder)
+                await self._tasks.start(mount.serve)
+                self._mount = mount
+        return await self.status()
+
+    async def unmount(self) -> Reply:
+        async with self._mounting:
+            if self._mounted:
+                await self._mounted.end()
+        return {}
+
+    async def warm(self) -> Reply:
+        await _in_thread(lambda: self.models.warm())
+        self._warm = True
+        return await self.status()
+
+    async def nearest(self, query: str, scope: list[Any], limit: int, also: list[int]) -> Reply:
+        return (await _in_thread(lambda: self.models.nearest(query, Scope._make(scope), limit, also)))._asdict()
+
+    async def catch_up(self) -> Reply:
+        return {"left": await _in_thread(lambda: self.models.catch_up())}
+
+    async def _work(self) -> None:
+        """Embed what others have written. A fault is logged once, and the work is tried again."""
+        done, fault = None, ""
+        while True:
+            try:
+                position = await _in_thread(lambda: changes.position(self.db))
+                if not self._warm:
+                    await self.warm()
+                if position != done:
+                    while (await self.catch_up())["left"]:
+                        self._last_used = time.monotonic()
+                    await _in_thread(lambda: upkeep.checkpoint(self.db))
+                    done = position
+            except Exception as error:
+                if str(error) != fault:
+                    log.warning("cannot embed: %s", error, exc_info=not isinstance(error, DheeError))
+                fault = str(error)
+            await trio.sleep(_ROUND)
+
+    async def _watch(self, socket_inode: int) -> None:
+        while True:
+            await trio.sleep(_ROUND / 2)
+            try:
+                patience = self.home.settings().daemon_idle_seconds
+            except DheeError:
+                patience = Settings().daemon_idle_seconds
+            if self._mounted:
+                self._last_used = time.monotonic()
+            try:  # Nobody can reach a daemon whose data folder was removed.
+                reachable = os.stat(self.home.file(client.SOCKET)).st_ino == socket_inode
+            except OSError:
+                reachable = False
+            if not reachable or time.monotonic() - self._last_used > max(patience, 1):
+                self._tasks.cancel_scope.cancel()
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    return await trio.to_thread.run_sync(work, abandon_on_cancel=True)

@@ -1,0 +1,140 @@
+"""The checks behind `dhee doctor`. Each says what it found, and may say how to mend it."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from dhee.integrations import progress
+from dhee.integrations.daemon import client, lock, mounting
+from dhee.memory.core import Memory
+from dhee.store import upkeep
+from dhee.store.documents import erasure
+from dhee.store.errors import DheeError, ModelUnavailable
+from dhee.store.search import hub, models, passages, vectors
+from dhee.store.settings import switched_on
+from dhee.store.text import plural
+
+
+class Finding(NamedTuple):
+    check: str
+    state: str  # ok, note, fixed or problem
+    detail: str
+
+
+class _Result(NamedTuple):
+    state: str
+    detail: str
+    mend: Callable[[], object] | None = None
+
+
+def examine(memory: Memory, *, fix: bool) -> list[Finding]:
+    findings = []
+    for name, check in _CHECKS.items():
+        try:
+            state, detail, mend = check(memory)
+            if mend and fix:
+                mend()
+                after = check(memory)
+                state, detail = ("fixed", detail) if after.mend is None else after[:2]
+            elif mend:
+                detail += "; `dhee doctor --fix` mends it"
+        except DheeError as error:
+            state, detail = "problem", str(error).replace("run `dhee doctor`, or ", "run ")
+        findings.append(Finding(name, state, detail))
+    return findings
+
+
+def _settings(memory: Memory) -> _Result:
+    return _Result("ok", f"gate is {memory.settings.gate} ({memory.home.config})")
+
+
+def _keywords(memory: Memory) -> _Result:
+    if fault := passages.keyword_fault(memory.db):
+        return _Result("problem", fault, lambda: passages.rebuild_keywords(memory.db))
+    return _Result("ok", "every passage is indexed")
+
+
+def _database(memory: Memory) -> _Result:
+    if damage := upkeep.damage(memory.db):
+        return _Result("problem", f"{damage[0]}; run `dhee restore FILE` with your last backup")
+    if os.stat(memory.home.data).st_mode & 0o077 and os.stat(memory.db.path).st_mode & 0o077:
+        return _Result("problem", f"others can read {memory.db.path}", lambda: os.chmod(memory.home.data, 0o700))
+    if erasure.is_unscrubbed(memory.db):
+        return _Result("problem", "forgotten text may lie in free parts of the file", lambda: erasure.scrub(memory.db))
+    return _Result("ok", memory.db.path)
+
+
+def _models(memory: Memory) -> _Result:
+    try:
+        files = models.fetch(download=False)
+    except ModelUnavailable as error:
+        fetch = None if switched_on("DHEE_OFFLINE") else lambda: models.fetch(retry=True)
+        return _Result("note", f"search is by keyword only: {str(error).partition(';')[0]}", fetch)
+    from dhee.store.search.encoder import Encoder
+
+    try:
+        Encoder(*files).run(["a check"])
+    except ModelUnavailable:
+
+        def fetch_again() -> None:
+            hub.discard(files)
+            models.fetch(retry=True)
+
+        return _Result("problem", f"the files of {models.EMBEDDER} are damaged", fetch_again)
+    return _Result("ok", models.EMBEDDER)
+
+
+def _vectors(memory: Memory) -> _Result:
+    from dhee.store.search.index import VectorIndex
+
+    try:
+        models.fetch(download=False)
+    except ModelUnavailable:
+        return _Result("note", "none are made until the model is there")
+    if backlog := vectors.backlog(memory.db, models.EMBEDDER):
+        return _Result("note", f"{plural(backlog, 'passage')} not embedded yet", lambda: progress.index(memory))
+    index = VectorIndex(memory.db, models.EMBEDDER)
+    if index.needs_rebuilding():
+        return _Result("problem", f"{index.path} is missing or damaged, so search is slower", index.maintain)
+    return _Result("ok", f"{plural(vectors.count(memory.db), 'passage')} embedded")
+
+
+def _daemon(memory: Memory) -> _Result:
+    home = memory.home
+    status = client.status(home)
+    if status and client.OtherVersion(status["version"]).is_older:
+        return _Result("problem", f"it is the older version {status['version']}", lambda: client.start(home))
+    if status is None and (process := lock.holder(home)):
+        return _Result("problem", f"process {process} does not answer", lambda: client.stop(home))
+    return _Result("ok", f"process {status['pid']}" if status else "not running; it starts when it is needed")
+
+
+def _mount(memory: Memory) -> _Result:
+    home = memory.home
+    folder = mounting.folder_for(home, None)
+    status = client.status(home)
+    if status and status["mount"]:
+        return _Result("ok", status["mount"])
+    if status is None and lock.holder(home):  # Touching the mount would hang as well.
+        return _Result("note", "unknown while the daemon does not answer")
+    if mounting.is_dead(folder):
+
+        def mount_again() -> None:
+            mounting.prepare(home, folder)
+            client.start(home)
+            client.ask(home, "mount", folder=folder)
+
+        return _Result("problem", f"{folder} is a dead mount", mount_again)
+    return _Result("note", mounting.missing_piece() or "not mounted; `dhee mount` mounts it")
+
+
+# The keyword index comes before the database, whose own check would report its damage as beyond repair.
+_CHECKS = {
+    "settings": _settings,
+    "keywords": _keywords,
+    "database": _database,
+    "daemon": _daemon,
+    "models": _models,
+    "vectors": _vectors,
+    "mount": _mount,
+}

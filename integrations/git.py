@@ -1,0 +1,70 @@
+"""Which repository a folder belongs to. Git's files are read directly: starting `git` would double a hook's time."""
+
+import os
+import re
+
+from dhee.memory.projects import Checkout
+
+
+def checkout_at(folder: str, *, root: str = "") -> Checkout | None:
+    """`root` is put before every path that is opened, to see the disk as another process does."""
+    while True:
+        if git := _git_folder(folder, root):
+            return _describe(folder, git, root)
+        above = os.path.dirname(folder)
+        if above == folder:
+            return None
+        folder = above
+
+
+def _text(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read(1 << 20))
+    except OSError:
+        return ""
+
+
+def _git_folder(folder: str, root: str) -> str | None:
+    git = os.path.join(folder, ".git")
+    if os.path.isfile(root + git):  # a worktree or a submodule
+        git = os.path.normpath(os.path.join(folder, _text(root + git).removeprefix("gitdir:").strip()))
+    return git if os.path.isfile(f"{root}{git}/HEAD") else None
+
+
+def _describe(top: str, git: str, root: str) -> Checkout:
+    common = os.path.normpath(os.path.join(git, _text(f"{root}{git}/commondir").strip()))
+    above, last = os.path.split(common)
+    name = os.path.basename(above) if last.startswith(".") else last.removesuffix(".git")
+    # During a rebase HEAD is detached, and the work is still that branch's.
+    heads = (_text(f"{root}{git}/{file}") for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"))
+    branch = next((found[1] for head in heads if (found := re.search(r"refs/heads/(.+)", head))), "detached")
+    remotes = _remotes(_text(f"{root}{common}/config"))
+    return Checkout(name, top, _storable(branch.strip()), _storable(common), _stamp(root + common), remotes)
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _stamp(common: str) -> str:
+    """Git writes `description` once and never again, so its inode and time stay through a move."""
+    try:
+        marker = os.stat(f"{common}/description")
+    except OSError:
+        return _storable(common)
+    return f"{marker.st_ino}:{marker.st_mtime_ns}"
+
+
+def _remotes(config: str) -> tuple[str, ...]:
+    """`origin` alone if there is one: two different projects may well share an `upstream` template."""
+    sections = re.findall(r'(?m)^\s*\[remote "([^"]*)"\]([^\[]*)', config)
+    urls = {name: found[1] for name, body in sections if (found := re.search(r"(?mi)^\s*url\s*=\s*(.+)", body))}
+    return tuple(normalise(url) for url in ([urls["origin"]] if "origin" in urls else urls.values()))
+
+
+def normalise(url: str) -> str:
+    """One spelling for the ssh and https forms of a remote, with no user or password in it."""
+    url = _storable(url.strip().strip('"')).removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
+    found = re.fullmatch(r"\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.*)|(?:[^/@]*@)?([^/:]+):/?(.*)", url)
+    return "/".join(filter(None, found.groups())).lower() if found else url

@@ -1,0 +1,1 @@
+"""Ways in for what is already on disk."""

@@ -1,0 +1,132 @@
+"""Ingesting instruction files, skills, rules and any other text."""
+
+import glob
+import os
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from dhee.integrations.daemon import client
+from dhee.memory import artifacts, places
+from dhee.memory.core import Memory
+from dhee.store import paths
+from dhee.store.errors import Invalid, PathError
+from dhee.store.text import decode, valid
+
+INSTRUCTION_FILES = (
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+    "GEMINI.md",
+    "CONVENTIONS.md",
+    ".claude/CLAUDE.md",
+    ".claude/settings.local.md",
+    ".claude/rules/**/*.md",
+    ".claude/skills/*/SKILL.md",
+    ".agents/skills/*/SKILL.md",
+    ".cursor/rules/**/*.md*",
+    ".cursorrules",
+    ".clinerules",
+    ".github/copilot-instructions.md",
+)
+_HIDDEN_BUT_MEANT = {pattern.partition("/")[0] for pattern in INSTRUCTION_FILES}
+_NOT_WALKED = ("node_modules", "__pycache__", "site-packages")
+_FILES_PER_COMMIT = 50
+
+
+class Outcome(NamedTuple):
+    source: str
+    result: str  # added, updated, unchanged, removed or skipped
+    detail: str  # the path in the tree, or why it was skipped
+
+
+class Source(NamedTuple):
+    path: str
+    name: str  # below the project's folder of artifacts
+
+
+def instruction_files(top: str) -> list[str]:
+    found = (glob.glob(pattern, root_dir=top, recursive=True) for pattern in INSTRUCTION_FILES)
+    return [os.path.join(top, name) for names in found for name in sorted(names)]
+
+
+def find(memory: Memory, given: list[str]) -> tuple[list[Source], list[str]]:
+    """The files at or below these paths, and those of the paths that are folders."""
+    top = memory.checkout.root if memory.checkout else None
+    mounts = [folder for folder in client.mounts() if client.is_mounted(folder)]
+    sources: dict[str, Source] = {}
+    folders = []
+    for typed in given:
+        path = os.path.abspath(os.path.expanduser(typed))
+        path = os.path.realpath(path) if os.path.isdir(path) else _with_real_folder(path)
+        if not os.path.exists(path):
+            raise Invalid(f"{typed}: No such file or directory")
+        if any(paths.within(path, mount) for mount in mounts):
+            raise Invalid(f"{typed} is in Dhee's own tree, so it is stored already")
+        base = top if top and paths.within(path, top) else os.path.dirname(path)
+        folders += [path] * os.path.isdir(path)
+        for file in _walk(path, [*mounts, memory.home.data]) if os.path.isdir(path) else [path]:
+            sources.setdefault(file, Source(file, valid(os.path.relpath(file, base))))
+    return list(sources.values()), folders
+
+
+def _with_real_folder(path: str) -> str:
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+
+
+def _walk(top: str, avoided: list[str]) -> Iterator[str]:
+    def wanted(name: str) -> bool:
+        return name in _HIDDEN_BUT_MEANT or not (name.startswith(".") or name in _NOT_WALKED)
+
+    for folder, inner, files in os.walk(top):
+        inner[:] = sorted(
+            name
+            for name in inner
+            if wanted(name)
+            and os.path.join(folder, name) not in avoided
+            and not os.path.exists(os.path.join(folder, name, "pyvenv.cfg"))
+        )
+        yield from (os.path.join(folder, name) for name in sorted(files) if wanted(name))
+
+
+def ingest(
+    memory: Memory, sources: list[Source], folders: list[str], step: Callable[[int], object] | None = None
+) -> list[Outcome]:
+    """Store the sources, and remove what was ingested from `folders` and is no longer there."""
+    outcomes = []
+    for start in range(0, len(sources), _FILES_PER_COMMIT):
+        batch = sources[start : start + _FILES_PER_COMMIT]
+        with memory.change("ingest"):
+            outcomes += [_store(memory, source) for source in batch]
+        if step:
+            step(len(batch))
+    with memory.change("ingest") as writer:
+        for document in artifacts.of_caller(memory) if folders else ():
+            source = artifacts.source_of(document)
+            if (
+                any(paths.within(source, folder) for folder in folders)
+                and not os.path.exists(source)
+                and "\ufffd" not in source
+            ):
+                writer.remove(document)
+                outcomes.append(Outcome(source, "removed", document.path))
+    return outcomes
+
+
+def _store(memory: Memory, source: Source) -> Outcome:
+    try:
+        if not os.path.isfile(source.path):
+            return Outcome(source.path, "skipped", "not a regular file")
+        places.check_size(source.path, os.path.getsize(source.path))
+        with open(source.path, "rb") as file:
+            text = decode(file.read())
+        if text is None:
+            return Outcome(source.path, "skipped", "a binary file")
+        places.check_path(paths.join(places.artifacts_folder(None), source.name))
+        document, result = artifacts.store(memory, valid(source.path), source.name, text)
+    except PathError as error:
+        return Outcome(source.path, "skipped", error.reason)
+    except OSError as error:
+        return Outcome(source.path, "skipped", error.strerror or "unreadable")
+    return (
+        Outcome(source.path, result, document.path) if document else Outcome(source.path, "skipped", "it was forgotten")
+    )

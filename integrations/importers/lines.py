@@ -1,0 +1,75 @@
+"""Reading JSON Lines, plain or compressed. The first bytes say which, not the file's name."""
+
+import bz2
+import codecs
+import gzip
+import io
+import json
+import lzma
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+import zstandard
+
+from dhee.store.errors import Invalid
+
+_LONGEST_LINE = 256 * 1024 * 1024
+
+
+class Line(NamedTuple):
+    number: int
+    record: object
+    fault: str | None = None
+
+
+def read(path: str) -> Iterator[Line]:
+    """`-` is the standard input. A file that is cut short gives its whole lines, and then a fault."""
+    number = 0
+    with ExitStack() as stack:
+        try:
+            raw: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+        except OSError as error:
+            raise Invalid(f"{path}: {error.strerror}") from error
+        try:
+            data = io.BufferedReader(_decompressed(raw))
+            wide = data.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            text = io.TextIOWrapper(data, "utf-16" if wide else "utf-8-sig", "replace" if wide else "surrogateescape")
+            while line := text.readline(_LONGEST_LINE):
+                number += 1
+                if "\0" in line and number == 1:
+                    raise Invalid(f"{path} is a binary file; give JSON Lines, plain or as .gz, .xz, .bz2 or .zst")
+                if line.strip():
+                    yield _parse(number, line)
+        except (OSError, EOFError, lzma.LZMAError, zlib.error, zstandard.ZstdError) as error:
+            yield Line(number + 1, None, f"the file is damaged or cut short here ({error})")
+
+
+def _decompressed(raw: Any) -> Any:
+    start = raw.peek(6)
+    if start.startswith(b"\x1f\x8b"):
+        return gzip.open(raw)
+    if start.startswith(b"\xfd7zXZ"):
+        return lzma.open(raw)
+    if start.startswith(b"BZh"):
+        return bz2.open(raw)
+    if start.startswith(b"\x28\xb5\x2f\xfd"):
+        return zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
+    return raw
+
+
+def _parse(number: int, line: str) -> Line:
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        from dhee.store.text import decode
+
+        line = decode(line.encode(errors="surrogateescape")) or line
+    try:
+        return Line(number, json.loads(line.lstrip("\ufeff"), strict=False))
+    except json.JSONDecodeError as error:
+        return Line(number, None, f"not JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
+    except (RecursionError, ValueError):
+        return Line(number, None, "not JSON that can be read (nested too deeply, or a number is too long)")

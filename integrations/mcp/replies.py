@@ -1,0 +1,18 @@
+"""A reply is plain text that a host will show whole."""
+
+from dhee.memory.core import Memory
+from dhee.router import routing
+
+LONGEST = 24_000
+
+
+def capped(memory: Memory, text: str, command: str) -> str:
+    """A longer reply is kept behind a pointer, so that getting the rest does not run the command again."""
+    if len(text) <= LONGEST - 50:  # The library puts a few words before an error.
+        return text
+    head = text[: LONGEST - 300]
+    head = head[: head.rfind("\n") + 1] or head
+    pointer = routing.keep(memory, text.encode(errors="replace"), command)
+    lines = head.count("\n")
+    rest = f"tail -n +{lines + 1}" if lines else f"tail -c +{len(head.encode(errors='replace')) + 1}"
+    return f"{head}\n[cut: {len(text) - len(head):,} more characters. For the rest: dhee_shell {rest} {pointer}]"

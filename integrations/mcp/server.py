@@ -1,0 +1,63 @@
+"""dhee-mcp: the tools and the tree's resources, over stdio."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import ParamSpec
+
+import trio
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.types import ToolAnnotations
+
+from dhee import __version__
+from dhee.integrations import logs
+from dhee.integrations.access import Access
+from dhee.integrations.mcp.memory_tools import MemoryTools
+from dhee.store.errors import DheeError
+from dhee.vfs.views.records import GUIDE
+
+P = ParamSpec("P")
+
+_INSTRUCTIONS = (
+    "Dhee is the memory that this user's coding agents share. At the start of a task call `context`, and read "
+    "/handoff/latest.md with `dhee_shell`. `remember` lasting facts, and `checkpoint` before you stop."
+)
+_ONLY_LOOK = ("recall", "context")
+
+
+def build(access: Access) -> MCPServer:
+    server = MCPServer("dhee", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
+    tools = MemoryTools(access)
+
+    def guarded(work: Callable[P, str], failure: type[Exception]) -> Callable[P, str]:
+        """Only the text of the library's own errors reaches the model."""
+
+        @functools.wraps(work)
+        def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+            try:
+                return work(*args, **kwargs)
+            except DheeError as error:
+                raise failure(str(error)) from None
+            except Exception as error:  # noqa: BLE001
+                raise failure(logs.record(access.home, error)) from None
+
+        return answer
+
+    for tool in tools.every():
+        hints = ToolAnnotations(read_only_hint=True) if tool.__name__ in _ONLY_LOOK else None
+        description = " ".join((tool.__doc__ or "").split())
+        server.tool(description=description, annotations=hints, structured_output=False)(guarded(tool, ToolError))
+    server.resource("dhee:///{+path}", name="tree", mime_type="text/plain")(guarded(tools.resource, ResourceError))
+    server.resource("dhee:///README.md", name="guide", mime_type="text/markdown")(lambda: GUIDE)
+    return server
+
+
+def main() -> None:
+    if sys.argv[1:]:
+        print("usage: dhee-mcp\n\nDhee's MCP server, over stdio. An agent's host starts it; it takes no arguments.")
+        sys.exit(0 if sys.argv[1] in ("-h", "--help") else 2)
+    try:
+        trio.run(build(Access("mcp")).run_stdio_async)
+    except* KeyboardInterrupt:
+        pass

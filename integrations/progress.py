@@ -1,0 +1,36 @@
+"""Progress of long work, on stderr: a bar at a terminal, and a line every few seconds elsewhere."""
+
+import sys
+from typing import TYPE_CHECKING, NoReturn
+
+from dhee.memory.core import Memory
+from dhee.store.search import models, vectors
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+
+def bar(what: str, unit: str, total: int | None = None, *, shown: bool = True) -> "tqdm[NoReturn]":
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0
+    terminal = bool(sys.stderr and sys.stderr.isatty())
+    return tqdm(
+        desc=what,
+        unit=f" {unit}",
+        total=total,
+        disable=not shown,
+        leave=False,
+        delay=0.5 if terminal else 2,
+        mininterval=0.1 if terminal else 2,
+    )
+
+
+def index(memory: Memory, *, shown: bool = True, retry: bool = False) -> int:
+    """Embed the whole backlog, and say how many passages that was."""
+    total = vectors.backlog(memory.db, models.EMBEDDER)
+    models.fetch(retry=retry)
+    with bar("Embedding", "passages", total, shown=shown) as progress:
+        while left := memory.models.catch_up():
+            progress.update(max(0, total - left - progress.n))
+    return total
