@@ -21,9 +21,10 @@ class Flag(NamedTuple):
 
 
 class Arguments:
-    def __init__(self, given: list[tuple[str, str]], operands: list[str]) -> None:
+    def __init__(self, given: list[tuple[str, str]], operands: list[str], typed: Sequence[str] = ()) -> None:
         self.given = given  # each flag's key and value, in the order typed
         self.operands = operands
+        self.typed = typed  # the words that are not operands
 
     def __contains__(self, key: str) -> bool:
         return any(name == key for name, _ in self.given)
@@ -41,19 +42,16 @@ class Arguments:
     def number(self, key: str) -> int | None:
         value = self.get(key)
         if value is not None and not re.fullmatch(r"[+-]?[0-9]{1,18}", value):
-            raise UsageError(
-                f"{'-' * min(len(key), 2)}{key} takes a whole number, not '{shorten(value, 40)}'"
-            )
+            raise UsageError(f"{'-' * min(len(key), 2)}{key} takes a whole number, not '{shorten(value, 40)}'")
         return None if value is None else int(value)
 
 
-def parse(
-    flags: Sequence[Flag], words: Sequence[str], *, prose: bool = False, stop: bool = False
-) -> Arguments:
+def parse(flags: Sequence[Flag], words: Sequence[str], *, prose: bool = False, stop: bool = False) -> Arguments:
     """With `prose`, an argument such as "- use tabs" is text. With `stop`, flags end at the first operand."""
     known = {name: flag for flag in flags for name in flag.names.split()}
     given: list[tuple[str, str]] = []
     operands: list[str] = []
+    typed: list[str] = []
     pending = list(reversed(words))
 
     def take(name: str, attached: str | None) -> None:
@@ -67,20 +65,24 @@ def parse(
             if not pending:
                 raise UsageError(f"{name} needs a value: {name} {flag.value}")
             attached = pending.pop()
+            typed.append(attached)
         given.append((flag.key, attached or ""))
 
     while pending:
         word = pending.pop()
         if word == "--":
+            typed.append(word)
             break
         if word == "-" or word[:1] != "-" or (prose and re.match(r"[^=]*\s|-[0-9]", word)):
             operands.append(word)
             if stop:
                 break
         elif word.startswith("--"):
+            typed.append(word)
             name, equals, value = word.partition("=")
             take(name, value if equals else None)
         else:
+            typed.append(word)
             letters = word[1:]
             while letters:
                 if "-NUM" in known and (digits := re.match("[0-9]+", letters)):
@@ -91,4 +93,4 @@ def parse(
                 takes_value = name in known and known[name].value
                 take(name, letters if takes_value and letters else None)
                 letters = "" if takes_value else letters
-    return Arguments(given, operands + pending[::-1])
+    return Arguments(given, operands + pending[::-1], typed)

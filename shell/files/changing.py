@@ -27,9 +27,7 @@ def _operands(call: Call) -> list[str]:
     return call.operands
 
 
-@command(
-    "mkdir", "FOLDER...", Flag("-p --parents", "make the folders above too; no error if it exists"), _VERBOSE
-)
+@command("mkdir", "FOLDER...", Flag("-p --parents", "make the folders above too; no error if it exists"), _VERBOSE)
 def mkdir(call: Call) -> None:
     """Make folders."""
     for typed in _operands(call):

@@ -1,0 +1,264 @@
+"""Runs a parsed sed script over lines."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from dhee.shell.call import Sink, encode
+from dhee.shell.files.patterns import Pattern, Span
+from dhee.shell.files.sed_script import Address, Instruction, Substitution
+from dhee.store.errors import Invalid
+
+LARGEST_SPACE = 256 * 1024 * 1024
+# Only a jump backward can keep a script from ending, so these two are checked there.
+MOST_JUMPS = 100_000  # with no line read in between
+LONGEST_LOOPING = 20  # seconds
+
+_CLOSED = -1  # a range from a line number that has ended, and cannot begin again
+
+
+class Machine:
+    def __init__(self, instructions: list[Instruction], *, quiet: bool, newline: bytes) -> None:
+        self._instructions = instructions
+        self._quiet = quiet
+        self._newline = newline
+        self._last_pattern: Pattern | None = None
+        self._deadline = time.monotonic() + LONGEST_LOOPING
+        self._owes_newline = False
+        self.exit_code: int | None = None  # set by q and Q
+
+    def run(self, lines: Iterator[bytes], write: Sink, *, new_output: bool = False) -> None:
+        """Each line comes with its newline, if it has one."""
+        self._lines, self._write = lines, write
+        self._owes_newline &= not new_output
+        self._ahead: bytes | None = None
+        self._number = 0
+        self._space, self._hold = bytearray(), bytearray()
+        self._is_ended = self._hold_is_ended = True  # whether a newline follows each when it is printed
+        self._appended: list[bytes] = []
+        # The ranges that are open, by their instruction's place, with their last line if that is known.
+        self._ranges = {place: 0 for place, each in enumerate(self._instructions) if each.first == Address("line", 0)}
+        while self.exit_code is None and self._read():
+            if self._cycle() and not self._quiet:
+                self._print_space()
+            self._flush()
+
+    def _is_last(self) -> bool:
+        if self._ahead is None:
+            self._ahead = next(self._lines, b"")
+        return not self._ahead
+
+    def _read(self, *, append: bool = False) -> bool:
+        line, self._ahead = self._ahead or next(self._lines, b""), None
+        if not line:
+            return False
+        self._is_ended = line.endswith(self._newline)
+        line = line.removesuffix(self._newline)
+        if append:
+            self._extend(self._space, line)
+        else:
+            self._space, self._has_replaced = bytearray(line), False
+        self._number += 1
+        self._jumps = 0
+        return True
+
+    def _emit(self, data: bytes | bytearray) -> None:
+        self._write(self._newline * self._owes_newline + data)
+        self._owes_newline = False
+
+    def _print_space(self) -> None:
+        self._emit(self._space + self._newline * self._is_ended)
+        self._owes_newline = not self._is_ended
+
+    def _flush(self) -> None:
+        for text in self._appended:
+            self._emit(text)
+        self._appended.clear()
+
+    def _cycle(self) -> bool:
+        """Run the script on one line, and say whether what is left is to be printed."""
+        place, instructions = 0, self._instructions
+        while place < len(instructions):
+            instruction = instructions[place]
+            letter = instruction.letter
+            if self._applies(place, instruction) == instruction.negated:
+                place = instruction.number if letter == "{" else place + 1
+            elif letter in "btT":
+                jumps = letter == "b" or self._has_replaced == (letter == "t")
+                self._has_replaced &= letter == "b"
+                place = self._jump(place, instruction.number) if jumps else place + 1
+            elif letter == "D" and self._newline in self._space:
+                del self._space[: self._space.index(self._newline) + 1]
+                self._flush()
+                place = self._jump(place, 0)
+            elif letter in "cdD":
+                if letter == "c" and self._ranges.get(place, _CLOSED) == _CLOSED:
+                    self._emit(instruction.text)
+                return False
+            elif letter in "qQ":
+                self._quit(instruction)
+                return False
+            elif letter in "nN" and self._is_last():
+                return True
+            else:
+                self._execute(instruction)
+                place += 1
+        return True
+
+    def _quit(self, instruction: Instruction) -> None:
+        self.exit_code = instruction.number
+        if instruction.letter == "Q":
+            self._appended.clear()
+            return
+        if not self._quiet:
+            self._print_space()
+        self._emit(b"")
+
+    def _jump(self, place: int, target: int) -> int:
+        if target <= place:
+            self._jumps += 1
+            if self._jumps > MOST_JUMPS or time.monotonic() > self._deadline:
+                limit = f"{MOST_JUMPS:,} rounds on one line or {LONGEST_LOOPING} seconds"
+                raise Invalid(f"the script loops over the limit of {limit}")
+        return target
+
+    def _execute(self, instruction: Instruction) -> None:
+        match instruction.letter:
+            case "s" if instruction.substitution:
+                self._substitute(instruction.substitution)
+            case "P" if self._newline in self._space:
+                self._emit(self._space[: self._space.index(self._newline) + 1])
+            case "p" | "P":
+                self._print_space()
+            case "n" | "N":
+                if instruction.letter == "n" and not self._quiet:
+                    self._print_space()
+                self._flush()
+                self._read(append=instruction.letter == "N")
+            case "a":
+                self._appended.append(instruction.text)
+            case "i":
+                self._emit(instruction.text)
+            case "=":
+                self._emit(b"%d" % self._number + self._newline)
+            case "l":
+                self._emit(_unambiguous(self._space))
+            case "y" if instruction.table:
+                text = self._space.decode(errors="surrogateescape")
+                self._space = bytearray(encode(text.translate(instruction.table)))
+            case "g":
+                self._space, self._is_ended = self._hold.copy(), self._hold_is_ended
+            case "h":
+                self._hold, self._hold_is_ended = self._space.copy(), self._is_ended
+            case "G":
+                self._extend(self._space, self._hold)
+            case "H":
+                self._extend(self._hold, self._space)
+            case "x":
+                self._space, self._hold = self._hold, self._space
+                self._is_ended, self._hold_is_ended = self._hold_is_ended, self._is_ended
+            case "z":
+                self._space.clear()
+
+    def _extend(self, space: bytearray, more: bytes | bytearray) -> None:
+        _check_size(len(space) + len(more))
+        space += self._newline + more
+
+    def _applies(self, place: int, instruction: Instruction) -> bool:
+        first, last, number = instruction.first, instruction.last, self._number
+        if first is None or last is None:
+            return first is None or self._matches(first)
+        end = self._ranges.get(place)
+        if end == _CLOSED:
+            return False
+        if end is None:
+            if not (number >= first.number if first.kind == "line" else self._matches(first)):
+                return False
+            end = self._ranges[place] = _last_line(last, number)
+            if last.kind == "pattern":
+                return True
+            if last.kind == "line" and end < number:  # One line, unless the range was skipped altogether.
+                self._close(place, first)
+                return first.kind != "line" or first.number == number
+        if number >= end if end else self._matches(last):
+            self._close(place, first)
+        return last.kind != "line" or number <= end
+
+    def _close(self, place: int, first: Address) -> None:
+        if first.kind == "line":
+            self._ranges[place] = _CLOSED
+        else:
+            del self._ranges[place]
+
+    def _matches(self, address: Address) -> bool:
+        if address.kind == "line":
+            return self._number == address.number
+        if address.kind == "pattern":
+            pattern = self._used(address.pattern)
+            return pattern.search(pattern.prepared(self._space)) is not None
+        if address.kind == "step":
+            return self._number >= address.number and (self._number - address.number) % address.step == 0
+        return self._is_last()
+
+    def _used(self, pattern: Pattern | None) -> Pattern:
+        self._last_pattern = pattern or self._last_pattern
+        if self._last_pattern is None:
+            raise Invalid("an empty pattern stands for the last one used, and there is none")
+        return self._last_pattern
+
+    def _substitute(self, substitution: Substitution) -> None:
+        space, result, copied = self._space, bytearray(), None
+        for number, spans in enumerate(self._used(substitution.pattern).matches(space), 1):
+            if number >= substitution.occurrence:
+                result += space[copied : spans[0][0]]
+                _replace(result, substitution.replacement, space, spans)
+                copied = spans[0][1]
+                if not substitution.every:
+                    break
+        if copied is not None:
+            self._space, self._has_replaced = result + space[copied:], True
+            if substitution.prints:
+                self._print_space()
+
+
+def _last_line(last: Address, number: int) -> int:
+    """Of a range that begins at line `number`; 0 if that cannot be known yet."""
+    if last.kind == "+":
+        return number + last.number
+    if last.kind == "~":
+        return number + -number % (last.number or 1)
+    return last.number if last.kind == "line" else 0
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_SPACE:
+        raise Invalid(f"a line has grown over the limit of {LARGEST_SPACE >> 20} MiB")
+
+
+def _replace(result: bytearray, replacement: list[bytes | int | str], space: bytearray, spans: Sequence[Span]) -> None:
+    case = initial = ""
+    for piece in replacement:
+        if isinstance(piece, str):
+            case, initial = (case, piece) if piece in "lu" else (piece, initial)
+            continue
+        if isinstance(piece, int):
+            piece = bytes(space[slice(*spans[piece])]) if piece < len(spans) else b""
+        piece = piece.upper() if case == "U" else piece.lower() if case == "L" else piece
+        if initial and piece:
+            piece, initial = (piece[:1].upper() if initial == "u" else piece[:1].lower()) + piece[1:], ""
+        result += piece
+        _check_size(len(result))
+
+
+def _unambiguous(space: bytearray) -> bytearray:
+    """What `l` prints: escapes, in lines of at most 70 characters."""
+    result, column = bytearray(), 0
+    for byte in space:
+        place = b"\a\b\t\n\v\f\r\\".find(byte)
+        shown = b"\\%c" % b"abtnvfr\\"[place] if place >= 0 else (b"%c" if 32 <= byte < 127 else b"\\%03o") % byte
+        if column + len(shown) > 69:
+            result += b"\\\n"
+            column = 0
+            _check_size(len(result))
+        result += shown
+        column += len(shown)
+    return result + b"$\n"
