@@ -9,7 +9,7 @@ from dhee.shell.files.sed_script import Address, Instruction, Substitution
 from dhee.store.errors import Invalid
 
 LARGEST_SPACE = 256 * 1024 * 1024
-# Only a jump backward can keep a script from ending, so these two are checked there.
+# A script runs away by jumping backward, or by growing a line that it then replaces in; both are checked.
 MOST_JUMPS = 100_000  # with no line read in between
 LONGEST_LOOPING = 20  # seconds
 
@@ -116,10 +116,13 @@ class Machine:
     def _jump(self, place: int, target: int) -> int:
         if target <= place:
             self._jumps += 1
-            if self._jumps > MOST_JUMPS or time.monotonic() > self._deadline:
-                limit = f"{MOST_JUMPS:,} rounds on one line or {LONGEST_LOOPING} seconds"
-                raise Invalid(f"the script loops over the limit of {limit}")
+            self._check_progress()
         return target
+
+    def _check_progress(self) -> None:
+        if self._jumps > MOST_JUMPS or time.monotonic() > self._deadline:
+            limit = f"{MOST_JUMPS:,} rounds on one line or {LONGEST_LOOPING} seconds"
+            raise Invalid(f"the script loops over the limit of {limit}")
 
     def _execute(self, instruction: Instruction) -> None:
         match instruction.letter:
@@ -208,6 +211,8 @@ class Machine:
     def _substitute(self, substitution: Substitution) -> None:
         space, result, copied = self._space, bytearray(), None
         for number, spans in enumerate(self._used(substitution.pattern).matches(space), 1):
+            if number % MOST_JUMPS == 0:
+                self._check_progress()
             if number >= substitution.occurrence:
                 result += space[copied : spans[0][0]]
                 _replace(result, substitution.replacement, space, spans)

@@ -101,6 +101,7 @@ class _Printer:
         self._separates = self._has_context and "no-group-separator" not in arguments
         self._numbers, self._offsets = "line-number" in arguments, "byte-offset" in arguments
         self._only = "only-matching" in arguments
+        self._matching_mark = b"-" if "invert-match" in arguments else b":"
         self._null = b"\0" * ("null" in arguments)
         self.has_printed = False
 
@@ -119,7 +120,7 @@ class _Printer:
             if not self._only:
                 self._write(head + (b"%d%s" % (start, mark) if self._offsets else b"") + line + b"\n")
                 continue
-            for (first, last), *_ in self._pattern.matches(line):
+            for (first, last), *_ in self._pattern.matches(line) if mark == self._matching_mark else ():
                 if first < last:
                     offset = b"%d%s" % (start + first, mark) if self._offsets else b""
                     self._write(head + offset + line[first:last] + b"\n")

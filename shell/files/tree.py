@@ -61,7 +61,8 @@ class _Drawing:
             self.files += 1
             return
         self._call.print(self._escaped(shown) + self._mark(node))
-        self.folders += bool(self._below(target, ""))
+        if self._below(target, ""):  # tree counts the top folder only if it holds something.
+            self.folders += 1
 
     def _below(self, folder: Node, indent: str) -> int:
         """Gives the number of entries that it drew for the folder itself."""
