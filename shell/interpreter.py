@@ -112,9 +112,7 @@ class Shell:
             return command.load(name, COMMANDS)(call, argv[1:])
         advice = f"; use `{_INSTEAD[name]}`" if name in _INSTEAD else suggestion(name, COMMANDS)
         call.name = shorten(name, 60)
-        call.warn(
-            f"command not found{advice or '; this shell runs no program, and `help` lists its commands'}"
-        )
+        call.warn(f"command not found{advice or '; this shell runs no program, and `help` lists its commands'}")
         return _NOT_FOUND
 
     def _input(self, call: Call, redirect: Redirect) -> bytes:
@@ -128,9 +126,7 @@ class Shell:
         path = self._target(call, redirect)
         return call.read("./-" if path == "-" else path)
 
-    def _redirect(
-        self, call: Call, redirect: Redirect, outputs: dict[str, _Buffer], files: list[_Buffer]
-    ) -> None:
+    def _redirect(self, call: Call, redirect: Redirect, outputs: dict[str, _Buffer], files: list[_Buffer]) -> None:
         which, _, how = redirect.operator.partition(">")
         target = self._target(call, redirect)
         if which not in ("", "1", "2", "&") or (how == "&" and target not in outputs):

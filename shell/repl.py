@@ -21,7 +21,10 @@ from dhee.store.errors import DheeError, UsageError
 from dhee.vfs import lookup
 from dhee.vfs.tree import Tree
 
-_TOKEN = rf"""(?P<comment>#.*)|(?P<redirect>\d?[<>]+&?)|(?P<operator>[|&;]+)|(?P<word>(?=[^\s#])(?:{script.WORD})?(?:['"].*)?)"""
+_TOKEN = (
+    r"(?P<comment>#.*)|(?P<redirect>\d?[<>]+&?)|(?P<operator>[|&;]+)"
+    rf"""|(?P<word>(?=[^\s#])(?:{script.WORD})?(?:['"].*)?)"""
+)
 _STYLES = {
     "command": "bold ansigreen",
     "unknown": "ansired",

@@ -148,7 +148,8 @@ class Sandbox:
         return done
 
     def json(self, *words, **options):
-        return json.loads(self.dhee(*words, "--json", **options).stdout)
+        end = words.index("--") if "--" in words else len(words)
+        return json.loads(self.dhee(*words[:end], "--json", *words[end:], **options).stdout)
 
     def bash(self, line, **options):
         return self.run("bash", "-c", line, **options)

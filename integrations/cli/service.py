@@ -87,7 +87,8 @@ def unmount(call: Call) -> None:
 def describe(status: client.Reply | None) -> str:
     if status is None:
         return "not running"
-    return f"running, process {status['pid']}, version {status['version']}, models {'warm' if status['warm'] else 'not loaded'}"
+    models_are = "warm" if status["warm"] else "not loaded"
+    return f"running, process {status['pid']}, version {status['version']}, models {models_are}"
 
 
 def _report(call: Call, status: client.Reply | None) -> None:

@@ -41,8 +41,8 @@ def missing_piece() -> str | None:
     manager = next((name for name in _PACKAGES if shutil.which(name)), "apt-get")
     install, runtime, headers = _PACKAGES[manager]
     if importlib.util.find_spec("pyfuse3") is None:
-        python = shlex.quote(sys.executable)
-        return f"pyfuse3 is not installed; run `sudo {install} {runtime} {headers}`, then `{python} -m pip install pyfuse3`"
+        pip = f"{shlex.quote(sys.executable)} -m pip install pyfuse3"
+        return f"pyfuse3 is not installed; run `sudo {install} {runtime} {headers}`, then `{pip}`"
     if shutil.which("fusermount3") is None:
         return f"fusermount3 is not installed; run `sudo {install} {runtime}`"
     if not os.path.exists("/dev/fuse"):

@@ -112,7 +112,8 @@ def change(revision: Revision) -> Change:
 def describe(entry: Change) -> str:
     removed = " (removed)" if entry["size"] is None and entry["action"] != "rm" else ""
     reason = f": {shorten(entry['reason'], 400)}" if entry["reason"] else ""
-    return f"{entry['at']}  {entry['action']} {entry['path']}{removed}  by {entry['agent']} through {entry['door']}{reason}"
+    who = f"by {entry['agent']} through {entry['door']}"
+    return f"{entry['at']}  {entry['action']} {entry['path']}{removed}  {who}{reason}"
 
 
 def render(provenance: Provenance) -> str:

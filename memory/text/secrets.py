@@ -42,7 +42,8 @@ _LIKELY: _Rules = (
     (_NAMES, r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)=([^\s\"'`;&,()]{6,500})"),
     (
         (*_NAMES, "passphrase", "accountkey", "accesskey"),
-        rf"(?i){_NAME}(?:[ \t]?[:=][ \t]?| is )(?=[^\s\"'`]{{0,200}}\d)(?=\d{{0,200}}[a-z])([^\s\"'`;&,()\[\]]{{7,500}}+)(?![(\[])",
+        rf"(?i){_NAME}(?:[ \t]?[:=][ \t]?| is )(?=[^\s\"'`]{{0,200}}\d)(?=\d{{0,200}}[a-z])"
+        r"([^\s\"'`;&,()\[\]]{7,500}+)(?![(\[])",
     ),
 )
 _PLACEHOLDER = r"(?i)^[$<{%\[(*]|\.\.\.|…|xxx|your|^(?:pass(?:word)?|secret|token|true|false|none|null)$|_here$|-here$"

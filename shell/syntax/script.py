@@ -38,9 +38,7 @@ def parse(line: str) -> list[Pipeline]:
         raise UsageError(f"the command is over the limit of {LONGEST_COMMAND >> 20} MiB")
     if "\0" in line:
         raise UsageError("a command cannot hold a NUL character")
-    if re.fullmatch(
-        rf"[ \t]*+(?:{WORD}[ \t]*+)++\n?", line
-    ):  # Importing lark takes longer than most commands.
+    if re.fullmatch(rf"[ \t]*+(?:{WORD}[ \t]*+)++\n?", line):  # Importing lark takes longer than most commands.
         script = [Pipeline(";", [Stage(re.findall(WORD, line), [])])]
     else:
         from dhee.shell.syntax import grammar

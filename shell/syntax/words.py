@@ -14,9 +14,7 @@ _CONTROLS = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
 
 
 def unsupported(what: str, example: str) -> UsageError:
-    return UsageError(
-        f"{what} ({example}) is not part of this shell; if it is meant as text, put it in 'quotes'"
-    )
+    return UsageError(f"{what} ({example}) is not part of this shell; if it is meant as text, put it in 'quotes'")
 
 
 def refuse_programming(first_word: str) -> None:
@@ -58,9 +56,7 @@ def unquoted_document(body: str) -> str:
     try:
         return _expanded(body, "")
     except UsageError as error:
-        raise UsageError(
-            f"{str(error).partition(';')[0]}; to keep it as text, quote the mark: <<'EOF'"
-        ) from None
+        raise UsageError(f"{str(error).partition(';')[0]}; to keep it as text, quote the mark: <<'EOF'") from None
 
 
 def _expanded(text: str, quote: str) -> str:
@@ -101,13 +97,8 @@ def alternatives(word: str) -> list[str]:
             done.append(word)
             continue
         start, end, choices = found
-        if (
-            len(done) + len(pending) + len(choices) > _MOST_ALTERNATIVES
-            or work + len(word) * len(choices) > 1 << 20
-        ):
-            raise UsageError(
-                f"the braces make over {_MOST_ALTERNATIVES:,} words or 1 MiB; quote them if they are text"
-            )
+        if len(done) + len(pending) + len(choices) > _MOST_ALTERNATIVES or work + len(word) * len(choices) > 1 << 20:
+            raise UsageError(f"the braces make over {_MOST_ALTERNATIVES:,} words or 1 MiB; quote them if they are text")
         pending += [f"{word[:start]}{choice}{word[end:]}" for choice in reversed(choices)]
     return done
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from dhee.store.errors import ModelUnavailable
+from dhee.store.search.native import onnxruntime
 
 Floats = NDArray[np.float32]
 Text = str | tuple[str, str]

@@ -13,13 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from usearch.compiled import MetricKind
-from usearch.index import Index, search
 
 from dhee.store.database import Database
 from dhee.store.documents import changes
 from dhee.store.search import passages, vectors
 from dhee.store.search.graph_file import graph_path
+from dhee.store.search.native import Index, MetricKind, search
 from dhee.store.search.passages import Match, Scope
 
 Vector = NDArray[np.int8]

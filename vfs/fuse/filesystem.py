@@ -3,6 +3,8 @@
 import errno
 import stat
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import pyfuse3
 from pyfuse3 import (
@@ -100,8 +102,7 @@ class Filesystem(FileWriting):
     async def unlink(self, parent_inode: InodeT, name: FileNameT, ctx: RequestContext) -> None:
         parent, editor = self._nodes.by_inode[parent_inode], self._editor(ctx.pid)
         node = parent.child(name)
-        await self._outlive_name(node)
-        async with self._changing:
+        async with self._outliving_name(node), self._changing:
             path = self._path(parent, name)
             pid, step, at = self._removal or (0, None, 0.0)
             joined = step if pid == ctx.pid and time.monotonic() - at < _ONE_REMOVAL else None
@@ -119,10 +120,16 @@ class Filesystem(FileWriting):
     async def rmdir(self, parent_inode: InodeT, name: FileNameT, ctx: RequestContext) -> None:
         await self.unlink(parent_inode, name, ctx)
 
-    async def _outlive_name(self, node: Node | None) -> None:
-        """Keep the bytes of a file that is open while its name goes."""
-        if node and node.handles and not node.entry.live:
-            await self._draft(node)
+    @asynccontextmanager
+    async def _outliving_name(self, node: Node | None) -> AsyncIterator[None]:
+        """Keep the bytes of a file that is open while its name goes; but not if the name stays after all."""
+        held = await self._draft(node) if node and node.handles and not node.entry.live and not node.draft else None
+        try:
+            yield
+        finally:
+            if node and held and node.draft is held and node.parent and not held.edits:
+                node.draft = None
+                self._nodes.invalidate(node)
 
     @answers
     async def rename(
@@ -141,8 +148,7 @@ class Filesystem(FileWriting):
         new_parent = self._nodes.by_inode[parent_inode_new]
         if node and node.draft:
             await self._store_draft(node, editor)
-        await self._outlive_name(new_parent.child(name_new))
-        async with self._changing:
+        async with self._outliving_name(new_parent.child(name_new)), self._changing:
             source = self._path(self._nodes.by_inode[parent_inode_old], name_old)
             target = await self._new_path(parent_inode_new, name_new)
             await self._change(lambda: editor.rename(source, target, replace=not flags))

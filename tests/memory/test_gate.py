@@ -1,0 +1,103 @@
+import pytest
+
+WAYS_IN = [
+    "promote waiting",
+    "mv /learnings/candidates/waiting.md /learnings/promoted/",
+    "cp /learnings/candidates/waiting.md /learnings/promoted/",
+    "echo SNEAKED > /learnings/promoted/new.md",
+    "echo SNEAKED >> /learnings/promoted/approved.md",
+    "sed -i s/approved/SNEAKED/ /learnings/promoted/approved.md",
+    "undo /learnings/promoted/approved.md",
+    "cp -r /learnings/candidates/skill /skills/",
+    "mv /learnings/candidates/skill /skills/",
+    "echo SNEAKED > /memories/note.md",
+    "echo 'promote waiting' > /ctl",
+]
+TRUSTED = "grep -r SNEAKED /learnings/promoted /skills /memories"
+
+
+@pytest.fixture
+def person(box, sh):
+    sh("propose --title waiting SNEAKED; propose --kind skill --title skill SNEAKED")
+    sh("echo SNEAKED > /learnings/promoted/approved.md; echo approved text > /learnings/promoted/approved.md")
+    return sh
+
+
+@pytest.mark.parametrize("line", WAYS_IN)
+def test_an_open_gate_lets_any_caller_promote(box, person, line):
+    box.shell("mcp")(line)
+
+    assert person.run(TRUSTED).ok
+
+
+@pytest.mark.parametrize("door", ["mcp", "hook"])
+@pytest.mark.parametrize("line", WAYS_IN)
+def test_a_closed_gate_stops_every_way_in(box, person, door, line):
+    box.configure('gate = "review"')
+
+    assert "dhee review" in box.shell(door).fails(line)
+
+    assert person.run(TRUSTED).exit_code == 1
+    assert person("cat /learnings/promoted/approved.md") == "approved text\n"
+
+
+def test_a_closed_gate_holds_on_the_mount(box, person, mount):
+    box.configure('gate = "review"')
+
+    for line in WAYS_IN:
+        verb = line.startswith(("promote", "undo"))
+        typed = f"echo '{line}' > ctl" if verb else line.replace(" /", " ./")
+        assert box.bash(typed, cwd=mount, code=None).returncode, line
+        assert person.run(TRUSTED).exit_code == 1, line
+    assert (mount / "learnings/promoted/approved.md").read_text() == "approved text\n"
+
+
+def test_an_agents_note_waits_as_a_candidate(box, sh):
+    box.configure('gate = "review"')
+
+    assert box.shell("mcp").path("remember 'Deploy on Fridays'").startswith("/learnings/candidates/")
+    assert sh.path("remember 'Never on Fridays'").startswith("/memories/")
+
+
+def test_review_walks_through_the_candidates(box, sh):
+    box.configure('gate = "review"')
+    sh("propose first; propose second; propose third; propose fourth")
+    box.shell("mcp").fails("echo held text > /memories/held.md")
+
+    shown = box.dhee("review", stdin="p\nwhat?\nr\nnot true\ns\na\npromote\n").stdout
+
+    assert "1 of 5" in shown and "1 item left" in shown
+    assert sh("cd /learnings; ls */*").split() == [
+        "archived/fourth.md",
+        "candidates/third.md",
+        "promoted/first.md",
+        "rejected/second.md",
+    ]
+    assert sh("cat /memories/held.md") == "held text\n"
+    assert "not true" in sh("why second")
+
+
+def test_forgetting_through_mcp_waits_for_a_person_even_with_the_gate_open(box, sh):
+    note = sh.path("remember 'erase me'")
+
+    assert "dhee review" in box.shell("mcp").fails(f"forget {note}")
+    assert sh(f"cat {note}") == "erase me\n"
+
+    box.dhee("review", stdin="f\n")
+    assert sh("history") == ""
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "mkdir scripts; echo 'echo hi' > scripts/go",
+        "echo 'print(1)' > go.py",
+        "echo -e '---\\nname: s\\nallowed-tools: Bash\\n---\\nDo it' > SKILL.md",
+    ],
+)
+def test_a_skill_that_can_act_waits_for_a_person(box, sh, addition):
+    agent = box.shell("mcp")
+    agent(f"propose --kind skill --title s 'Do it'; cd /learnings/candidates/s; {addition}; cd /")
+
+    assert "dhee review" in agent.fails("promote s")
+    assert sh.path("promote s") == "/skills/s"
