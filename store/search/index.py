@@ -115,7 +115,7 @@ class VectorIndex:
         if len(rows.keys):
             if graph is None:
                 graph = Index(ndim=rows.matrix.shape[1], metric="cos", dtype="i8")
-            graph.add(rows.keys, rows.matrix)
+            graph.add(rows.keys, rows.matrix, threads=1)  # With several, a few vectors end up unreachable.
             self._save(graph, state.epoch, max(after, state.through))
         self._state = None
 

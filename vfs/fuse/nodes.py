@@ -1,8 +1,8 @@
 """The inodes that the kernel knows, and what is cached about each. Used only from the trio loop.
 
-An inode stands for a path. When another process changes that path, only the inode's attributes are invalidated,
-which never blocks; the kernel then asks again, and ESTALE makes it look the name up afresh. Missing names are never
-cached. Invalidating names or pages instead waits on kernel locks, and can hang for good if the daemon is killed.
+An inode stands for a path. When another process changes that path, the inode's attributes are invalidated, which
+never blocks; the kernel then asks again, and drops its pages at the next open. Missing names are never cached.
+Invalidating a name or pages waits on kernel locks, so it is done only for a name that is gone, and from a thread.
 """
 
 import itertools

@@ -80,26 +80,28 @@ class Reading(pyfuse3.Operations):
         self._numbers = itertools.count(1)
         self._handles: dict[int, Handle] = {}
         self._listings: dict[int, tuple[Node, list[tuple[bytes, Node]]]] = {}
-        self._misnamed: list[tuple[InodeT, bytes]] = []
+        self._suspects: set[Node] = set()  # their names may be gone, or be of another type now
 
     def follow_changes(self) -> None:
         """Drop what the change log says is out of date. Never blocks."""
         self._position, changed = changes.since(self._memory.db, self._position)
         for path in changed:
-            node = self._nodes.invalidate_path(path)
-            if node and node.parent and node.lookups and not node.entry.live:
-                now = self._memory.documents.at(path)
-                # The two cases in which the kernel would go on using a name without asking about its inode.
-                if not node.is_a(now.mode) if now else node.handles and not node.draft:
-                    self._misnamed.append((node.parent.inode, node.name))
+            if top := self._nodes.invalidate_path(path):
+                self._suspects.update(node for node in top.walk() if node is top or node.entry.is_dir or node.handles)
 
     async def catch_up(self) -> None:
         """Once this returns, the mount shows every commit so far. A handler must not wait for it."""
         self.follow_changes()
-        while self._misnamed:
-            parent, name = self._misnamed.pop()
-            with suppress(OSError):
-                await trio.to_thread.run_sync(pyfuse3.invalidate_entry, parent, FileNameT(name))
+        while self._suspects:
+            node = self._suspects.pop()
+            path = node.path
+            if path is None or node.parent is None or not node.lookups or node.draft or node.entry.live:
+                continue
+            now = Tree(self._memory).stat(path)
+            if now is None or not node.is_a(now.mode):
+                # The kernel would go on answering for the name by itself: EISDIR for a folder that is gone.
+                with suppress(OSError):
+                    await trio.to_thread.run_sync(pyfuse3.invalidate_entry, node.parent.inode, FileNameT(node.name))
 
     async def keep_up(self) -> None:
         while True:
