@@ -86,7 +86,7 @@ def fill_vectors(db: Database, real: Sequence[bytes]) -> None:
     while pending := vectors.pending(db, models.EMBEDDER, 10_000):
         mixed = (chance.dirichlet([0.5] * 3) @ pool[chance.integers(len(pool), size=3)] for _ in itertools.count())
         with db.transaction(durable=False):
-            pairs = ((item.hash, quantise(next(mixed)).tobytes()) for item in pending)
+            pairs = ((item.hash, quantise(next(mixed).astype(np.float32)).tobytes()) for item in pending)
             vectors.add(db, models.EMBEDDER, pairs, pending[-1].passage)
 
 
