@@ -8,12 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import DHEE, PASS, compare, fill_vectors, race, run, sentences, temporary_home
+from harness import DHEE, PASS, compare, engine, fill_vectors, race, run, sentences, temporary_home
 
 from dhee.integrations.access import Access
 from dhee.integrations.daemon import client
 from dhee.memory.files import saving
-from dhee.store.search.local import LocalModels
 
 WORD = "quokka"  # in one document of a thousand
 
@@ -29,7 +28,7 @@ def fill(access: Access, native: Path, count: int) -> None:
                 data = (f"# Note {number} {WORD * (number == start)}\n\n" + "\n\n".join(paragraphs))[:1023] + "\n"
                 (native / folder / f"{number}.md").write_text(data)
                 saving.save(memory, f"/memories/{folder}/{number}.md", data.encode())
-    real = LocalModels(access.db).embed(list(itertools.islice(text, 500)))
+    real = engine(access).embed(list(itertools.islice(text, 500)))
     fill_vectors(access.db, [vector.tobytes() for vector in real])
     access.db.close()
 

@@ -3,6 +3,7 @@
 import compileall
 import itertools
 import json
+import lzma
 import os
 import random
 import statistics
@@ -13,18 +14,22 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import dhee
+from dhee.integrations.access import Access
 from dhee.integrations.daemon import client
 from dhee.store.database import Database
-from dhee.store.search import models, vectors
+from dhee.store.search import vectors
+from dhee.store.search.engine import Engine
 from dhee.store.search.index import quantise
-from dhee.store.settings import find_home
+from dhee.store.settings import Settings, find_home
 
 PASS = [sys.executable, "-c", "pass"]
 DHEE = str(Path(sys.executable).parent / "dhee")
+SPACE = Settings().vector_space
 RESULTS = Path(__file__).parent.parent / "results"
 
 
@@ -79,15 +84,29 @@ def sentences(seed: int = 0) -> Iterator[str]:
         yield " ".join(chance.choices(words, k=chance.randint(8, 18))).capitalize() + "."
 
 
+def engine(access: Access) -> Engine:
+    return Engine(access.home, access.db, lambda settings: None)
+
+
 def fill_vectors(db: Database, real: Sequence[bytes]) -> None:
     """Give each passage that waits a mixture of three real vectors, where embedding them all would take an hour."""
     pool = np.frombuffer(b"".join(real), np.int8).reshape(len(real), -1).astype(np.float32)
     chance = np.random.default_rng(0)
-    while pending := vectors.pending(db, models.EMBEDDER, 10_000):
+    while pending := vectors.pending(db, SPACE, 10_000):
         mixed = (chance.dirichlet([0.5] * 3) @ pool[chance.integers(len(pool), size=3)] for _ in itertools.count())
         with db.transaction(durable=False):
             pairs = ((item.hash, quantise(next(mixed).astype(np.float32)).tobytes()) for item in pending)
-            vectors.add(db, models.EMBEDDER, pairs, pending[-1].passage)
+            vectors.add(db, SPACE, pairs, pending[-1].passage)
+
+
+def load(path: Path) -> Any:
+    """JSON, or JSON Lines; plain or compressed with xz."""
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file] if ".jsonl" in path.suffixes else json.load(file)
+
+
+def percent(outcomes: Sequence[object]) -> str:
+    return f"{100 * sum(map(bool, outcomes)) / max(len(outcomes), 1):.1f}"
 
 
 def write_results(name: str, rows: Sequence[Mapping[str, object]]) -> None:

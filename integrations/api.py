@@ -13,6 +13,7 @@ from dhee.memory import episodes, handoff
 from dhee.memory.recall import hits
 from dhee.memory.recall.hits import Hit
 from dhee.memory.text import times
+from dhee.router.context.compiler import Request
 from dhee.shell.interpreter import Result, Shell
 from dhee.shell.verbs import results
 from dhee.shell.verbs.results import Checkpoint, Context, Remembered
@@ -82,9 +83,21 @@ class Dhee(_Door):
             logging.getLogger("dhee").warning("%s", found.notice)
         return found.hits
 
-    def context(self, task_description: str, *, budget: int | None = None) -> Context:
-        """What is known that bears on a task, within `budget` tokens (300). `text` is empty if nothing does."""
-        return results.context(self._access.memory(), task_description, budget)
+    def context(
+        self,
+        task_description: str = "",
+        *,
+        budget: int | None = None,
+        start: bool = False,
+        conversation: str | None = None,
+        now: datetime | str | float | None = None,
+    ) -> Context:
+        """What is known that bears on a task, within `budget` tokens. `text` is empty if nothing does.
+
+        `start` adds what an agent needs at its start. Nothing is given twice to one `conversation` between starts.
+        """
+        request = Request(task_description, budget, start, conversation, _moment(now))
+        return results.context(self._access.memory(), request)
 
     def checkpoint(
         self,
@@ -95,11 +108,22 @@ class Dhee(_Door):
         decisions: Sequence[str] | None = None,
         todos: Sequence[str] | None = None,
         files_touched: Sequence[str] | None = None,
+        remember_to: str | None = None,
+        trigger_keywords: Sequence[str] | None = None,
         status: str = "paused",
     ) -> Checkpoint:
         """Write the handoff and an episode. What worked or failed becomes a candidate."""
-        lists = [[items] if isinstance(items, str) else items or () for items in (decisions, todos, files_touched)]
-        report = handoff.Report(summary, status, what_worked, what_failed, *lists)
+        report = handoff.Report(
+            summary=summary,
+            status=status,
+            what_worked=what_worked,
+            what_failed=what_failed,
+            decisions=_listed(decisions),
+            todos=_listed(todos),
+            files_touched=_listed(files_touched),
+            remember_to=remember_to,
+            triggers=_listed(trigger_keywords),
+        )
         return results.checkpoint(self._access.memory(), report)
 
     def record(self, episode: Mapping[str, Any]) -> Recorded:
@@ -112,6 +136,10 @@ class Dhee(_Door):
     def index(self) -> int:
         """Embed what waits, and return how many passages that was."""
         return progress.index(self._access.memory(), shown=False)
+
+
+def _listed(items: Sequence[str] | None) -> Sequence[str]:
+    return [items] if isinstance(items, str) else items or ()
 
 
 def _moment(now: datetime | str | float | None) -> float | None:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from dhee.integrations import progress
 from dhee.integrations.daemon import client, lock, mounting
+from dhee.integrations.endpoints import hosted_embedder
 from dhee.memory.core import Memory
 from dhee.store import upkeep
 from dhee.store.documents import erasure
 from dhee.store.errors import DheeError, ModelUnavailable
-from dhee.store.search import hub, models, passages, vectors
+from dhee.store.models import hub
+from dhee.store.search import passages, vectors
 from dhee.store.settings import switched_on
 from dhee.store.text import plural
 
@@ -64,36 +66,51 @@ def _database(memory: Memory) -> _Result:
     return _Result("ok", memory.db.path)
 
 
-def _models(memory: Memory) -> _Result:
+def _embedder(memory: Memory) -> _Result:
+    if endpoint := hosted_embedder(memory.settings):
+        endpoint.embed(["a check"], queries=True)
+        return _Result("ok", f"{memory.settings.embedder}, at {endpoint.url}")
+    return _model(memory.settings.embedder, "search is by keyword only")
+
+
+def _reranker(memory: Memory) -> _Result:
+    model = memory.settings.reranker
+    return _model(model, "hits are not reranked") if model else _Result("ok", "none is set")
+
+
+def _model(model: str, without_it: str) -> _Result:
     try:
-        files = models.fetch(download=False)
+        files = hub.fetch(model, download=False)
     except ModelUnavailable as error:
-        fetch = None if switched_on("DHEE_OFFLINE") else lambda: models.fetch(retry=True)
-        return _Result("note", f"search is by keyword only: {str(error).partition(';')[0]}", fetch)
-    from dhee.store.search.encoder import Encoder
+        cannot = switched_on("DHEE_OFFLINE") and "DHEE_OFFLINE" in str(error)
+        fetch = None if cannot else lambda: hub.fetch(model, retry=True)
+        return _Result("note", f"{without_it}: {str(error).partition(';')[0]}", fetch)
+    from dhee.store.models.encoder import Encoder
 
     try:
-        Encoder(*files).run(["a check"])
+        Encoder(files.tokenizer, files.graph).run(["a check"])
     except ModelUnavailable:
 
         def fetch_again() -> None:
-            hub.discard(files)
-            models.fetch(retry=True)
+            hub.discard(model, files)
+            hub.fetch(model, retry=True)
 
-        return _Result("problem", f"the files of {models.EMBEDDER} are damaged", fetch_again)
-    return _Result("ok", models.EMBEDDER)
+        return _Result("problem", f"the files of {model} are damaged", fetch_again)
+    return _Result("ok", model)
 
 
 def _vectors(memory: Memory) -> _Result:
     from dhee.store.search.index import VectorIndex
 
-    try:
-        models.fetch(download=False)
-    except ModelUnavailable:
-        return _Result("note", "none are made until the model is there")
-    if backlog := vectors.backlog(memory.db, models.EMBEDDER):
+    settings = memory.settings
+    if backlog := vectors.backlog(memory.db, settings.vector_space):
+        try:
+            if not hosted_embedder(settings):
+                hub.fetch(settings.embedder, download=False)
+        except ModelUnavailable:
+            return _Result("note", "none are made until the embedder is there")
         return _Result("note", f"{plural(backlog, 'passage')} not embedded yet", lambda: progress.index(memory))
-    index = VectorIndex(memory.db, models.EMBEDDER)
+    index = VectorIndex(memory.db, settings.vector_space)
     if index.needs_rebuilding():
         return _Result("problem", f"{index.path} is missing or damaged, so search is slower", index.maintain)
     return _Result("ok", f"{plural(vectors.count(memory.db), 'passage')} embedded")
@@ -134,7 +151,8 @@ _CHECKS = {
     "keywords": _keywords,
     "database": _database,
     "daemon": _daemon,
-    "models": _models,
+    "embedder": _embedder,
+    "reranker": _reranker,
     "vectors": _vectors,
     "mount": _mount,
 }

@@ -3,8 +3,9 @@
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
+from dhee.integrations.daemon.remote import fetch_models
 from dhee.memory.core import Memory
-from dhee.store.search import models, vectors
+from dhee.store.search import vectors
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -28,8 +29,8 @@ def bar(what: str, unit: str, total: int | None = None, *, shown: bool = True) -
 
 def index(memory: Memory, *, shown: bool = True, retry: bool = False) -> int:
     """Embed the whole backlog, and say how many passages that was."""
-    total = vectors.backlog(memory.db, models.EMBEDDER)
-    models.fetch(retry=retry)
+    total = vectors.backlog(memory.db, memory.settings.vector_space)
+    fetch_models(memory.settings, retry=retry)
     with bar("Embedding", "passages", total, shown=shown) as progress:
         while left := memory.models.catch_up():
             progress.update(max(0, total - left - progress.n))

@@ -61,7 +61,7 @@ def _can_act(memory: "Memory", skill: str) -> bool:
     import re
 
     for document in memory.documents.below(skill):
-        if document.is_dir or document.kind == SCRATCH:
+        if document.is_dir:
             continue
         if document.name == places.SKILL_MD:
             from dhee.memory.text.markdown import front_matter

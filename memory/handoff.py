@@ -1,9 +1,10 @@
 """Handoffs: where work stands. Each branch has one `latest.md`, whose revisions are the earlier handoffs."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory import episodes, learnings, places, projects
+from dhee.memory import episodes, learnings, notes, places, projects
 from dhee.memory.core import Memory
 from dhee.memory.text import capture, times
 from dhee.store import paths
@@ -13,6 +14,7 @@ from dhee.store.events import Event
 from dhee.store.text import shorten
 
 STATUSES = ("active", "paused", "completed")
+_LESSONS = ("What worked", "What failed")
 
 
 class Report(NamedTuple):
@@ -23,12 +25,15 @@ class Report(NamedTuple):
     decisions: Sequence[str] = ()
     todos: Sequence[str] = ()
     files_touched: Sequence[str] = ()
+    remember_to: str | None = None
+    triggers: Sequence[str] = ()  # words that call that reminder up
 
 
 class Saved(NamedTuple):
     handoff: Document
     episode: Document | None
     candidates: list[Document]
+    reminder: Document | None
 
 
 def branch_folder(memory: Memory) -> str:
@@ -55,14 +60,25 @@ def heading(path: str) -> str:
     return f"# Handoff: {where}" + ("" if branch == places.NO_BRANCH else f", branch {branch}") + "\n\n"
 
 
+def is_lesson(headings: str) -> bool:
+    return headings.endswith(_LESSONS)
+
+
+def without_lessons(text: str) -> str:
+    return re.sub(rf"(?m)^## (?:{'|'.join(_LESSONS)})\n\n.*\n*", "", text)
+
+
 def checkpoint(memory: Memory, report: Report) -> Saved:
     """Write the handoff and an episode. What worked or failed becomes a candidate."""
     summary = capture.required(report.summary, "the summary")
     if report.status not in STATUSES:
         raise UsageError(f"unknown status '{report.status}'; use one of: {', '.join(STATUSES)}")
-    lessons = {"What worked": report.what_worked, "What failed": report.what_failed}
+    lessons = dict(zip(_LESSONS, (report.what_worked, report.what_failed), strict=True))
     body = [summary]
-    body += [f"## {heading}\n\n{text.strip()}" for heading, text in lessons.items() if text and text.strip()]
+    # Each lesson is one paragraph, so that no heading of its own can carry part of it out of its section.
+    body += [
+        f"## {name}\n\n{' '.join(text.split()).lstrip('# ')}" for name, text in lessons.items() if text and text.strip()
+    ]
     lists = {"Decisions": report.decisions, "To do": report.todos, "Files touched": report.files_touched}
     body += [f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items]
     text = capture.clean("\n\n".join(body))
@@ -80,7 +96,10 @@ def checkpoint(memory: Memory, report: Report) -> Saved:
                 candidates.append(learnings.propose(memory, prefix + lesson.strip(), kind=kind))
                 if episode:
                     writer.link(candidates[-1], learnings.DERIVED_FROM, episode)
-        return Saved(handoff, episode, candidates)
+        reminder = None
+        if report.remember_to:
+            reminder = notes.remember(memory, report.remember_to, reminder=report.triggers).document
+        return Saved(handoff, episode, candidates, reminder)
 
 
 def write(

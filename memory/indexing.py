@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from dhee.memory import places
-from dhee.memory.text import markdown
+from dhee.memory.text import capture, markdown
 from dhee.store import events
-from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Edit
 from dhee.store.search import passages
 from dhee.store.search.passages import Passage
@@ -21,7 +21,7 @@ _FORMS = {"user": "prose", "checkpoint": "prose", "assistant": "reply"}
 def follow(memory: "Memory", edits: Iterable[Edit]) -> None:
     for edit in edits:
         document = edit.after
-        if document.kind == SCRATCH or not document.is_file:
+        if document.is_aside or not document.is_file:
             continue
         if not document.live:
             passages.replace(memory.db, document.id, [])
@@ -31,7 +31,7 @@ def follow(memory: "Memory", edits: Iterable[Edit]) -> None:
 
 def _passages(memory: "Memory", document: Document) -> list[Passage]:
     if document.kind != places.EPISODE:
-        return markdown.split(memory.text(document))
+        return markdown.split(capture.without_injected(memory.text(document)))
     happened = events.of_episode(memory.db, document.id)
     task = str(document.attributes.get("task", ""))
     found = [] if any(task in event.text for event in happened) else markdown.windows(task, _TURN)

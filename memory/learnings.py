@@ -11,7 +11,7 @@ from dhee.memory.core import Memory
 from dhee.memory.text import capture, markdown
 from dhee.memory.text.names import first_free, slug
 from dhee.store import paths
-from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid, PathError, Refused, UsageError
 from dhee.store.text import shorten, suggestion
 
@@ -42,7 +42,7 @@ def kind_of(memory: Memory, learning: Document) -> str:
 def namesakes(memory: Memory, name: str) -> list[Document]:
     """The files and folders that hold this name, in any state."""
     found = (memory.documents.at(f"{folder}/{name}{end}") for folder in places.LEARNING_FOLDERS for end in (".md", ""))
-    return [document for document in found if document and document.kind != SCRATCH]
+    return [document for document in found if document and not document.is_aside]
 
 
 def candidates(memory: Memory) -> list[Document]:
@@ -120,21 +120,6 @@ def _render(name: str, kind: str, title: str, text: str) -> str:
     return head + (f"# {title}\n\n" if title else "") + matter.body + "\n"
 
 
-def hold(memory: Memory, path: str, data: bytes) -> Document:
-    """Keep a write that the gate refused as a candidate. Promoting that carries the write out."""
-    with memory.change("propose", f"a write to {path}") as writer:
-        project = memory.own_project()
-        attributes = {"kind": "memory" if places.is_note(path) else None, "from": project and project.id, "for": path}
-        for earlier in memory.documents.children(places.STATES["candidate"]):
-            if earlier.attributes.get("for") == path:
-                return writer.update(earlier, earlier, data)
-        name = first_free(
-            slug(name_of(path), "edit"), lambda name: bool(namesakes(memory, name)) or name == name_of(path)
-        )
-        place = paths.join(places.STATES["candidate"], f"{name}.md")
-        return writer.create(place, places.LEARNING, data, project=project and project.id, attributes=attributes)
-
-
 def set_state(
     memory: Memory,
     document: Document,
@@ -151,7 +136,9 @@ def set_state(
         learning = main_file(memory, memory.documents.by_id(document.id) or document)
         attributes = learning.attributes
         if state == "promoted" and "for" in attributes:
-            return _carry_out(memory, learning)
+            from dhee.memory.held import carry_out
+
+            return carry_out(memory, learning)
         project = _project_in(memory, learning, SCOPES[scope]) if scope else learning.project
         old = places.learning_root(learning.path) or learning.path
         new = root_in(state, name or name_of(old), skill=is_skill(learning))
@@ -191,13 +178,3 @@ def _project_in(memory: Memory, learning: Document, scope: str) -> int | None:
     if project is None:
         raise Invalid(f"{learning.path} came from no project; run this inside one, or use --scope global")
     return project
-
-
-def _carry_out(memory: Memory, held: Document) -> Document:
-    from dhee.memory.files.saving import save
-
-    with memory.change("promote") as writer:
-        written = save(memory, held.attributes["for"], memory.documents.read(held))
-        writer.remove(held)
-        writer.link(written, DERIVED_FROM, held)
-        return written

@@ -1,13 +1,25 @@
 """Notes: what someone asked Dhee to remember."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dhee.memory import gate, learnings, places
 from dhee.memory.core import Memory
+from dhee.memory.recall import retention
 from dhee.memory.text import capture
 from dhee.memory.text.names import slug
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Refused
+from dhee.store.search import terms
+from dhee.store.text import fingerprint
+
+# Words whose presence changes no fact. Negations, numbers and words of order or direction are not among them.
+_FILLER = frozenset(
+    """a an the is are am be do does we i our my you your user user's users this that it its please just really also
+    always should must here note remember for in on at with of""".split()  # noqa: SIM905
+)
+_LONGEST_COMPARED = 200  # words; a longer text repeats another only word for word
 
 
 class Remembered(NamedTuple):
@@ -15,8 +27,18 @@ class Remembered(NamedTuple):
     new: bool
 
 
-def remember(memory: Memory, text: str, *, everywhere: bool = False, supersedes: Document | None = None) -> Remembered:
-    """Store a note in the caller's project. Behind a closed gate it becomes a candidate."""
+def remember(
+    memory: Memory,
+    text: str,
+    *,
+    everywhere: bool = False,
+    supersedes: Document | None = None,
+    reminder: Sequence[str] | None = None,
+) -> Remembered:
+    """Store a note in the caller's project, or reinforce the one that says the same.
+
+    With `reminder`, the words that call it up, it is a reminder. Behind a closed gate it becomes a candidate.
+    """
     text = capture.required(text, "the note")
     data = text.encode() + b"\n"
     places.check_size("the note", len(data))
@@ -25,17 +47,43 @@ def remember(memory: Memory, text: str, *, everywhere: bool = False, supersedes:
     with memory.change("remember") as writer:
         if gate.is_closed(memory):
             scope = "global" if everywhere else None
-            candidate = learnings.propose(memory, text, kind="memory", scope=scope, supersedes=supersedes)
-            return Remembered(candidate, True)
+            return Remembered(learnings.propose(memory, text, kind="memory", scope=scope, supersedes=supersedes), True)
         project = None if everywhere else memory.own_project()
-        folder = places.notes_folder(project.name if project else None)
-        stem = slug(text, "note")
-        note = memory.documents.at(f"{folder}/{stem}.md")
-        new = note is None or memory.documents.read(note) != data
-        if note is None or new:
+        folder = places.notes_folder(project and project.name) + (places.REMINDERS if reminder is not None else "")
+        origin = _gist(memory, text, folder)
+        known = memory.documents.by_origin(origin, project and project.id)
+        # What is superseded is replaced even if it reads the same: the new wording is the point.
+        if known and known.live and known != supersedes and _gist(memory, memory.text(known), known.folder) == origin:
+            if memory.documents.read(known) != data:
+                writer.step = writer.step._replace(reason=f"said again as: {text}")
+            note, new = writer.update(known, known._replace(at=writer.step.at)), False
+            retention.note_repeat(memory, note)
+        else:
+            path, new = memory.free_path(folder, slug(text, "note")), True
+            memory.make_parents(writer, path)
+            attributes = {"triggers": [capture.clean(word) for word in reminder]} if reminder else None
             note = writer.create(
-                memory.free_path(folder, stem), places.NOTE, data, project=project.id if project else None
+                path, places.NOTE, data, project=project and project.id, origin=origin, attributes=attributes
             )
         if supersedes and supersedes.id != note.id:
             learnings.supersede(memory, note, supersedes)
         return Remembered(note, new)
+
+
+def _gist(memory: Memory, text: str, folder: str) -> str:
+    """The same for two texts that differ only in case, endings, filler, or which clause comes first.
+
+    No model is asked: to one, "Flask over FastAPI" is "FastAPI over Flask", and a wrong merge would lose a fact.
+    """
+    text = re.sub(r"(?i)\bcan(?:no|['’])t\b", "can not", text)
+    pieces = re.sub(r"(?i)n['’]t\b", " not", text).split()
+    if len(pieces) <= _LONGEST_COMPARED and "\n" not in text.strip():
+        bare = [piece.strip('"“”()').rstrip(".,;:!。！") or piece for piece in pieces]
+        # A capital that stands alone or in a row is a name: plan A, the IT team.
+        kept = [
+            word for n, word in enumerate(bare) if word.lower() not in _FILLER or (n and word.isupper() and word != "I")
+        ]
+        words = [" ".join(terms.stems(memory.db, word)) if word.isascii() and word.isalpha() else word for word in kept]
+        pieces = min((words[n:] + words[:n] for n in range(len(words) if len(words) > 2 else 1)), default=[]) or pieces
+    kind = "reminder" if folder.endswith(places.REMINDERS) else "said"
+    return f"{kind}:{fingerprint(' '.join(pieces).encode()).hex()[:20]}"

@@ -20,6 +20,7 @@ SKILLS = "/skills"
 SKILL_MD = "SKILL.md"
 EPISODES = "/episodes"
 POINTERS = "/router/ptr"
+REMINDERS = "/reminders"  # within a folder of notes
 LATEST = "latest.md"
 NO_PROJECT = ".not-in-a-project"
 NO_BRANCH = "none"
@@ -71,6 +72,10 @@ def project_name(path: str) -> str | None:
 
 def is_note(path: str) -> bool:
     return (area_of(path) or "").endswith("/memories")
+
+
+def is_reminder(path: str) -> bool:
+    return is_note(path) and paths.split(path)[0] == f"{area_of(path)}{REMINDERS}"
 
 
 def state_of(path: str) -> str | None:

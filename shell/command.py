@@ -33,7 +33,8 @@ FILE_COMMANDS = {
 VERBS = {
     name: f"dhee.shell.verbs.{module}"
     for module, names in {
-        "notes": "remember recall context checkpoint",
+        "notes": "remember recall pin unpin checkpoint",
+        "context": "context provision",
         "learnings": "propose promote reject archive",
         "past": "why history undo forget snapshot",
         "helping": "help",

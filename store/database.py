@@ -90,6 +90,15 @@ class Database:
         if changed and self.after_commit:
             self.after_commit()
 
+    @contextmanager
+    def impatient(self, seconds: float = 0.2) -> Iterator[None]:
+        """For a write that is not worth waiting for."""
+        self.connection.set_busy_handler(_waiter(min(seconds, self.patience)))
+        try:
+            yield
+        finally:
+            self.connection.set_busy_handler(_waiter(self.patience))
+
     def sync(self) -> None:
         """Make every earlier commit durable. SQLite syncs only for a commit that writes something."""
         with self.transaction():

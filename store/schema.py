@@ -44,7 +44,7 @@ MIGRATIONS = [
     ) STRICT;
     CREATE UNIQUE INDEX documents_by_path ON documents (folder, name) WHERE live;
     CREATE INDEX documents_by_origin ON documents (origin) WHERE origin IS NOT NULL;
-    CREATE INDEX documents_by_kind ON documents (kind, project) WHERE live;
+    CREATE INDEX documents_by_project ON documents (project, kind) WHERE live;
 
     CREATE TABLE steps (               -- one command's worth of revisions, and the unit of `undo`
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -101,6 +101,20 @@ MIGRATIONS = [
         data BLOB NOT NULL
     ) STRICT;
 
+    CREATE TABLE usage (               -- what decay goes by; it changes too often to be worth revisions
+        document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+        said INTEGER NOT NULL,
+        used INTEGER NOT NULL,
+        last REAL NOT NULL,
+        pinned INTEGER NOT NULL
+    ) STRICT;
+    CREATE TABLE shown (               -- hashes of what an agent's conversation has been given
+        conversation TEXT NOT NULL,
+        mark BLOB NOT NULL,
+        at REAL NOT NULL,
+        PRIMARY KEY (conversation, mark)
+    ) STRICT, WITHOUT ROWID;
+
     CREATE TABLE events (              -- the turns and tool calls of an episode
         id INTEGER PRIMARY KEY,
         episode INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
@@ -128,7 +142,9 @@ MIGRATIONS = [
     CREATE TABLE models (
         id INTEGER PRIMARY KEY,
         name TEXT NOT NULL UNIQUE,
-        embedded INTEGER NOT NULL      -- every passage up to this id has its vector
+        embedded INTEGER NOT NULL,     -- every passage up to this id has its vector
+        unrelated REAL,                -- its usual cosine between unrelated texts
+        related REAL                   -- and between a question and its answer
     ) STRICT;
     CREATE TABLE vectors (
         id INTEGER PRIMARY KEY,

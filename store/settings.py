@@ -8,7 +8,15 @@ from dhee.store.errors import Invalid
 
 class Settings(NamedTuple):
     gate: str = "open"
+    embedder: str = "Xenova/all-MiniLM-L6-v2"
+    embedder_url: str = ""
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     daemon_idle_seconds: int = 900
+
+    @property
+    def vector_space(self) -> str:
+        """The name that vectors are kept under. Two servers may mean different things by one model's name."""
+        return f"{self.embedder} at {self.embedder_url.rstrip('/')}" if self.embedder_url else self.embedder
 
 
 CHOICES = {"gate": ("open", "review")}
@@ -86,4 +94,9 @@ def _parse(path: str, raw: bytes) -> Settings:
             raise Invalid(f"{path}: {key} is {value!r}; use one of: {', '.join(CHOICES[key])}")
         if type(value) is not type(default):
             raise Invalid(f"{path}: {key} is {value!r}; give a value like {default!r}")
-    return Settings(**values)
+    settings = Settings(**values)
+    if not settings.embedder.strip():
+        raise Invalid(f"{path}: embedder is empty; name a model, or remove that line")
+    if settings.embedder_url and not settings.embedder_url.startswith(("http://", "https://")):
+        raise Invalid(f"{path}: embedder_url must begin with http:// or https://")
+    return settings

@@ -1,16 +1,17 @@
 import os
 
 import pytest
-from support import MODEL_CACHE, Sandbox
+from support import CONVERTED_MODELS, MODEL_CACHE, Sandbox
 
-from dhee.store.search import models
+from dhee.integrations.daemon.remote import fetch_models
+from dhee.store.settings import Settings
 
 
 def pytest_configure(config):
     """The models are fetched once, before any test. The tests themselves download nothing."""
     if not hasattr(config, "workerinput"):
-        os.environ["HF_HUB_CACHE"] = MODEL_CACHE
-        models.fetch(retry=True)
+        os.environ.update(HF_HUB_CACHE=MODEL_CACHE, XDG_CACHE_HOME=CONVERTED_MODELS)
+        assert fetch_models(Settings(), retry=True) == []
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -20,6 +20,7 @@ BIN = Path(sys.executable).parent
 MODEL_CACHE = os.environ.get("HF_HUB_CACHE") or os.path.join(
     os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"), "hub"
 )
+CONVERTED_MODELS = str(ROOT / ".pytest_cache" / "xdg")
 # Only these reach a test. So no host's variable, key or real home does.
 _PASSED = (
     "PATH",
@@ -75,6 +76,7 @@ class Sandbox:
             "HOME": str(self.home),
             "PATH": f"{BIN}{os.pathsep}{OUTER['PATH']}",
             "HF_HUB_CACHE": MODEL_CACHE,
+            "XDG_CACHE_HOME": CONVERTED_MODELS,
             "LANG": "C.UTF-8",
             "TZ": "UTC",
             "DHEE_NO_DAEMON": "1",

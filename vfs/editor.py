@@ -4,7 +4,7 @@ import errno
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from dhee.memory import gate, learnings, places, projects
+from dhee.memory import gate, places, projects
 from dhee.memory.core import Memory
 from dhee.memory.files import moving, saving
 from dhee.store import paths, refusals
@@ -102,8 +102,10 @@ class Editor:
 
     def rename(self, source: str, target: str, *, replace: bool = True) -> None:
         memory = self.memory
+        with self.attempt(target):
+            places.check_path(target)
         moved = memory.documents.at(stored_path(source))
-        saved = memory.documents.read(moved) if moved and moved.kind == SCRATCH else None
+        saved = memory.documents.read(moved) if moved and moved.is_aside else None
         with self.attempt(target, saved):
             if paths.split(source)[0] == paths.split(target)[0] == "/projects":
                 self._rename_project(paths.split(source)[1], paths.split(target)[1])
@@ -135,8 +137,10 @@ class Editor:
             raise error from None
 
     def _hold(self, path: str, data: bytes, error: gate.Gated) -> DheeError:
+        from dhee.memory.held import hold
+
         with suppress(DheeError):
-            held = learnings.hold(self.memory, path, data)
+            held = hold(self.memory, path, data)
             return PathError(error.errno, path, f"{error.reason}. The text waits as {held.path}")
         return error
 

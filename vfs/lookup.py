@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dhee.memory import places
 from dhee.store import paths, pointers
 from dhee.store.documents import revisions
-from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid, NotFound, PathError
 from dhee.store.text import valid
 from dhee.vfs.entries import Entry
@@ -90,7 +90,7 @@ def identify(tree: Tree, subject: str, cwd: str = "/") -> str:
     if pointers.find(memory.db, subject):
         return paths.join(places.POINTERS, subject)
     named = learnings.namesakes(memory, subject.removesuffix(".md")) or memory.documents.named(subject)
-    places_named = sorted({document.path for document in named if document.kind != SCRATCH})
+    places_named = sorted({document.path for document in named if not document.is_aside})
     if len(places_named) > 1:
         raise Invalid(f"{subject} names several things; give one of these paths: {', '.join(places_named[:5])}")
     if not places_named:

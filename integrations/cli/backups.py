@@ -2,16 +2,20 @@
 
 import os
 
+from dhee.integrations.access import in_mount
 from dhee.memory.text import times
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store import upkeep
+from dhee.store.errors import Invalid
 
 
 @command("backup", "FILE", JSON)
 def backup(call: Call) -> None:
     """Write a consistent copy of the whole store, while others go on writing."""
     target = os.path.abspath(call.operands[0])
+    if in_mount(call.memory.home.mount_point(), os.path.realpath(os.path.dirname(target))):
+        raise Invalid(f"{target} is inside the store that it would back up; choose a place outside the mount")
     upkeep.back_up(call.memory.db, target)
     call.report({"backup": target, "bytes": os.path.getsize(target)}, f"Backed up to {target}")
 

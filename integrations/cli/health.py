@@ -10,7 +10,7 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.documents import requests
-from dhee.store.search import models, vectors
+from dhee.store.search import vectors
 from dhee.store.text import plural
 
 _KINDS = (places.NOTE, places.LEARNING, places.EPISODE, places.ARTIFACT, places.HANDOFF)
@@ -27,7 +27,7 @@ def status(call: Call) -> None:
     size = sum(os.path.getsize(file) for end in ("", "-wal") if os.path.exists(file := memory.db.path + end))
     project = projects.name_for(memory.db, memory.checkout) if memory.checkout else None
     waiting = len(learnings.candidates(memory)) + len(requests.waiting(memory.db))
-    backlog = vectors.backlog(memory.db, models.EMBEDDER)
+    backlog = vectors.backlog(memory.db, memory.settings.vector_space)
     data = {
         "version": __version__,
         "database": memory.db.path,

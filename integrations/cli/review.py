@@ -26,7 +26,10 @@ def review(call: Call) -> None:
     memory = call.memory
     waiting, asked = learnings.candidates(memory), requests.waiting(memory.db)
     if "json" in call.arguments or not (waiting or asked):
-        listed = [{"id": found.uid, "path": found.path, "text": memory.text(found)} for found in waiting]
+        listed = [
+            {"id": found.uid, "path": found.path, "text": memory.text(found), "writes_to": found.attributes.get("for")}
+            for found in waiting
+        ]
         call.report({"candidates": listed, "requests": [r._asdict() for r in asked]}, "Nothing waits for review")
         return
     try:

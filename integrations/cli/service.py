@@ -4,20 +4,18 @@ import os
 from contextlib import suppress
 
 from dhee.integrations.daemon import client, lock, mounting
+from dhee.integrations.daemon.remote import fetch_models
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.documents import changes
 from dhee.store.errors import Invalid, ModelUnavailable
-from dhee.store.search import models
 
 
 def _check_store_and_model(call: Call) -> None:
     changes.position(call.memory.db)
-    try:
-        models.fetch()
-    except ModelUnavailable as error:
-        call.warn(f"search is by keyword only: {error}")
+    for failure in fetch_models(call.memory.settings):
+        call.warn(f"search will do without a model: {failure}")
 
 
 @command(

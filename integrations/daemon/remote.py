@@ -7,14 +7,34 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dhee.integrations.daemon import client
 from dhee.store.database import Database
-from dhee.store.errors import DheeError
-from dhee.store.settings import Home, switched_on
+from dhee.store.errors import DheeError, ModelUnavailable
+from dhee.store.settings import Home, Settings, switched_on
 
 if TYPE_CHECKING:
     from dhee.store.search.models import Models, Neighbours
     from dhee.store.search.passages import Scope
 
 T = TypeVar("T")
+
+
+def local_models(settings: Settings) -> list[str]:
+    """Those of the chosen models that run on this machine."""
+    from dhee.integrations.endpoints import hosted_embedder
+
+    return [*[settings.embedder] * (hosted_embedder(settings) is None), *filter(None, [settings.reranker])]
+
+
+def fetch_models(settings: Settings, *, retry: bool = False) -> list[ModelUnavailable]:
+    """Get what is not here yet, and say what could not be had."""
+    from dhee.store.models import hub
+
+    failures = []
+    for model in local_models(settings):
+        try:
+            hub.fetch(model, retry=retry)
+        except ModelUnavailable as error:
+            failures.append(error)
+    return failures
 
 
 class SharedModels:
@@ -31,23 +51,33 @@ class SharedModels:
             reply = client.ask(self._home, "nearest", query=query, scope=scope, limit=limit, also=also)
             return Neighbours(list(map(Match._make, reply["matches"])), reply["backlog"])
 
-        return self._either(remote, lambda: self._local.nearest(query, scope, limit, also))
+        return self._either("embedder", remote, lambda: self._local.nearest(query, scope, limit, also))
+
+    def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
+        def remote() -> list[float]:
+            return list(client.ask(self._home, "rerank", query=query, texts=texts)["logits"])
+
+        return self._either("reranker", remote, lambda: self._local.rerank(query, texts))
 
     def catch_up(self) -> int:
-        return self._either(
-            lambda: int(client.ask(self._home, "catch_up", timeout=3600)["left"]), lambda: self._local.catch_up()
-        )
+        def remote() -> int:
+            return int(client.ask(self._home, "catch_up", timeout=3600)["left"])
+
+        return self._either("embedder", remote, lambda: self._local.catch_up())
 
     @cached_property
     def _local(self) -> "Models":
-        from dhee.store.search.local import LocalModels
+        from dhee.integrations.endpoints import hosted_embedder
+        from dhee.store.search.engine import Engine
 
-        return LocalModels(self._db)
+        return Engine(self._home, self._db, hosted_embedder)
 
-    def _either(self, remote: Callable[[], T], local: Callable[[], T]) -> T:
-        from dhee.store.search import models
+    def _either(self, role: str, remote: Callable[[], T], local: Callable[[], T]) -> T:
+        from dhee.store.models import hub
 
-        models.fetch()  # Here and not in the daemon, so that the user sees the progress bar.
+        settings = self._home.settings()
+        if (model := getattr(settings, role)) in local_models(settings):
+            hub.fetch(model)  # Here and not in the daemon, so that the user sees the progress bar.
         if not switched_on("DHEE_NO_DAEMON"):
             with suppress(DheeError):  # Whatever keeps the daemon from it, this process may do better.
                 try:

@@ -17,6 +17,8 @@ from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.daemon import client
 from dhee.integrations.daemon.client import Reply
+from dhee.integrations.daemon.remote import fetch_models
+from dhee.integrations.endpoints import hosted_embedder
 from dhee.store import upkeep
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes
@@ -26,7 +28,7 @@ from dhee.store.settings import Home, Settings
 
 if TYPE_CHECKING:
     from dhee.integrations.daemon.mounted import Mount
-    from dhee.store.search.local import LocalModels
+    from dhee.store.search.engine import Engine
 
 T = TypeVar("T")
 
@@ -57,10 +59,10 @@ class Daemon:
         self._warm = False
 
     @cached_property
-    def models(self) -> "LocalModels":
-        from dhee.store.search.local import LocalModels
+    def models(self) -> "Engine":
+        from dhee.store.search.engine import Engine
 
-        return LocalModels(self.db, download=False)
+        return Engine(self.home, self.db, hosted_embedder, download=False)
 
     async def run(self, mount_at: str | None, on_mounted: Callable[[], None] | None) -> None:
         listener = await self._listen()
@@ -116,6 +118,7 @@ class Daemon:
             "unmount": self.unmount,
             "warm": self.warm,
             "nearest": self.nearest,
+            "rerank": self.rerank,
             "catch_up": self.catch_up,
         }
         try:
@@ -175,27 +178,32 @@ class Daemon:
     async def nearest(self, query: str, scope: list[Any], limit: int, also: list[int]) -> Reply:
         return (await _in_thread(lambda: self.models.nearest(query, Scope._make(scope), limit, also)))._asdict()
 
+    async def rerank(self, query: str, texts: list[str]) -> Reply:
+        return {"logits": await _in_thread(lambda: self.models.rerank(query, texts))}
+
     async def catch_up(self) -> Reply:
         return {"left": await _in_thread(lambda: self.models.catch_up())}
 
     async def _work(self) -> None:
-        """Embed what others have written. A fault is logged once, and the work is tried again."""
-        done, fault = None, ""
+        """Embed what others have written, and everything when the embedder is changed."""
+        done, fault, pause = None, "", _ROUND
         while True:
             try:
-                position = await _in_thread(lambda: changes.position(self.db))
+                state = await _in_thread(lambda: (changes.position(self.db), self.home.settings()))
+                if done and state[1] != done[1]:
+                    await _in_thread(lambda: fetch_models(self.home.settings()))
                 if not self._warm:
                     await self.warm()
-                if position != done:
+                if state != done:
                     while (await self.catch_up())["left"]:
                         self._last_used = time.monotonic()
                     await _in_thread(lambda: upkeep.checkpoint(self.db))
-                    done = position
+                    done, pause = state, _ROUND
             except Exception as error:
                 if str(error) != fault:
                     log.warning("cannot embed: %s", error, exc_info=not isinstance(error, DheeError))
-                fault = str(error)
-            await trio.sleep(_ROUND)
+                fault, pause = str(error), min(2 * pause, 60)  # An endpoint that refuses is not to be hammered.
+            await trio.sleep(pause)
 
     async def _watch(self, socket_inode: int) -> None:
         while True:

@@ -68,9 +68,11 @@ class MemoryTools:
         """Search notes, lessons, documents and past episodes by meaning and keyword. One hit a line, path first."""
         return self._verb("recall", query, repo, {"limit": limit, "under": under}, "Nothing found.")
 
-    def context(self, task_description: str, budget: int = 300, repo: str = "") -> str:
-        """What is known that bears on a task, within `budget` tokens."""
-        return self._verb("context", task_description, repo, {"budget": budget}, "Nothing relevant is stored.")
+    def context(self, task_description: str, start: bool = False, budget: int = 0, repo: str = "") -> str:
+        """What is known that bears on a task, in 300 tokens or `budget`. `start` adds the handoff and reminders."""
+        return self._verb(
+            "context", task_description, repo, {"budget": budget or "", "start": start}, "Nothing relevant is stored."
+        )
 
     def checkpoint(
         self,
@@ -80,12 +82,13 @@ class MemoryTools:
         decisions: list[str] = [],  # noqa: B006  (never changed, and an optional list doubles the schema)
         todos: list[str] = [],  # noqa: B006
         files_touched: list[str] = [],  # noqa: B006
+        remember_to: str = "",
         status: str = "paused",
         repo: str = "",
     ) -> str:
         """Hand your work to the next agent. What worked or failed becomes a candidate lesson. status: active, paused
         or completed."""
-        flags = {"what-worked": what_worked, "what-failed": what_failed, "status": status}
+        flags = {"what-worked": what_worked, "what-failed": what_failed, "remember-to": remember_to, "status": status}
         lists = {"decision": decisions, "todo": todos, "file": files_touched}
         return self._verb("checkpoint", summary, repo, {**flags, **lists})
 

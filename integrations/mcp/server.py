@@ -20,8 +20,8 @@ from dhee.vfs.views.records import GUIDE
 P = ParamSpec("P")
 
 _INSTRUCTIONS = (
-    "Dhee is the memory that this user's coding agents share. At the start of a task call `context`, and read "
-    "/handoff/latest.md with `dhee_shell`. `remember` lasting facts, and `checkpoint` before you stop."
+    "Dhee is the memory that this user's coding agents share. When you begin, call `context` with "
+    "start=true. `remember` lasting facts, and `checkpoint` before you stop."
 )
 _ONLY_LOOK = ("recall", "context")
 

@@ -7,7 +7,8 @@ from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.files import rules, saving
 from dhee.store import paths
-from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents import revisions
+from dhee.store.documents.reader import SIDE_FILE, Document
 from dhee.store.errors import NotFound, PathError, Refused
 
 
@@ -24,9 +25,9 @@ def remove(memory: Memory, path: str, *, recursive: bool = False) -> None:
 def action_for(memory: Memory, source: str, target: str) -> str:
     """What the history will call this move."""
     moved = memory.documents.at(source)
-    if moved and moved.kind == SCRATCH:
+    if moved and (moved.is_aside or (memory.documents.at(target) and _is_fresh(memory, moved))):
         return "write"
-    if moved and not moved.is_dir and rules.is_scratch(target):
+    if moved and not moved.is_dir and rules.aside_kind(target):
         return "rm"
     state = places.state_of(target)
     return learnings.ACTIONS[state] if state and state != places.state_of(source) else "mv"
@@ -44,22 +45,25 @@ def move(memory: Memory, source: str, target: str) -> None:
             raise PathError(errno.EISDIR if replaced.is_dir else errno.ENOTDIR, target)
         whole_learnings = source == places.learning_root(source) and target == places.learning_root(target)
         in_skills = all(places.learning_root(path) not in (None, path) for path in (source, target))
-        scratch = not moved.is_dir and (moved.kind == SCRATCH or rules.is_scratch(target))
+        scratch = not moved.is_dir and (moved.is_aside or rules.aside_kind(target))
         if not (scratch or whole_learnings or in_skills or (places.is_note(source) and places.is_note(target))):
             raise Refused(source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text")
         if not whole_learnings or scratch:
-            rules.kind_for(source, moved.mode, scratch=moved.kind == SCRATCH)
+            rules.kind_for(source, moved.mode, aside=moved.kind if moved.is_aside else None)
         if replaced and (
             replaced.is_dir
             or stat.S_IFMT(replaced.mode) != stat.S_IFMT(moved.mode)
-            or (replaced.kind == SCRATCH and not scratch)
+            or (replaced.is_aside and not scratch)
         ):
             remove(memory, target)
             replaced = None
         if scratch or replaced or (in_skills and places.SKILL_MD in (moved.name, paths.split(target)[1])):
             # The target keeps its identity and takes the text, as when a tool saves through a temporary file.
             data = memory.documents.read(moved)
-            writer.remove(moved)
+            if (replaced or moved.is_aside) and _is_fresh(memory, moved):
+                writer.dissolve(moved)
+            else:
+                writer.remove(moved)
             saving.save(memory, target, data, mode=moved.mode)
             saving.set_metadata(memory, target, mtime=moved.mtime)
         elif whole_learnings:
@@ -73,6 +77,15 @@ def move(memory: Memory, source: str, target: str) -> None:
                 path = target + part.path.removeprefix(source)
                 places.check_path(path)
                 writer.move(part, path, None if part.is_dir else project)
+
+
+def _is_fresh(memory: Memory, document: Document) -> bool:
+    """Whether the mount has only just made this file. Whatever its name, it was then made to be renamed."""
+    if document.kind not in (places.NOTE, places.SKILL_FILE, SIDE_FILE) or memory.caller.door != "mount":
+        return False
+    steps = [revision.step for revision in revisions.of_document(memory.db, document.id)]
+    since = max([memory.clock() - saving.SAME_SAVE, *(snapshot.at for snapshot in revisions.snapshots(memory.db))])
+    return all((step.door, step.action) == ("mount", "write") and step.at > since for step in steps)
 
 
 def _change_state(memory: Memory, learning: Document, target: str) -> None:

@@ -6,28 +6,34 @@ import stat
 
 from dhee.memory import places
 from dhee.store import paths
-from dhee.store.documents.reader import SCRATCH
+from dhee.store.documents.reader import SCRATCH, SIDE_FILE
 from dhee.store.errors import PathError, Refused
 
 _SCRATCH = (
     r"\..*\.sw[a-px]|\.sw[a-px]|.*~|4913|5036|5159|\.#.*|#.*#|\.DS_Store|\._.*|\.goutputstream-.*|.*___jb_(tmp|old)___"
-    r"|.*\.(tmp|temp|bak|orig|new|part|crswap|kate-swp|vsctmp)|.*\.tmp[.-]?[\d.a-f-]+"
+    r"|.*\.(tmp|temp|crswap|kate-swp|vsctmp)|.*\.tmp[.-]?[\d.a-f-]+"
 )
-# sed's, rsync's and mkstemp's names. `sediments` fits too, so they count only for a file made as mkstemp makes it.
-_RANDOM = r"(?a)sed\w{6}|\..+\.\w{6}|\.?tmp\.?\w{6,10}(\.\w+)?"
+_SIDE = r".*\.(bak|orig|rej|new|part)"
+# The names that sed, perl, rsync and mkstemp make. `sediments` fits too, so they count only for a file that is made
+# as mkstemp makes it, and not if they read as a word.
+_RANDOM = r"(?a)(sed|XX)(?![a-z]{6})\w{6}|\..+\.(?![a-z]{6})\w{6}|\.?tmp\.?(?![a-z]+\.)\w{6,10}(\.\w+)?"
+_RANDOM_BESIDE_MARKDOWN = r"(?a)(sed|XX)\w{6}|\..*\w{6}|\.?tmp\.?\w{6,10}(\.\w+)?"
 
 
-def is_scratch(path: str, *, private: bool = False) -> bool:
-    """`private` says that the file is being created exclusively, and for its owner alone."""
+def aside_kind(path: str, *, private: bool = False) -> str | None:
+    """The kind of a file that is no memory. `private` says that it is created exclusively, for its owner alone."""
     name = paths.split(path)[1]
-    if "/.git/" in path or re.fullmatch(_SCRATCH, name) or (private and re.fullmatch(_RANDOM, name)):
-        return True
+    if "/.git/" in path or re.fullmatch(_SIDE, name):
+        return SIDE_FILE
     # Where only Markdown files have a meaning, `lesson.md.12345` can only be on its way to `lesson.md`.
     strict = places.learning_root(path) == path or _in_handoffs(path)
-    return strict and ".md." in name and not name.endswith(".md")
+    temporary = private and re.fullmatch(_RANDOM_BESIDE_MARKDOWN if strict else _RANDOM, name)
+    if temporary or re.fullmatch(_SCRATCH, name) or (strict and ".md." in name and not name.endswith(".md")):
+        return SCRATCH
+    return None
 
 
-def kind_for(path: str, mode: int, *, scratch: bool = False) -> str:
+def kind_for(path: str, mode: int, *, aside: str | None = None) -> str:
     """The kind of document that a new file, folder or link at `path` would be. Refuses one that has no meaning."""
     places.check_path(path)
     is_dir = stat.S_ISDIR(mode)
@@ -37,8 +43,8 @@ def kind_for(path: str, mode: int, *, scratch: bool = False) -> str:
     state = places.state_of(path)
     if not (places.is_note(path) or state in ("candidate", "promoted") or _in_handoffs(path)):
         raise Refused(path, _closed(area))
-    if scratch and not is_dir:
-        return SCRATCH
+    if aside and not is_dir:
+        return aside
     if places.is_note(path):
         return places.FOLDER if is_dir else places.NOTE
     if state:

@@ -8,12 +8,12 @@ from dhee.memory.core import Memory
 from dhee.memory.files import rules
 from dhee.store import paths
 from dhee.store.documents import revisions
-from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import FILE, FOLDER, Writer
 from dhee.store.errors import PathError
 from dhee.store.text import decode
 
-_SAME_SAVE = 5.0  # seconds between a tool removing a file and writing its successor
+SAME_SAVE = 5.0  # seconds between the stages of one tool's save
 
 
 def kind_at(memory: Memory, path: str, mode: int = FILE, *, private: bool = False) -> str:
@@ -21,8 +21,8 @@ def kind_at(memory: Memory, path: str, mode: int = FILE, *, private: bool = Fals
     existing = memory.documents.at(path)
     if existing and existing.is_dir:
         raise PathError(errno.EISDIR, path)
-    scratch = existing.kind == SCRATCH if existing else rules.is_scratch(path, private=private)
-    kind = rules.kind_for(path, mode, scratch=scratch)
+    aside = (existing.kind if existing.is_aside else None) if existing else rules.aside_kind(path, private=private)
+    kind = rules.kind_for(path, mode, aside=aside)
     if kind == places.LEARNING and not existing and path == places.learning_root(path):
         twin = _candidate_twin(memory, path)
         learnings.require_free(memory, path, apart_from=twin.path if twin and twin.is_file else "")
@@ -93,7 +93,7 @@ def _just_removed(memory: Memory, path: str) -> tuple[Document, int] | None:
     if last is None or last.document.live or last.step.door != "mount" or not last.document.is_file:
         return None
     document = memory.documents.by_id(last.document.id)
-    fresh = last.step.action == "rm" and memory.clock() - last.step.at < _SAME_SAVE
+    fresh = last.step.action == "rm" and memory.clock() - last.step.at < SAME_SAVE
     taken = memory.documents.at(path) or (
         path == places.learning_root(path) and learnings.namesakes(memory, learnings.name_of(path))
     )
@@ -132,7 +132,7 @@ def _absorb_twin(memory: Memory, writer: Writer, root: str) -> None:
         return
     parts = [twin, *memory.documents.below(twin.path)]
     copies = {part: memory.documents.at(root + part.path.removeprefix(twin.path)) for part in parts}
-    if not all(copy and copy.is_dir == part.is_dir for part, copy in copies.items() if part.kind != SCRATCH):
+    if not all(copy and copy.is_dir == part.is_dir for part, copy in copies.items() if not part.is_aside):
         return
     for part, copy in copies.items():
         if copy is None or part.is_dir:

@@ -4,7 +4,9 @@ from typing import TypedDict
 
 from dhee.memory import artifacts, learnings, places
 from dhee.memory.core import Memory
+from dhee.memory.recall import retention
 from dhee.memory.text import times
+from dhee.store import usage
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.store.documents.revisions import Revision
@@ -57,6 +59,14 @@ def explain(memory: Memory, document: Document) -> Provenance:
         "at": times.iso(document.at),
         "removed, and said": "" if document.live else shorten(memory.text(document), 400),
     }
+    if document.live and document.kind in (places.NOTE, places.LEARNING, places.ARTIFACT, places.EPISODE):
+        use = usage.of_document(memory.db, document.id)
+        facts |= {
+            "said": plural(use.said + 1, "time") if use.said else "",
+            "injected": f"on {plural(use.used, 'day')}" if use.used else "",
+            "tier": retention.tier(document, use),
+            "retention": f"{retention.retention(document, use, memory.clock()):.0%}",
+        }
     links = [
         Link(
             relation=relation if outward else _REVERSED.get(relation, relation),

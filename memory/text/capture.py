@@ -7,11 +7,15 @@ from dhee.store.errors import UsageError
 from dhee.store.text import valid
 
 
+def without_injected(text: str) -> str:
+    """Dhee's own context would echo for ever. Gemini hands the block back with its brackets escaped."""
+    if "dhee" not in text:
+        return text
+    return re.sub(r'(?s)(<|&lt;)dhee v=(?:"|\\"|&quot;)(?:(?!\1dhee v=).)*?\1/dhee(?:>|&gt;)', "", text)
+
+
 def clean(text: str) -> str:
-    """`text` without secrets, and without Dhee's own injected context, which would echo for ever."""
-    if "dhee" in text:  # Gemini hands the block back with its brackets escaped.
-        text = re.sub(r'(?s)(<|&lt;)dhee v=(?:"|\\"|&quot;)(?:(?!\1dhee v=).)*?\1/dhee(?:>|&gt;)', "", text)
-    return mask(valid(text).replace("\0", ""))
+    return mask(valid(without_injected(text)).replace("\0", ""))
 
 
 def required(text: str, what: str) -> str:

@@ -48,7 +48,9 @@ def title(text: str) -> str:
 
 
 def split(text: str) -> list[Passage]:
-    """Passages of whole blocks, each under the headings that lead to it."""
+    """Passages of whole blocks, each under the headings that lead to it. Source code has no headings."""
+    if _is_source(text):
+        return [piece._replace(form="code") for piece in windows(text, 1000)]
     matter = front_matter(text)
     found = []
     if description := matter.text("description"):
@@ -62,6 +64,16 @@ def split(text: str) -> list[Passage]:
     for heading, start, end in _packed(lines, _blocks(body)):
         found += windows("\n".join(lines[start:end]), 6 * PASSAGE_TOKENS, matter.lines + start + 1, heading)
     return found
+
+
+def _is_source(text: str) -> bool:
+    """Whether it opens as a program does, and goes on like one."""
+    opening = (
+        r"\s*(?:#!/|#include|@\w+.*\n|(?:export |pub |public |private |static |async )*"
+        r"(?:def|class|function|func|fn|impl|struct|interface|const|let|var|package|import|from|use|using) .*"
+        r"(?:[({;=]|:\s*\n|\bimport\b|\n\s*\n?(?:import|from) ))"
+    )
+    return bool(re.match(opening, text[:1000])) and "\n" in text.strip() and "```" not in text
 
 
 def windows(text: str, size: int, line: int = 1, heading: str = "") -> list[Passage]:

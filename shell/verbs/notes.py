@@ -1,4 +1,4 @@
-"""remember, recall, context and checkpoint."""
+"""remember, recall, pin, unpin and checkpoint."""
 
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
@@ -31,6 +31,7 @@ def remember(call: Call) -> None:
     "QUERY",
     Flag("-n --limit", "how many hits (default 5)", "N"),
     Flag("--under", "only below this path; candidates are found only under their own", "PATH"),
+    Flag("--explain", "show the parts of each score"),
     JSON,
     parsing="prose",
 )
@@ -43,25 +44,37 @@ def recall(call: Call) -> None:
     found = hits.recall(call.memory, call.text("QUERY"), limit=5 if limit is None else limit, under=place)
     call.warn(found.notice)
     lines = [f"{hit['path']}  {hit['at'][:10]}  {shorten(hit['memory'], 240)}" for hit in found.hits]
-    call.report({"results": found.hits, "notice": found.notice}, "\n".join(lines))
+    listed: list[dict[str, object]] = [dict(hit) for hit in found.hits]
+    for number, ranked in enumerate(found.ranked if "explain" in call.arguments else ()):
+        parts = {name: round(value, 4) for name, value in ranked.parts._asdict().items()}
+        listed[number]["explain"] = parts
+        lines[number] += f"\n    {ranked.score:.3f} = " + " + ".join(
+            f"{name} {value:.3f}" for name, value in parts.items()
+        )
+    call.report({"results": listed, "notice": found.notice}, "\n".join(lines))
 
 
-@command(
-    "context",
-    "TASK",
-    Flag("--budget", "the most tokens to use (default 300)", "TOKENS"),
-    Flag("--task", "the task, where it could be taken for something else", "TEXT"),
-    JSON,
-    parsing="prose",
-)
-def context(call: Call) -> None:
-    """Print what is known that bears on a task, or nothing."""
-    task = call.arguments.get("task")
-    compiled = results.context(
-        call.memory, call.text("TASK") if task is None else task, call.arguments.number("budget")
-    )
-    call.warn(compiled["notice"])
-    call.report(compiled, compiled["text"])
+def _set_pinned(call: Call, pinned: bool) -> None:
+    from dhee.memory import learnings, places
+    from dhee.memory.recall import retention
+
+    document = lookup.document(call.tree, call.operands[0], call.shell.cwd)
+    if document.is_dir and document.path == places.learning_root(document.path):
+        document = learnings.main_file(call.memory, document)
+    retention.set_pinned(call.memory, document, pinned)
+    call.report({"path": document.path, "pinned": pinned}, document.path)
+
+
+@command("pin", "X", JSON)
+def pin(call: Call) -> None:
+    """Keep something from fading, and tell it to each agent at its start. X is a path, a name or an id."""
+    _set_pinned(call, True)
+
+
+@command("unpin", "X", JSON)
+def unpin(call: Call) -> None:
+    """Let something fade again."""
+    _set_pinned(call, False)
 
 
 @command(
@@ -72,6 +85,8 @@ def context(call: Call) -> None:
     Flag("--decision", "a decision that stands; may be repeated", "TEXT"),
     Flag("--todo", "something left to do; may be repeated", "TEXT"),
     Flag("--file", "a file that was touched; may be repeated", "PATH"),
+    Flag("--remember-to", "a reminder, shown at each start until it is removed", "TEXT"),
+    Flag("--trigger", "a word of a task that calls the reminder up; may be repeated", "WORD"),
     Flag("--status", "active, paused (the default) or completed", "STATUS"),
     JSON,
     parsing="prose",
@@ -89,6 +104,8 @@ def checkpoint(call: Call) -> None:
         decisions=given.every("decision"),
         todos=given.every("todo"),
         files_touched=given.every("file"),
+        remember_to=given.get("remember-to"),
+        triggers=given.every("trigger"),
     )
     saved = results.checkpoint(call.memory, report)
-    call.report(saved, "\n".join([saved["path"], *saved["candidates"]]))
+    call.report(saved, "\n".join(filter(None, [saved["path"], *saved["candidates"], saved["reminder"]])))

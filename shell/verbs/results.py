@@ -8,6 +8,7 @@ from dhee.store.documents.reader import Document
 
 if TYPE_CHECKING:
     from dhee.memory.handoff import Report
+    from dhee.router.context.compiler import Request
 
 
 class Remembered(TypedDict):
@@ -29,6 +30,7 @@ class Checkpoint(TypedDict):
     path: str  # of the handoff
     episode: str | None
     candidates: list[str]
+    reminder: str | None
 
 
 def remember(memory: Memory, text: str, *, everywhere: bool, supersedes: Document | None) -> Remembered:
@@ -39,10 +41,10 @@ def remember(memory: Memory, text: str, *, everywhere: bool, supersedes: Documen
     return Remembered(stored=True, id=note.uid, path=note.path, state=state)
 
 
-def context(memory: Memory, task: str, budget: int | None) -> Context:
+def context(memory: Memory, request: "Request") -> Context:
     from dhee.router.context import compiler
 
-    compiled = compiler.compile_context(memory, task, compiler.BUDGET if budget is None else budget)
+    compiled = compiler.deliver(memory, request)
     return Context(text=compiled.text, tokens=compiled.tokens, notice=compiled.notice)
 
 
@@ -56,4 +58,5 @@ def checkpoint(memory: Memory, report: "Report") -> Checkpoint:
         path=saved.handoff.path,
         episode=saved.episode.path if saved.episode else None,
         candidates=[candidate.path for candidate in saved.candidates],
+        reminder=saved.reminder.path if saved.reminder else None,
     )

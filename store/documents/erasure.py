@@ -1,5 +1,6 @@
 """Erasing for good: the one exception to append-only."""
 
+import time
 from collections.abc import Iterable
 
 from dhee.store.database import Database
@@ -36,16 +37,20 @@ def holders(db: Database, texts: list[bytes]) -> set[int]:
     return {document for (document,) in rows}
 
 
+def delete(db: Database, document: Document) -> None:
+    passages.replace(db, document.id, [])
+    db.run(
+        """DELETE FROM blobs WHERE id IN (
+               SELECT blob FROM revisions WHERE document = :id UNION SELECT blob FROM documents WHERE id = :id);
+           DELETE FROM documents WHERE id = :id""",
+        {"id": document.id},
+    )
+
+
 def erase(db: Database, documents: Iterable[Document]) -> None:
     """Delete every row that holds something of these documents. Follow the transaction with `scrub`."""
     for document in documents:
-        passages.replace(db, document.id, [])
-        db.run(
-            """DELETE FROM blobs WHERE id IN (
-                   SELECT blob FROM revisions WHERE document = :id UNION SELECT blob FROM documents WHERE id = :id);
-               DELETE FROM documents WHERE id = :id""",
-            {"id": document.id},
-        )
+        delete(db, document)
     db.run(
         """DELETE FROM steps WHERE id NOT IN (SELECT step FROM revisions);
            DELETE FROM vectors WHERE hash NOT IN (SELECT hash FROM passages WHERE hash IS NOT NULL);
@@ -59,8 +64,11 @@ def scrub(db: Database) -> None:
     """Rewrite the file and empty its log. `secure_delete` alone leaves copies behind when pages split."""
     drop_graphs(db)
     db.run("VACUUM")
-    if db.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-        raise StoreError(f"{db.path} is being read by another process")
+    deadline = time.monotonic() + 10
+    while db.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:  # It does not wait for another's checkpoint.
+        if time.monotonic() > deadline:
+            raise StoreError(f"{db.path} is being read by another process")
+        time.sleep(0.02)
     db.run("UPDATE store SET unscrubbed = 0")
 
 

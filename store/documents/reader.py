@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from dhee.store import paths
 from dhee.store.database import Database
 
-# A scratch document has no revisions and is not searched: removing it leaves nothing behind.
+# Neither kind is a memory, and neither is searched. Scratch has no revisions: removing it leaves nothing behind.
 SCRATCH = "scratch"
+SIDE_FILE = "side-file"  # such as `f.bak`, which may well be someone's only copy
 
 
 class Document(NamedTuple):
@@ -38,6 +39,10 @@ class Document(NamedTuple):
     @property
     def is_file(self) -> bool:
         return stat.S_ISREG(self.mode)
+
+    @property
+    def is_aside(self) -> bool:
+        return self.kind in (SCRATCH, SIDE_FILE)
 
     @property
     def attributes(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dhee.store import paths
 from dhee.store.database import Database
-from dhee.store.documents import changes
+from dhee.store.documents import changes, erasure
 from dhee.store.documents.reader import SCRATCH, Document, Documents
 
 FILE = stat.S_IFREG | 0o644
@@ -111,6 +111,12 @@ class Writer:
         if document.kind == SCRATCH:
             self.db.run("DELETE FROM documents WHERE id = ?", (document.id,))
             self.db.run("DELETE FROM blobs WHERE id = ?", (document.blob,))
+
+    def dissolve(self, document: Document) -> None:
+        """Remove a temporary file as if it had never been. Its text must live on in another document."""
+        self.remove(document)
+        del self.edits[document.id], self.revisions[document.id]
+        erasure.delete(self.db, document)
 
     def set_metadata(self, document: Document, mode: int, mtime: int) -> None:
         """What chmod and touch change. It is not worth a revision."""

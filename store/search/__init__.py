@@ -1,1 +1,1 @@
-"""What is searched: passages, their keyword index, their vectors, and the models behind those."""
+"""What is searched: passages, their keyword index and their vectors."""

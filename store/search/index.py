@@ -16,16 +16,15 @@ from numpy.typing import NDArray
 
 from dhee.store.database import Database
 from dhee.store.documents import changes
+from dhee.store.models.native import Index, MetricKind, search
 from dhee.store.search import passages, vectors
 from dhee.store.search.graph_file import graph_path
-from dhee.store.search.native import Index, MetricKind, search
 from dhee.store.search.passages import Match, Scope
 
 Vector = NDArray[np.int8]
 
 LARGE = 20_000  # Below this an exact search takes under 3 ms, and a graph would only cost disk.
 _LONGEST_TAIL = 2_000
-_OVERFETCH = 4
 _EXPANSION = 256
 
 
@@ -61,6 +60,13 @@ class _State(NamedTuple):
     tail: _Rows
     through: int
 
+    def nearest(self, query: Vector, limit: int) -> dict[int, float]:
+        scores = self.tail.nearest(query, limit)
+        if self.graph is not None:
+            found = self.graph.search(query, limit, threads=1)
+            scores.update(zip(found.keys.tolist(), (1 - found.distances).tolist(), strict=True))
+        return scores
+
     @property
     def size(self) -> int:
         return len(self.tail.keys) + (0 if self.graph is None else len(self.graph))
@@ -78,14 +84,13 @@ class VectorIndex:
 
     def nearest(self, query: Vector, scope: Scope, limit: int, also: Sequence[int] = ()) -> list[Match]:
         state = self._current()
-        wanted = limit * _OVERFETCH
-        scores = state.tail.nearest(query, wanted)
-        if state.graph is not None:
-            found = state.graph.search(query, wanted, threads=1)
-            scores.update(zip(found.keys.tolist(), (1 - found.distances).tolist(), strict=True))
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:wanted]
-        documents = passages.visible(self._db, best, scope)
-        if len(documents) < limit and wanted < state.size:  # The scope is narrow, so all of it is quickly read.
+        for wanted in (2 * limit, 16 * limit):  # The index knows no scope, so more is asked for than is needed.
+            scores = state.nearest(query, wanted)
+            best = sorted(scores, key=scores.__getitem__, reverse=True)[:wanted]
+            documents = passages.visible(self._db, best, scope)
+            if len(documents) >= limit or wanted >= state.size:
+                break
+        else:  # The scope is narrow, so all of it is quickly read.
             scores = _Rows.of(vectors.in_scope(self._db, self._model, scope)).nearest(query, limit)
             best = list(scores)
             documents = passages.visible(self._db, best, scope)

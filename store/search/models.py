@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from dhee.store.search import hub
 from dhee.store.search.passages import Match, Scope
-
-EMBEDDER = "Xenova/all-MiniLM-L6-v2"
-EMBEDDER_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 
 
 class Neighbours(NamedTuple):
@@ -21,10 +17,8 @@ class Models(Protocol):
     def nearest(self, query: str, scope: Scope, limit: int, also: Sequence[int]) -> Neighbours:
         """The `limit` passages nearest to `query`, and the passages `also` however far they are."""
 
+    def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
+        """The cross-encoder's logit for each text."""
+
     def catch_up(self) -> int:
         """Embed some of the backlog, and say how much is left. At 0 the index is up to date as well."""
-
-
-def fetch(*, download: bool = True, retry: bool = False) -> list[str]:
-    """The paths of the embedder's files."""
-    return [hub.fetch(EMBEDDER, file, download=download, retry=retry) for file in EMBEDDER_FILES]

@@ -7,6 +7,7 @@ from dhee.store import paths
 from dhee.store.database import Database
 from dhee.store.errors import StoreError
 from dhee.store.search import terms
+from dhee.store.search.glossary import glossed
 from dhee.store.text import fingerprint
 
 
@@ -18,7 +19,8 @@ class Passage(NamedTuple):
 
     @property
     def searched(self) -> str:
-        return f"{self.heading}\n{self.text}" if self.heading else self.text
+        text = f"{self.heading}\n{self.text}" if self.heading else self.text
+        return text if self.form in ("code", "command") else glossed(text)
 
 
 class Scope(NamedTuple):
@@ -28,6 +30,10 @@ class Scope(NamedTuple):
     every_project: bool = False
     under: str = "/"
     without: Sequence[str] = ()  # folders
+
+    def admits(self, project: int | None, path: str) -> bool:
+        placed = paths.within(path, self.under) and not any(paths.within(path, folder) for folder in self.without)
+        return placed and (self.every_project or project in (None, self.project))
 
     def sql(self) -> tuple[str, dict[str, object]]:
         """A condition on the table `d`, and its bindings."""
@@ -92,18 +98,27 @@ def visible(db: Database, numbers: list[int], scope: Scope) -> dict[int, int]:
     return dict(db.rows(sql, {**bindings, "numbers": str(numbers)}))
 
 
-def matching(db: Database, words: Sequence[str], scope: Scope, limit: int) -> list[Match]:
-    """The best passages that hold any of `words`, by BM25. Each word is quoted, so none is FTS syntax."""
-    if not words:
-        return []
+def count(db: Database, scope: Scope, most: int) -> int:
     condition, bindings = scope.sql()
-    rows = db.rows(
-        f"""SELECT p.id, d.id, -bm25(keywords) AS score
-            FROM keywords CROSS JOIN passages p ON p.id = keywords.rowid CROSS JOIN documents d ON d.id = p.document
-            WHERE keywords MATCH :query AND {condition} ORDER BY score DESC, p.id DESC LIMIT :limit""",
-        {**bindings, "query": " OR ".join(f'"{word}"' for word in words), "limit": limit},
-    )
-    return list(map(Match._make, rows))
+    sql = f"""SELECT count(*) FROM (SELECT 1 FROM documents d CROSS JOIN passages p ON p.document = d.id
+              WHERE d.live AND {condition} LIMIT :most)"""
+    return int(db.value(sql, {**bindings, "most": most}))
+
+
+def dated(db: Database, scope: Scope, start: float, end: float, *, limit: int) -> dict[int, int]:
+    """The first passage, and its document, of the newest documents in a span of time."""
+    condition, bindings = scope.sql()
+    sql = f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) AS first, d.id FROM documents d
+              WHERE d.live AND d.at >= :start AND d.at < :end AND {condition} AND first ORDER BY d.at DESC LIMIT :limit"""
+    return dict(db.rows(sql, {**bindings, "start": start, "end": end, "limit": limit}))
+
+
+def embedded_beside(db: Database, numbers: list[int]) -> list[int]:
+    """For those of these passages that are found by keyword only, the ones in their documents that have vectors."""
+    sql = """SELECT id FROM passages WHERE hash IS NOT NULL AND document IN (
+                 SELECT document FROM passages WHERE hash IS NULL AND id IN (SELECT value FROM json_each(?)))
+             LIMIT 300"""
+    return [number for (number,) in db.rows(sql, (str(numbers),))]
 
 
 def keyword_fault(db: Database) -> str | None:

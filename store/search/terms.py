@@ -2,11 +2,18 @@
 
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from dhee.store.text import CJK
 
+if TYPE_CHECKING:
+    from dhee.store.database import Database
+
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _CAMEL = r"\b(?=\w{0,78}?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))\w{3,80}\b"
+
+# A pair of CJK characters that is all kana, or that straddles a particle or a pronoun, is grammar and not a word.
+_GRAMMAR = "^[\u3040-\u309f]+$|[をはがのにでとへも的了吧吗呢啊我你他她这那是在把和就都也很请帮]"
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d
@@ -29,7 +36,25 @@ def words(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in words(text) if word not in STOP_WORDS]
+    return [
+        word for word in words(text) if word not in STOP_WORDS and (word.isascii() or not re.search(_GRAMMAR, word))
+    ]
+
+
+def stems(db: "Database", text: str) -> list[str]:
+    """The words of `text` as the index itself folds and stems them."""
+    import apsw
+
+    tokenizer = db.connection.fts5_tokenizer("porter", ["unicode61", "remove_diacritics", "2"])
+    found = tokenizer(text.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False)
+    return list(map(str, found))
+
+
+def is_latin(text: str) -> bool:
+    """Whether an English model can be expected to read it."""
+    return text.isascii() or 5 * sum(letter > "\u024f" for letter in text if letter.isalpha()) < sum(
+        map(str.isalpha, text)
+    )
 
 
 def _pairs(run: str) -> list[str]:

@@ -26,13 +26,12 @@ def backlog(db: Database, model: str) -> int:
 
 def pending(db: Database, model: str, limit: int) -> list[Pending]:
     rows = db.rows(
-        f"""SELECT p.id, p.hash, v.id, p.heading, p.text FROM passages p LEFT JOIN {_JOINED}
+        f"""SELECT p.id, p.hash, v.id, p.heading, p.text, p.form FROM passages p LEFT JOIN {_JOINED}
             WHERE p.id > :after AND p.hash IS NOT NULL ORDER BY p.id LIMIT :limit""",
         {"model": model, "after": embedded_through(db, model), "limit": limit},
     )
     return [
-        Pending(number, key, None if known else Passage(0, heading, text).searched)
-        for number, key, known, heading, text in rows
+        Pending(number, key, None if known else Passage(0, *fields).searched) for number, key, known, *fields in rows
     ]
 
 
@@ -74,3 +73,18 @@ def of_passages(db: Database, model: str, numbers: list[int]) -> list[tuple[int,
             CROSS JOIN {_JOINED}""",
         {"model": model, "numbers": str(numbers)},
     )
+
+
+def width(db: Database, model: str) -> int | None:
+    sql = "SELECT length(vector) FROM vectors WHERE model = (SELECT id FROM models WHERE name = ?) LIMIT 1"
+    found: int | None = db.value(sql, (model,))
+    return found
+
+
+def scale(db: Database, model: str) -> tuple[float, float] | None:
+    rows = db.rows("SELECT unrelated, related FROM models WHERE name = ? AND related IS NOT NULL", (model,))
+    return rows[0] if rows else None
+
+
+def set_scale(db: Database, model: str, measured: tuple[float, float]) -> None:
+    db.run("UPDATE models SET unrelated = ?, related = ? WHERE name = ? AND related IS NULL", (*measured, model))

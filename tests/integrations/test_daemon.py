@@ -11,6 +11,8 @@ import pytest
 from support import BIN
 
 from dhee.integrations.daemon import client, lock, mounting
+from dhee.store.models import hub
+from dhee.store.settings import Settings
 
 
 def wait_until(condition):
@@ -185,15 +187,13 @@ def test_doctor_finds_and_mends_the_indexes(box, sh):
 
 
 def test_doctor_names_a_damaged_model(box, sh):
-    from dhee.store.search import models
-
-    files = models.fetch()
+    files = hub.fetch(Settings().embedder)
     repository = os.path.dirname(os.path.dirname(os.path.dirname(files[0])))
     copy = shutil.copytree(repository, box.home / "hub" / os.path.basename(repository))
     next(copy.glob("snapshots/*/onnx/model_quantized.onnx")).write_bytes(b"cut short")
     box.setenv("HF_HUB_CACHE", box.home / "hub")
     sh("remember 'a quokka'")
 
-    assert states(box)["models"] == "problem"
+    assert states(box)["embedder"] == "problem"
     done = box.dhee("recall", "quokka")
     assert "a quokka" in done.stdout and "doctor --fix" in done.stderr

@@ -101,3 +101,17 @@ def test_a_skill_that_can_act_waits_for_a_person(box, sh, addition):
 
     assert "dhee review" in agent.fails("promote s")
     assert sh.path("promote s") == "/skills/s"
+
+
+def test_held_edits_stay_apart_and_overwrite_no_later_work(box, person):
+    box.configure('gate = "review"')
+    agent, file = box.shell("mcp"), "/learnings/promoted/approved.md"
+    for line in (f"echo A >> {file}", f"echo B >> {file}", f"sed -i s/text/C/ {file}", WAYS_IN[2]):
+        agent.fails(line)
+    assert person("ls /learnings/candidates").split() == [*(f"approved-{n}.md" for n in "234"), "skill", "waiting.md"]
+    person(f"echo later >> {file}")
+
+    person("promote approved-2; promote approved-3")
+
+    assert "has changed since" in person.fails("promote approved-4")
+    assert person(f"cat {file}") == "approved text\nlater\nA\nB\n"

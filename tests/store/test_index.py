@@ -86,6 +86,6 @@ def test_a_narrow_scope_is_searched_exactly(filled):
 def test_the_native_libraries_load_in_any_order_and_report_to_nobody(box):
     program = "import dhee.store.search.index, dhee; memory = dhee.Dhee(); memory.remember('x'); print(memory.index())"
 
-    assert box.run(sys.executable, "-c", program).stdout == "1\n"
+    assert box.run(sys.executable, "-c", program, env={"XDG_CACHE_HOME": ""}).stdout == "1\n"
     assert not (box.home / ".cache/Microsoft").exists()
     assert "import onnxruntime before" in box.run(sys.executable, "-c", f"import usearch; {program}", code=1).stderr

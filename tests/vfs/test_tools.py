@@ -13,6 +13,9 @@ SAVES = {
     "group": "{ printf 'new '; /bin/echo text; } > f.md",
     "tee": "echo new text | tee f.md",
     "sed": "sed -i s/old/new/ f.md",
+    "perl": "perl -pi -e s/old/new/ f.md",
+    "patch": "diff -u f.md ~/new | patch f.md",
+    "any temporary name": "echo new text > f.md.31415 && mv f.md.31415 f.md",
     "vim": VIM.format("no"),
     "vim in place": VIM.format("yes"),
     "cp": "cp ~/new f.md",
@@ -63,6 +66,26 @@ def test_scratch_files_never_become_memories(box, sh, mount):
         assert (mount / "memories" / name).read_text() == "quokka"
 
     assert sh("recall quokka") == sh("history") == ""
+
+
+def test_a_backup_copy_is_not_searched_but_can_be_brought_back(box, sh, mount):
+    sh("mkdir /memories/a; echo quokka > /memories/a/f.md")
+    before = sh.run("why /memories/a/f.md").data["facts"]["id"]
+    box.bash("sed -i.bak s/quokka/wombat/ f.md", cwd=mount / "memories/a")
+    assert sh.run("why /memories/a/f.md").data["facts"]["id"] == before
+    assert "f.md.bak" not in sh("recall quokka")
+
+    sh("rm -r /memories/a; undo /memories/a")
+
+    assert sh("cat /memories/a/f.md.bak") == "quokka\n"
+
+
+def test_forget_leaves_nothing_in_the_log_while_the_daemon_reads(box, mount):
+    for number in range(10):
+        box.bash(f"echo old emu{number}xyz > f; perl -pi -e s/old/new/ f; dhee forget f", cwd=mount / "memories")
+        assert not [
+            file for file in box.data.glob("dhee.db*") if b"emu%dxyz" % number in box.run("cat", file, stdin=b"").stdout
+        ]
 
 
 def test_trees_go_in_and_out_whole(box, mount):
@@ -182,6 +205,9 @@ def test_a_refusal_has_a_fitting_errno(sh, mount):
         (errno.EINVAL, lambda: (mount / "learnings/candidates/a.md").write_bytes(bytes(range(256)))),
         (errno.EFBIG, lambda: (mount / "memories/note").write_bytes(b"x" * ((16 << 20) + 1))),
         (errno.ENAMETOOLONG, lambda: (mount / "memories").joinpath(*"d" * 65).mkdir(parents=True)),
+        (errno.EILSEQ, lambda: (mount / "memories/caf\udce9").touch()),
+        (errno.EILSEQ, lambda: (mount / "memories/note").rename(mount / "memories/caf\udce9")),
+        (errno.EILSEQ, lambda: (mount / "memories/caf\udce9").mkdir()),
         (errno.ENOENT, lambda: (mount / "search/.git").stat()),
     ]
 

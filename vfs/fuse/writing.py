@@ -18,7 +18,7 @@ from pyfuse3 import EntryAttributes, FileHandleT, FileInfo, FileNameT, FlagT, FU
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.files import saving
-from dhee.store.documents.reader import SCRATCH
+from dhee.store.documents.reader import SCRATCH, SIDE_FILE
 from dhee.store.errors import DheeError
 from dhee.vfs.editor import CONTROL, Control, Editor
 from dhee.vfs.entries import Entry
@@ -55,12 +55,16 @@ class FileWriting(Reading):
             editor = self._editor(pid)
             editor.memory.checkout  # noqa: B018  (found now: by the last flush the process may be gone)
             if new:
+                with editor.attempt(path):
+                    places.check_path(path)
                 saving.bring_back(editor.memory, stored_path(path))
             writing = Writing(editor, editor.prepare(path, private=private), append=bool(flags & os.O_APPEND))
             stored = editor.memory.documents.at(stored_path(path))
             if new or flags & os.O_TRUNC:
                 writing.replaces, writing.before = True, stored and editor.memory.documents.read(stored)
-            writing.may_be_empty = not stored and writing.kind in (places.NOTE, SCRATCH) and not editor.is_gated(path)
+            writing.may_be_empty = (
+                not stored and writing.kind in (places.NOTE, SCRATCH, SIDE_FILE) and not editor.is_gated(path)
+            )
             return writing
 
         self._removal = None

@@ -29,11 +29,13 @@ def hit(tree: "Tree", project: str, words: str, name: str) -> str | None:
 
 
 def context(tree: "Tree", project: str, task: str) -> Content | None:
-    from dhee.router.context.compiler import compile_context
+    from dhee.router.context.compiler import Request, compile_context
 
     if not is_query(tree, project, task):
         return None
-    text = tree.recent(("context", project, task), lambda: compile_context(_as(tree, project), _text(task)).text)
+    text = tree.recent(
+        ("context", project, task), lambda: compile_context(_as(tree, project), Request(_text(task))).text
+    )
     return Content.of(f"{text}\n".encode() if text else b"")
 
 

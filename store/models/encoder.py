@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from dhee.store.errors import ModelUnavailable
-from dhee.store.search.native import onnxruntime
+from dhee.store.models.native import onnxruntime
 
 Floats = NDArray[np.float32]
 Text = str | tuple[str, str]
@@ -48,12 +48,15 @@ class Encoder:
         with ThreadPoolExecutor(workers) as pool:
             return list(pool.map(self._one, texts))
 
-    def _one(self, text: Text) -> Floats:
+    def tokens(self, text: Text) -> dict[str, list[int]]:
         encoding = self._tokenizer.encode(text)
-        feeds = {
+        return {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,
             "token_type_ids": encoding.type_ids,
         }
+
+    def _one(self, text: Text) -> Floats:
+        feeds = self.tokens(text)
         outputs = self._session.run(None, {name: np.array([feeds[name]], np.int64) for name in self._inputs})
         return np.asarray(outputs[0][0], np.float32)

@@ -1,0 +1,109 @@
+"""Embedders behind an OpenAI-compatible endpoint. Nothing is sent anywhere unless the settings name one."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from dhee.store.errors import ModelUnavailable
+from dhee.store.settings import Settings
+from dhee.store.text import shorten
+
+if TYPE_CHECKING:
+    import urllib3
+
+    from dhee.store.models.encoder import Floats
+
+
+class Provider(NamedTuple):
+    url: str
+    key_variable: str
+
+
+PROVIDERS = {
+    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "nvidia": Provider("https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY"),
+    "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+    "ollama": Provider("http://localhost:11434/v1", ""),
+}
+_OWN_KEY = "DHEE_EMBEDDER_KEY"
+_TEXTS_A_REQUEST = 32
+
+
+def hosted_embedder(settings: Settings) -> "Endpoint | None":
+    """`embedder = "PROVIDER:MODEL"`, or any model's name beside an `embedder_url`."""
+    provider, _, model = settings.embedder.partition(":")
+    if provider in PROVIDERS and model:
+        url, variable = PROVIDERS[provider]
+        return Endpoint(settings.embedder_url or url, model, variable, provider)
+    # A provider's key goes only where the setting names that provider.
+    return Endpoint(settings.embedder_url, settings.embedder) if settings.embedder_url else None
+
+
+class Endpoint:
+    def __init__(self, url: str, model: str, key_variable: str = "", provider: str = "") -> None:
+        self.url = url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
+        self._model = model
+        self._key_variable = key_variable
+        self._provider = provider
+
+    def embed(self, texts: Sequence[str], *, queries: bool = False) -> "list[Floats]":
+        batches = (texts[start : start + _TEXTS_A_REQUEST] for start in range(0, len(texts), _TEXTS_A_REQUEST))
+        return [vector for batch in batches for vector in self._request(batch, queries)]
+
+    def _request(self, texts: Sequence[str], queries: bool) -> "list[Floats]":
+        import numpy as np
+        import urllib3
+
+        from dhee.memory.text.secrets import mask
+
+        key = os.environ.get(_OWN_KEY) or os.environ.get(self._key_variable, "")
+        if self._key_variable and not key:
+            raise ModelUnavailable(f"{self._provider} needs a key; set {self._key_variable}")
+        body = {"model": self._model, "input": [mask(text) for text in texts], "encoding_format": "float"}
+        if self._provider == "nvidia":
+            body |= {"input_type": "query" if queries else "passage", "truncate": "END"}
+        # Someone is waiting for a query, and keywords can answer it.
+        again = urllib3.Retry(
+            0 if queries else 3,
+            allowed_methods=None,
+            status_forcelist=(429, 500, 502, 503, 504),
+            backoff_factor=0.5,
+            raise_on_status=False,
+            respect_retry_after_header=False,
+        )
+        try:
+            with _pool(self.url) as pool:
+                headers = {"Authorization": f"Bearer {key.strip()}"} if key else {}
+                reply = pool.request(
+                    "POST",
+                    self.url,
+                    json=body,
+                    headers=headers,
+                    retries=again,
+                    redirect=False,
+                    timeout=10 if queries else 60,
+                )
+            if reply.status != 200:
+                said = reply.data.decode(errors="replace").replace(key or "\0", "[key]")
+                raise ModelUnavailable(f"{self.url} answered {reply.status}: {shorten(mask(said), 200)}")
+            rows = sorted(reply.json()["data"], key=lambda row: row.get("index", 0))
+            matrix = np.array([row["embedding"] for row in rows], np.float32)
+        except urllib3.exceptions.HTTPError as error:
+            raise ModelUnavailable(f"{self.url} cannot be reached; check the network and the settings") from error
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ModelUnavailable(f"{self.url} did not answer with embeddings") from error
+        if matrix.ndim != 2 or len(matrix) != len(texts) or not matrix.size or not np.isfinite(matrix).all():
+            raise ModelUnavailable(f"{self.url} did not answer with one embedding for each text")
+        return list(matrix)
+
+
+def _pool(url: str) -> "urllib3.PoolManager":
+    from urllib.parse import urlsplit
+    from urllib.request import getproxies, proxy_bypass
+
+    import urllib3
+
+    parts = urlsplit(url)
+    is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    proxy = None if is_local or proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+    return urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()

@@ -1,0 +1,28 @@
+"""When a newer note corrects an older one, though nobody said so with `--supersedes`."""
+
+import re
+
+from dhee.store.search import terms
+
+_LONGEST = 300  # characters; longer texts differ in too many ways to tell
+_CUE = r"(?i)\b(actually|correction|update[d:]|no longer|any ?more|now|instead|rather than|changed|moved|switched)\b"
+_CUE_WORDS = {"actually", "correction", "update", "updated", "longer", "anymore", "now", "instead", "rather"}
+_POLARITY = {"not", "no", "never", "always", "avoid", "stop", "cannot", "without"}
+
+
+def _subject(text: str) -> list[str]:
+    words = terms.content_words(text)
+    return [word.removesuffix("s") for word in words if word not in _POLARITY | _CUE_WORDS and not word.isdecimal()]
+
+
+def corrects(newer: str, older: str) -> bool:
+    """Whether both speak of one thing: with another number or polarity, another last word, or a word of correction."""
+    if max(len(newer), len(older)) > _LONGEST:
+        return False
+    new, old = _subject(newer), _subject(older)
+    if not new or not old:
+        return False
+    shared = len(set(new) & set(old))
+    if set(new) == set(old) or (len(old) > 2 and new[:-1] == old[:-1]):
+        return True
+    return bool(re.search(_CUE, newer)) and shared >= max(1, len(old) / 2) and shared >= min(2, len(old))

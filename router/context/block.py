@@ -1,0 +1,59 @@
+"""The `<dhee v="1">` block: what goes into it, and its text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dhee.memory import learnings, places
+from dhee.memory.text import times
+from dhee.memory.text.secrets import mask
+from dhee.store.documents.reader import Document
+from dhee.store.text import fingerprint
+
+
+class Piece(NamedTuple):
+    document: Document
+    line: int
+    text: str
+    score: float
+
+    @property
+    def mark(self) -> bytes:
+        """What it is known by within a conversation, and among its copies."""
+        return fingerprint(" ".join(self.text.split()).encode())[:8]
+
+
+def render(pieces: Iterable[Piece]) -> str:
+    """One element for each document, in the order of their first pieces."""
+    by_document: dict[Document, list[Piece]] = {}
+    for piece in pieces:
+        by_document.setdefault(piece.document, []).append(piece)
+    elements = [_element(document, sorted(own, key=lambda piece: piece.line)) for document, own in by_document.items()]
+    return "\n".join(['<dhee v="1">', *elements, "</dhee>"]) if elements else ""
+
+
+def _element(document: Document, pieces: list[Piece]) -> str:
+    tag = _tag(document)
+    path = _escaped(document.path).replace('"', "&quot;").replace(">", "&gt;").replace("\n", "&#10;")
+    dated = f' at="{times.day(document.at)}"' if document.kind in (places.NOTE, places.HANDOFF) else ""
+    lines, following = [], None
+    for piece in pieces:
+        if following is not None and piece.line > following + 1:
+            lines.append("…")
+        lines.append(_escaped(piece.text))
+        following = piece.line + piece.text.count("\n") + 1
+    return f'<{tag} path="{path}"{dated}>' + "\n".join(lines) + f"</{tag}>"
+
+
+def _tag(document: Document) -> str:
+    if document.kind in (places.LEARNING, places.SKILL_FILE):
+        return "skill" if learnings.is_skill(document) else "lesson"
+    if document.kind == places.NOTE:
+        return "reminder" if places.is_reminder(document.path) else "note"
+    return "doc" if document.kind == places.ARTIFACT else document.kind
+
+
+_UNPRINTABLE = {code: " " for code in range(32) if chr(code) not in "\n\t"}
+
+
+def _escaped(text: str) -> str:
+    return mask(text).translate(_UNPRINTABLE).replace("&", "&amp;").replace("<", "&lt;").replace("]]>", "]]&gt;")

@@ -1,0 +1,52 @@
+"""Whether a hit is worth an agent's attention at all. Its rank cannot say: something is always first."""
+
+import math
+import re
+from collections.abc import Callable
+
+from dhee.memory.recall.ranking import Ranked
+from dhee.store.search import terms
+
+# The numbers are fitted on what benchmarks/context.py measures.
+_BAR = 0.33
+_SMALL_STORE = 150  # passages
+_RISE = 0.035  # for each doubling beyond that, since the best of more chance hits is better
+_LARGE_STORE = 10_000  # and no further
+_BELOW_THE_BAR = 0.1
+_NEAR_THE_BEST = 0.3
+
+_SMALL_TALK = frozenset(
+    """ok okay k kk yes yeah yep yup nope sure right alright fine good great nice cool perfect awesome excellent
+    lovely wonderful brilliant amazing thanks thank thx ty ta cheers appreciate appreciated sorry hi hello hey bye
+    go going ahead proceed continue carry keep next got get looks look sounds seems makes sense lgtm done one lot much
+    well let lets now hmm oh ah wait never mind agreed agree correct exactly work works worked job stuff try way
+    think like want need know ready""".split()  # noqa: SIM905
+)
+_CJK_SMALL_TALK = "谢谢|多谢|辛苦|好的|继续|可以|没问题|没什么问题|明白|收到|嗯|行|ありがとう|了解|承知|続け|進め|お願い|助かり|大丈夫"
+
+
+def is_small_talk(task: str) -> bool:
+    return all(word in _SMALL_TALK for word in terms.content_words(re.sub(_CJK_SMALL_TALK, " ", task)))
+
+
+def strength(found: Ranked) -> float:
+    if found.cosine is None:  # With keywords alone, half of what was asked must be there.
+        return found.matched * 2 * _BAR
+    vouched = 0.0 if found.logit is None else 0.015 * min(max(0.0, found.logit + 11), 14)
+    return found.cosine + 0.3 * min(found.matched, 1.0) + vouched
+
+
+def bar(passages: int) -> float:
+    """What the strongest hit must reach for anything to be injected."""
+    return _BAR + _RISE * math.log2(max(passages, _SMALL_STORE) / _SMALL_STORE)
+
+
+def too_weak(hits: list[Ranked], count_passages: Callable[[int], int]) -> dict[Ranked, str]:
+    """The hits to leave out, each with the reason. `count_passages` counts those in scope, up to a limit."""
+    best = max(map(strength, hits), default=0.0)
+    by_meaning = any(hit.cosine is not None for hit in hits)
+    needed = bar(count_passages(_LARGE_STORE)) if by_meaning and best >= _BAR else _BAR
+    if best >= needed:
+        # Once the task is known to touch what is stored, the answer is often not the strongest hit but near it.
+        needed = max(needed - _BELOW_THE_BAR, best - _NEAR_THE_BEST)
+    return {hit: f"relevance {strength(hit):.2f} is under {needed:.2f}" for hit in hits if strength(hit) < needed}

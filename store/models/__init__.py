@@ -1,0 +1,1 @@
+"""The neural models: finding their files, converting them, and running them."""

@@ -1,0 +1,122 @@
+"""A model's files: in a folder, in the Hugging Face cache, or fetched into it once."""
+
+import os
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from dhee.store.errors import ModelUnavailable
+from dhee.store.settings import switched_on, xdg
+
+_RETRY_AFTER = 3600.0  # Without a network, only one search an hour waits for a download to fail.
+_FOR_THIS_CPU = "model_qint8_arm64" if os.uname().machine in ("aarch64", "arm64") else "model_quint8_avx2"
+_GRAPHS = ("onnx/model_quantized.onnx", f"onnx/{_FOR_THIS_CPU}.onnx", "onnx/model.onnx", "model.onnx")
+_WEIGHTS = "model.safetensors"
+_POOLING = "1_Pooling/config.json"
+
+
+class Files(NamedTuple):
+    tokenizer: str
+    graph: str
+    pooling: str | None
+
+
+def cache_folder() -> str:
+    return os.path.join(xdg("CACHE", ".cache"), "dhee")
+
+
+def is_folder(model: str) -> bool:
+    return model.startswith(("/", "~"))
+
+
+def fetch(model: str, *, download: bool = True, retry: bool = False) -> Files:
+    """The model's files, after downloading them with a progress bar and converting its weights, if need be."""
+    if not _is_whole(model):
+        _download(model, allowed=download, retry=retry)
+    folder = _folder(model)
+    graph = next(filter(None, (_file(folder, name) for name in _GRAPHS)), None) or _converted(folder, download)
+    return Files(os.path.join(folder, "tokenizer.json"), graph, _file(folder, _POOLING))
+
+
+def discard(model: str, files: Files) -> None:
+    """Drop damaged downloads. In the cache each is a link to its bytes; a user's own files are left alone."""
+    for file in (files.tokenizer, files.graph):
+        if not is_folder(model) or file.startswith(cache_folder()):
+            for path in {os.path.realpath(file), file}:
+                os.unlink(path)
+
+
+def _folder(model: str) -> str:
+    """Importing huggingface_hub to ask it would cost 200 ms."""
+    if is_folder(model):
+        return os.path.expanduser(model)
+    home = os.environ.get("HF_HOME") or os.path.join(xdg("CACHE", ".cache"), "huggingface")
+    cache = os.path.expanduser(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub"))
+    repository = os.path.join(cache, "models--" + model.replace("/", "--"))
+    with suppress(OSError), open(os.path.join(repository, "refs", "main"), encoding="ascii") as ref:
+        return os.path.join(repository, "snapshots", ref.read().strip())
+    return repository
+
+
+def _file(folder: str, name: str) -> str | None:
+    path = os.path.join(folder, name)
+    return path if os.path.isfile(path) else None
+
+
+def _is_whole(model: str) -> bool:
+    folder = _folder(model)
+    has_weights = _file(folder, _WEIGHTS) and _file(folder, "config.json")
+    return bool(_file(folder, "tokenizer.json") and (has_weights or any(_file(folder, name) for name in _GRAPHS)))
+
+
+def _converted(folder: str, allowed: bool) -> str:
+    import zlib
+
+    weights = os.path.realpath(os.path.join(folder, _WEIGHTS))
+    status = os.stat(weights)
+    name = f"{zlib.crc32(os.fsencode(weights)):08x}-{status.st_size:x}-{int(status.st_mtime):x}.onnx"
+    graph = os.path.join(cache_folder(), "models", name)
+    if not os.path.exists(graph):
+        if not allowed:
+            raise ModelUnavailable(f"the model in {folder} is not converted yet; `dhee index` does that")
+        from dhee.store.models.conversion import convert
+
+        convert(folder, graph)
+    return graph
+
+
+def _download(model: str, *, allowed: bool, retry: bool) -> None:
+    if is_folder(model):
+        raise ModelUnavailable(f"{model} needs tokenizer.json, and an ONNX file or {_WEIGHTS} with config.json")
+    if switched_on("DHEE_OFFLINE"):
+        raise ModelUnavailable(f"{model} is not downloaded, and DHEE_OFFLINE is set")
+    if not allowed:
+        raise ModelUnavailable(f"{model} is not downloaded yet; `dhee index` fetches it")
+    failure = f"{model} could not be downloaded; check its name, and `dhee index` tries again"
+    marker = os.path.join(cache_folder(), "unreachable", model.replace("/", "--")[:200])
+    with suppress(OSError):
+        if not retry and time.time() - os.path.getmtime(marker) < _RETRY_AFTER:
+            raise ModelUnavailable(failure)
+    if _got(model, "tokenizer.json"):
+        _got(model, _POOLING)
+        if any(_got(model, name) for name in _GRAPHS) or (_got(model, "config.json") and _got(model, _WEIGHTS)):
+            return
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(marker), exist_ok=True)
+        with open(marker, "wb"):
+            pass
+    raise ModelUnavailable(failure)
+
+
+def _got(model: str, file: str) -> bool:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import logging
+
+    from huggingface_hub import hf_hub_download
+
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    try:
+        hf_hub_download(model, file)
+    except Exception:  # noqa: BLE001  (the hub's client raises its HTTP library's errors as well as its own)
+        return False
+    return True

@@ -1,0 +1,127 @@
+"""The models and the vector index, running in this process."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from dhee.store.database import Database
+from dhee.store.documents import changes
+from dhee.store.errors import ModelUnavailable, StoreError
+from dhee.store.models import hub
+from dhee.store.models.embedders import FOREIGN, Embedder, LocalEmbedder, Scale, cosine, encoder_for, measure_scale
+from dhee.store.models.encoder import Floats
+from dhee.store.search import terms, vectors
+from dhee.store.search.index import Vector, VectorIndex, quantise
+from dhee.store.search.models import Neighbours
+from dhee.store.search.passages import Scope
+from dhee.store.settings import Home, Settings
+
+_BATCH = 64
+_WAITED_FOR = 4 * _BATCH  # What was just written is found by meaning too; a long backlog holds up no search.
+
+
+class _Space(NamedTuple):
+    """One embedder and its vectors. A request keeps to one, even if the setting changes under it."""
+
+    name: str
+    embedder: Embedder
+    index: VectorIndex
+    scale: Scale
+
+
+class Engine:
+    """May be used from several threads. `hosted` gives the embedder at an endpoint, if the settings name one."""
+
+    def __init__(
+        self, home: Home, db: Database, hosted: Callable[[Settings], Embedder | None], *, download: bool = True
+    ) -> None:
+        self._home = home
+        self._db = db
+        self._hosted = hosted
+        self._download = download
+        self._known: _Space | None = None
+        self._foreign: dict[str, list[Floats]] = {}
+        self._choosing, self._embedding, self._maintaining = (threading.Lock() for _ in range(3))
+
+    def _space(self) -> _Space:
+        settings = self._home.settings()
+        name = settings.vector_space
+        with self._choosing:
+            if self._known is None or self._known.name != name:
+                embedder = self._hosted(settings) or LocalEmbedder(settings.embedder, download=self._download)
+                stored = vectors.scale(self._db, name)
+                scale = Scale._make(stored) if stored else measure_scale(embedder)
+                self._known = _Space(name, embedder, VectorIndex(self._db, name), scale)
+            return self._known
+
+    def warm(self) -> None:
+        space = self._space()
+        if isinstance(space.embedder, LocalEmbedder):
+            space.index.nearest(self.embed(["warm"])[0], Scope(None, every_project=True), 1)
+        with suppress(ModelUnavailable):
+            self.rerank("warm", ["warm"])
+
+    def embed(self, texts: Sequence[str]) -> list[Vector]:
+        return [quantise(vector) for vector in self._space().embedder.embed(texts)]
+
+    def nearest(self, query: str, scope: Scope, limit: int, also: Sequence[int]) -> Neighbours:
+        space = self._space()
+        vector = quantise(space.embedder.embed([query], queries=True)[0])
+        self._check_width(space, vector)
+        if 0 < vectors.backlog(self._db, space.name) <= _WAITED_FOR:
+            with suppress(StoreError):
+                self._embed_pending(space, _WAITED_FOR)
+        found = space.index.nearest(vector, scope, limit, also)
+        floor = 0.0 if terms.is_latin(query) else self._foreign_floor(space, vector)
+        scaled = [match._replace(score=space.scale.apply(match.score) - floor) for match in found]
+        return Neighbours(scaled, vectors.backlog(self._db, space.name))
+
+    def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
+        model = self._home.settings().reranker
+        if not model:
+            raise ModelUnavailable("no reranker is set")
+        logits = encoder_for(hub.fetch(model, download=self._download)).run([(query, text) for text in texts])
+        if any(logit.size != 1 for logit in logits):
+            raise ModelUnavailable(f"{model} is not a cross-encoder; change the setting `reranker`")
+        return [float(logit.item()) for logit in logits]
+
+    def catch_up(self) -> int:
+        space = self._space()
+        self._embed_pending(space, _BATCH)
+        left = vectors.backlog(self._db, space.name)
+        if not left:
+            with self._maintaining:
+                space.index.maintain()
+        return left
+
+    def _foreign_floor(self, space: _Space, query: Vector) -> float:
+        """To a model that cannot read a script, any two texts in it are alike. That much of a cosine means nothing."""
+        if space.name not in self._foreign:
+            self._foreign[space.name] = space.embedder.embed(FOREIGN)
+        cosines = sorted(cosine(query.astype("float32"), probe) for probe in self._foreign[space.name])
+        return max(0.0, space.scale.apply(sum(cosines[-4:]) / 4) - 0.15)
+
+    def _check_width(self, space: _Space, vector: Vector) -> None:
+        width = vectors.width(self._db, space.name)
+        if width not in (None, len(vector)):
+            raise ModelUnavailable(
+                f"{space.name} now gives vectors of {len(vector)} numbers, and gave {width} before; "
+                "serve the new model under another name"
+            )
+
+    def _embed_pending(self, space: _Space, limit: int) -> None:
+        with self._embedding:
+            epoch = changes.position(self._db).epoch
+            pending = vectors.pending(self._db, space.name, limit)
+            if not pending:
+                return
+            texts = {item.hash: item.text for item in pending if item.text is not None}
+            embedded = [quantise(vector) for vector in space.embedder.embed(list(texts.values()))]
+            if embedded:
+                self._check_width(space, embedded[0])
+            with self._db.transaction(durable=False):
+                if changes.position(self._db).epoch == epoch:  # Otherwise these texts may have been forgotten.
+                    pairs = zip(texts, (vector.tobytes() for vector in embedded), strict=True)
+                    vectors.add(self._db, space.name, pairs, pending[-1].passage)
+                    vectors.set_scale(self._db, space.name, space.scale)

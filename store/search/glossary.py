@@ -1,0 +1,29 @@
+"""Saying what the tools named in a text are, so that a question about the kind finds the name."""
+
+import functools
+import os
+import re
+
+_MOST = 4  # A text that names more is a list, and its own words say enough.
+
+
+@functools.cache
+def _kinds() -> dict[str, str]:
+    with open(os.path.join(os.path.dirname(__file__), "glossary.txt"), encoding="ascii") as file:
+        entries = [line.split(":") for line in file if not line.startswith("#")]
+    return {name: kind for kind, names in entries for name in names.split()}
+
+
+def glossed(text: str) -> str:
+    """`text` with the kind of each tool in brackets after its first mention."""
+    kinds = _kinds()
+    said: set[str] = set()
+
+    def gloss(word: re.Match[str]) -> str:
+        kind = kinds.get(word[0]) or kinds.get(word[0].lower())
+        if kind is None or kind in said or len(said) >= _MOST:
+            return word[0]
+        said.add(kind)
+        return f"{word[0]} ({kind})"
+
+    return re.sub(r"(?a)(?<![\w/.-])\w++(?:[.-]\w++)*+(?![/(])", gloss, text)

@@ -1,0 +1,54 @@
+"""Searching the keyword index, word by word, so that a ranking can tell which words a passage or a document has."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dhee.store.database import Database
+from dhee.store.search.passages import Scope
+
+_ROWS = 4000  # read for one query, rarest words first. A word in more passages than that says little.
+
+
+class Posting(NamedTuple):
+    passage: int
+    document: int
+    form: str
+    strength: float  # BM25 without the word's weight: 1 for one mention in a passage of average length
+
+
+class Word(NamedTuple):
+    text: str
+    weight: float  # its inverse frequency
+    postings: list[Posting]
+
+
+def size(db: Database) -> int:
+    """How many passages there are, from the record that FTS5 keeps for BM25. Counting them takes milliseconds."""
+    count = 0
+    for byte in db.value("SELECT block FROM keywords_data WHERE id = 1") or b"":
+        count = count << 7 | byte & 0x7F
+        if byte < 0x80:
+            break
+    return count
+
+
+def look_up(db: Database, words: Sequence[str], scope: Scope) -> list[Word]:
+    """Each word is quoted, so none is FTS syntax. Common ones are left out when rarer ones fill the allowance."""
+    total = size(db)
+    counts = {word: db.value("SELECT count(*) FROM keywords WHERE keywords MATCH ?", (f'"{word}"',)) for word in words}
+    condition, bindings = scope.sql()
+    sql = f"""SELECT p.id, d.id, p.form, -bm25(keywords) / :idf
+              FROM keywords CROSS JOIN passages p ON p.id = keywords.rowid CROSS JOIN documents d ON d.id = p.document
+              WHERE keywords MATCH :word AND {condition} ORDER BY keywords.rowid DESC LIMIT {_ROWS}"""
+    found: list[Word] = []
+    read = 0
+    for word in sorted(counts, key=counts.__getitem__):
+        if read + counts[word] > _ROWS and any(known.postings for known in found):
+            break
+        read += counts[word]
+        odds = max(total - counts[word] + 0.5, 0.5) / (counts[word] + 0.5)
+        # FTS5's own weight is divided out: it is nil for a word in half the passages, as any is in a small store.
+        rows = db.rows(sql, {**bindings, "word": f'"{word}"', "idf": math.log(odds) if odds > 1 else 1e-6})
+        found.append(Word(word, math.log(1 + odds), list(map(Posting._make, rows))))
+    return found

@@ -1,0 +1,43 @@
+"""How documents have been used, and what each agent conversation has been shown."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dhee.store.database import Database
+
+_CONVERSATION_LIFETIME = 14 * 86_400
+
+
+class Usage(NamedTuple):
+    said: int = 0  # how often it was said again
+    used: int = 0  # on how many days it was injected
+    last: float = 0.0
+    pinned: bool = False
+
+
+def of_documents(db: Database, documents: Iterable[int]) -> dict[int, Usage]:
+    sql = "SELECT document, said, used, last, pinned FROM usage WHERE document IN (SELECT value FROM json_each(?))"
+    return {row[0]: Usage._make(row[1:]) for row in db.rows(sql, (str(list(documents)),))}
+
+
+def of_document(db: Database, document: int) -> Usage:
+    return of_documents(db, [document]).get(document, Usage())
+
+
+def put(db: Database, document: int, usage: Usage) -> None:
+    db.run("REPLACE INTO usage SELECT id, ?, ?, ?, ? FROM documents WHERE id = ?", (*usage, document))
+
+
+def pinned(db: Database) -> list[int]:
+    return [document for (document,) in db.rows("SELECT document FROM usage WHERE pinned")]
+
+
+def shown(db: Database, conversation: str) -> set[bytes]:
+    return {mark for (mark,) in db.rows("SELECT mark FROM shown WHERE conversation = ?", (conversation,))}
+
+
+def add_shown(db: Database, conversation: str, marks: Iterable[bytes], now: float, *, afresh: bool) -> None:
+    if afresh:
+        db.run("DELETE FROM shown WHERE conversation = ? OR at < ?", (conversation, now - _CONVERSATION_LIFETIME))
+    for mark in marks:
+        db.run("REPLACE INTO shown VALUES (?, ?, ?)", (conversation, mark, now))
