@@ -1,6 +1,6 @@
 """The models as a door sees them: the daemon's warm ones or, failing that, a copy in this process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -58,6 +58,12 @@ class SharedModels:
             return list(client.ask(self._home, "rerank", query=query, texts=texts)["logits"])
 
         return self._either("reranker", remote, lambda: self._local.rerank(query, texts))
+
+    def align(self, query: str, words: Mapping[str, float], passages: Sequence[Sequence[str]]) -> list[list[float]]:
+        def remote() -> list[list[float]]:
+            return list(client.ask(self._home, "align", query=query, words=words, passages=passages)["lines"])
+
+        return self._either("embedder", remote, lambda: self._local.align(query, words, passages))
 
     def catch_up(self) -> int:
         def remote() -> int:

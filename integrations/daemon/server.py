@@ -119,6 +119,7 @@ class Daemon:
             "warm": self.warm,
             "nearest": self.nearest,
             "rerank": self.rerank,
+            "align": self.align,
             "catch_up": self.catch_up,
         }
         try:
@@ -180,6 +181,9 @@ class Daemon:
 
     async def rerank(self, query: str, texts: list[str]) -> Reply:
         return {"logits": await _in_thread(lambda: self.models.rerank(query, texts))}
+
+    async def align(self, query: str, words: dict[str, float], passages: list[list[str]]) -> Reply:
+        return {"lines": await _in_thread(lambda: self.models.align(query, words, passages))}
 
     async def catch_up(self) -> Reply:
         return {"left": await _in_thread(lambda: self.models.catch_up())}

@@ -11,7 +11,7 @@ _POLARITY = {"not", "no", "never", "always", "avoid", "stop", "cannot", "without
 
 
 def _subject(text: str) -> list[str]:
-    words = terms.content_words(text)
+    words = terms.content_words(text.lower())
     return [word.removesuffix("s") for word in words if word not in _POLARITY | _CUE_WORDS and not word.isdecimal()]
 
 

@@ -34,7 +34,7 @@ def recall(memory: Memory, query: str, *, limit: int = 5, under: str = "/", now:
     if not isinstance(limit, int) or limit < 1:
         raise UsageError(f"the limit is {limit!r}; it must be 1 or more")
     scope, now = ranking.scope_for(memory, under), memory.clock() if now is None else now
-    results, _, notice = ranking.rank(memory, query, scope, now=now, limit=min(limit, _MOST))
+    _, results, _, notice = ranking.rank(memory, query, scope, now=now, limit=min(limit, _MOST))
     return Found([_hit(found) for found in results], results, notice)
 
 

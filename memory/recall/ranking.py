@@ -4,6 +4,7 @@ Both scores are normalised before they are added, and not against the other hits
 store: the cosine to the default embedder's scale, and BM25 to the share of the query's weight that a passage has.
 """
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from dhee.store.text import plural, valid
 RERANKED = 10
 _POOL = 60  # passages from each of the two indexes
 _WORST_LOGIT = -11.5  # what the reranker gives a text that has nothing to do with the query
+# Every search is about the caller's project, so saying so only draws in the notes that say so too.
+_HERE = r"(?i)(?<=\w )(?:th(?:is|e)|our) (?:project|repo|repository|codebase)(?:( uses?| using)|(?=\s*[?.!]*$))\b"
 _WINDOW = 500  # characters of a passage that the reranker reads
 
 
@@ -33,6 +36,7 @@ class Parts(NamedTuple):
     date: float
     rerank: float = 0.0
     correction: float = 0.0
+    line: float = 0.0
 
 
 class Ranked(NamedTuple):
@@ -43,6 +47,7 @@ class Ranked(NamedTuple):
     matched: float  # its BM25 over the query's weight: about 1 if it has every word
     words: frozenset[str]  # those of the query that it has
     logit: float | None = None
+    alignment: float | None = None
 
     @property
     def score(self) -> float:
@@ -50,6 +55,7 @@ class Ranked(NamedTuple):
 
 
 class Ranking(NamedTuple):
+    query: str
     results: list[Ranked]  # best first
     words: list[Word]
     notice: str | None  # what the search had to do without
@@ -69,18 +75,19 @@ def rank(
     """With `roll_up`, each document once, with its best passage; without, each passage by itself."""
     query = valid(query).replace("\0", " ").strip()
     query = query if len(query) < 2000 else f"{query[:1000]} {query[-1000:]}"
+    query = re.sub(_HERE, lambda said: "it" if said[1] is None else "we have", query)
     words = keywords.look_up(memory.db, (terms.content_words(query) or terms.words(query))[:64], scope)
     evidence = _Evidence(words, dates.named_in(query, now))
     notice = evidence.gather(memory, query, scope, max(_POOL, 3 * limit))
     results = evidence.results(memory, query, roll_up=roll_up, most=max(2 * limit, 2 * RERANKED))
     if not results:
-        return Ranking([], words, notice)
+        return Ranking(query, [], words, notice)
     if evidence.cosines and memory.settings.reranker and terms.is_latin(query):
         try:
             results = _rerank(memory, query, words, results, reranked, evidence.weights.rerank)
         except ModelUnavailable as error:
             notice = notice or f"not reranked: {error}"
-    return Ranking(_with_corrections_first(results)[:limit], words, notice)
+    return Ranking(query, with_corrections_first(results)[:limit], words, notice)
 
 
 class _Evidence:
@@ -181,7 +188,7 @@ def _window(text: str, words: list[Word]) -> str:
     return text[start : start + _WINDOW]
 
 
-def _with_corrections_first(results: list[Ranked]) -> list[Ranked]:
+def with_corrections_first(results: list[Ranked]) -> list[Ranked]:
     """Lift a note just above an older one that it corrects, unless the query asks for what only the older says."""
     notes = [n for n, found in enumerate(results) if found.document.kind in (places.NOTE, places.LEARNING)]
     notes = sorted(notes[: 2 * RERANKED], key=lambda number: (results[number].document.at, results[number].document.id))

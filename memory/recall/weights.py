@@ -1,4 +1,4 @@
-"""How much each part of a score counts beside the cosine. benchmarks/recall.py and context.py measure them."""
+"""How much each part of a score counts beside the cosine. They are fitted on dev data; see docs/benchmarks.md."""
 
 import re
 from collections.abc import Sequence

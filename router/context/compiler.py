@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from dhee.memory import handoff, places
 from dhee.memory.core import Memory
-from dhee.memory.recall import ranking, retention
+from dhee.memory.recall import excerpts, ranking, retention
 from dhee.memory.recall.ranking import Ranked
 from dhee.memory.text import capture
-from dhee.router.context import block, excerpts, relevance, standing
+from dhee.router.context import block, relevance, standing
 from dhee.router.context.block import Piece
 from dhee.store import usage
 from dhee.store.errors import StoreError, UsageError
@@ -20,8 +20,7 @@ BUDGET = 300
 START_BUDGET = 800
 _RERANKED = 3  # A prompt hook has time for no more.
 _PASSAGES = 12
-_FADING = 0.15  # of a score, for what is wholly forgotten
-_KEPT_WHOLE = 600  # bytes; a longer document is quoted by lines
+_FADING = 0.12  # of a score, for what is wholly forgotten
 
 
 class Request(NamedTuple):
@@ -56,7 +55,7 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
     notice = None
     if not relevance.is_small_talk(task):
         found = ranking.rank(memory, task, scope, now=now, limit=_PASSAGES, roll_up=False, reranked=_RERANKED)
-        relevant, left_out = _sift(memory, found, scope, now)
+        relevant, left_out = _sift(memory, excerpts.by_line(memory, found), scope, now)
         pieces += [piece._replace(score=piece.score + 2) for piece in relevant] if request.start else relevant
         notice = found.notice
     conversation = None if request.start else request.conversation
@@ -79,35 +78,29 @@ def deliver(memory: Memory, request: Request) -> Compiled:
     return compiled
 
 
-def _sift(
-    memory: Memory, found: ranking.Ranking, scope: Scope, now: float
-) -> tuple[list[Piece], list[tuple[Piece, str]]]:
+def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tuple[list[Piece], list[tuple[Piece, str]]]:
     current = handoff.current(memory)
     reasons: dict[Ranked, str] = {}
-    for hit in found.results:
-        if hit.document.kind == places.HANDOFF and hit.document != current:
-            reasons[hit] = "the handoff of another branch"
-        elif hit.document.kind == places.HANDOFF and handoff.is_lesson(hit.passage.heading):
-            reasons[hit] = "a lesson of the handoff, which is a candidate"
-    hits = [hit for hit in found.results if hit not in reasons]
-    reasons |= relevance.too_weak(hits, lambda most: passages.count(memory.db, scope, most))
-    used = usage.of_documents(memory.db, {hit.document.id for hit in hits})
-    matcher = excerpts.Matcher(memory.db, found.words)
-    pieces = []
-    for hit in (hit for hit in hits if hit not in reasons):
-        document, passage = hit.document, hit.passage
-        score = hit.score - _FADING * (1 - retention.retention(document, used.get(document.id, usage.Usage()), now))
-        if document.kind == places.HANDOFF:
-            pieces += standing.handoff_pieces(memory, document, score)
-        elif document.size <= _KEPT_WHOLE and document.kind != places.ARTIFACT:
-            pieces.append(Piece(document, passage.line, passage.text, score + excerpts.WEIGHT * hit.matched))
-        else:
-            pieces += [
-                Piece(document, *part, score + excerpts.WEIGHT * matcher(part.text)) for part in excerpts.cut(passage)
-            ]
-    return pieces, [
-        (Piece(hit.document, hit.passage.line, hit.passage.text, hit.score), why) for hit, why in reasons.items()
-    ]
+    for line in lines:
+        if line.document.kind == places.HANDOFF and line.document != current:
+            reasons[line] = "the handoff of another branch"
+        elif line.document.kind == places.HANDOFF and handoff.is_lesson(line.passage.heading):
+            reasons[line] = "a lesson in the handoff, which is a candidate"
+    allowed = [line for line in lines if line not in reasons]
+    reasons |= relevance.too_weak(allowed, lambda most: passages.count(memory.db, scope, most))
+    used = usage.of_documents(memory.db, {line.document.id for line in lines})
+
+    def piece(line: Ranked) -> Piece:
+        faded = 1 - retention.retention(line.document, used.get(line.document.id, usage.Usage()), now)
+        # An old note that is much used must not climb back over its correction.
+        score = line.score + (_FADING if line.parts.correction else -_FADING * faded)
+        return Piece(line.document, line.passage.line, line.passage.text, score)
+
+    kept = [piece(line) for line in lines if line not in reasons]
+    if current and (scores := [found.score for found in kept if found.document == current]):
+        kept = [found for found in kept if found.document != current]
+        kept += standing.handoff_pieces(memory, current, max(scores))
+    return kept, [(piece(line), why) for line, why in reasons.items()]
 
 
 def _fill(pieces: list[Piece], budget: int, shown: set[bytes], left_out: list[tuple[Piece, str]]) -> list[Piece]:

@@ -8,21 +8,25 @@ from dhee.memory.recall.ranking import Ranked
 from dhee.store.search import terms
 
 # The numbers are fitted on what benchmarks/context.py measures.
-_BAR = 0.33
+_BAR = 0.44
 _SMALL_STORE = 150  # passages
-_RISE = 0.035  # for each doubling beyond that, since the best of more chance hits is better
+_RISE = 0.045  # for each doubling beyond that, since the best of more chance hits is better
 _LARGE_STORE = 10_000  # and no further
-_BELOW_THE_BAR = 0.1
-_NEAR_THE_BEST = 0.3
+_SHORT_TEXT = 0.18  # Two one-liners are more alike, by chance, than a one-liner and a passage.
+_BELOW_THE_BAR = 0.2
+_NEAR_THE_BEST = 0.45
 
 _SMALL_TALK = frozenset(
     """ok okay k kk yes yeah yep yup nope sure right alright fine good great nice cool perfect awesome excellent
     lovely wonderful brilliant amazing thanks thank thx ty ta cheers appreciate appreciated sorry hi hello hey bye
     go going ahead proceed continue carry keep next got get looks look sounds seems makes sense lgtm done one lot much
     well let lets now hmm oh ah wait never mind agreed agree correct exactly work works worked job stuff try way
-    think like want need know ready""".split()  # noqa: SIM905
+    think like want need know ready morning afternoon evening night say finish option first second""".split()  # noqa: SIM905
 )
-_CJK_SMALL_TALK = "谢谢|多谢|辛苦|好的|继续|可以|没问题|没什么问题|明白|收到|嗯|行|ありがとう|了解|承知|続け|進め|お願い|助かり|大丈夫"
+_CJK_SMALL_TALK = (
+    "谢谢|多谢|辛苦|好的|继续|可以|没问题|没什么问题|明白|收到|嗯|行"
+    "|ありがとう|了解|承知|続け|進め|お願い|助かり|大丈夫"
+)
 
 
 def is_small_talk(task: str) -> bool:
@@ -30,10 +34,11 @@ def is_small_talk(task: str) -> bool:
 
 
 def strength(found: Ranked) -> float:
-    if found.cosine is None:  # With keywords alone, half of what was asked must be there.
-        return found.matched * 2 * _BAR
-    vouched = 0.0 if found.logit is None else 0.015 * min(max(0.0, found.logit + 11), 14)
-    return found.cosine + 0.3 * min(found.matched, 1.0) + vouched
+    if found.cosine is None:  # With keywords alone, much of what was asked must be there.
+        return found.matched * _BAR / 0.4
+    vouched = 0.0 if found.logit is None else 0.02 * min(max(0.0, found.logit + 4), 8)
+    words = found.cosine + 0.3 * min(found.matched, 1.0) if found.alignment is None else found.alignment
+    return found.cosine + words + vouched - _SHORT_TEXT * (found.document.size < 200)
 
 
 def bar(passages: int) -> float:

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from dhee.store.models import hub
+from dhee.store.models.alignment import Aligner
 from dhee.store.models.encoder import Encoder, Floats
 
 # Each question with its answer. Any other pairing is unrelated.
@@ -78,6 +79,7 @@ class LocalEmbedder:
     def __init__(self, model: str, *, download: bool) -> None:
         files = hub.fetch(model, download=download)
         self._encoder = encoder_for(files)
+        self.align = Aligner(self._encoder)
         self._prefixed = bool(re.search(r"\be5\b", model))  # That family was trained with prefixes.
         self._first_token = False
         if files.pooling:

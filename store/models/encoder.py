@@ -1,8 +1,9 @@
 """A transformer on onnxruntime, with its tokenizer."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,20 @@ from tokenizers import Tokenizer, Truncation
 from dhee.store.errors import ModelUnavailable
 from dhee.store.models.native import onnxruntime
 
+T = TypeVar("T")
+R = TypeVar("R")
 Floats = NDArray[np.float32]
 Text = str | tuple[str, str]
 
 _MOST_TOKENS = 256
+
+
+def across_cores(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    workers = min(len(items), os.cpu_count() or 1, 4)
+    if workers < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(work, items))
 
 
 class Encoder:
@@ -42,11 +53,7 @@ class Encoder:
         Texts go one at a time, across the cores. An int8 model scales its activations by the whole batch, so in a
         batch a text's result would depend on its neighbours; and padding is wasted work on a CPU.
         """
-        workers = min(len(texts), os.cpu_count() or 1, 4)
-        if workers < 2:
-            return [self._one(text) for text in texts]
-        with ThreadPoolExecutor(workers) as pool:
-            return list(pool.map(self._one, texts))
+        return across_cores(self._one, texts)
 
     def tokens(self, text: Text) -> dict[str, list[int]]:
         encoding = self._tokenizer.encode(text)

@@ -1,7 +1,7 @@
 """The models and the vector index, running in this process."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ class _Space(NamedTuple):
 
     name: str
     embedder: Embedder
-    index: VectorIndex
+    vectors: VectorIndex
     scale: Scale
 
 
@@ -58,7 +58,7 @@ class Engine:
     def warm(self) -> None:
         space = self._space()
         if isinstance(space.embedder, LocalEmbedder):
-            space.index.nearest(self.embed(["warm"])[0], Scope(None, every_project=True), 1)
+            space.vectors.nearest(self.embed(["warm"])[0], Scope(None, every_project=True), 1)
         with suppress(ModelUnavailable):
             self.rerank("warm", ["warm"])
 
@@ -72,8 +72,8 @@ class Engine:
         if 0 < vectors.backlog(self._db, space.name) <= _WAITED_FOR:
             with suppress(StoreError):
                 self._embed_pending(space, _WAITED_FOR)
-        found = space.index.nearest(vector, scope, limit, also)
-        floor = 0.0 if terms.is_latin(query) else self._foreign_floor(space, vector)
+        found = space.vectors.nearest(vector, scope, limit, also)
+        floor = self._foreign_floor(space, query)
         scaled = [match._replace(score=space.scale.apply(match.score) - floor) for match in found]
         return Neighbours(scaled, vectors.backlog(self._db, space.name))
 
@@ -86,20 +86,33 @@ class Engine:
             raise ModelUnavailable(f"{model} is not a cross-encoder; change the setting `reranker`")
         return [float(logit.item()) for logit in logits]
 
+    def align(self, query: str, words: Mapping[str, float], passages: Sequence[Sequence[str]]) -> list[list[float]]:
+        space = self._space()
+        if not isinstance(space.embedder, LocalEmbedder):
+            raise ModelUnavailable("an endpoint gives no vectors for tokens")
+        floor = 1.3 * self._foreign_floor(space, query)
+        return [
+            [space.scale.apply(line) - floor for line in lines]
+            for lines in space.embedder.align(query, words, passages)
+        ]
+
     def catch_up(self) -> int:
         space = self._space()
         self._embed_pending(space, _BATCH)
         left = vectors.backlog(self._db, space.name)
         if not left:
             with self._maintaining:
-                space.index.maintain()
+                space.vectors.maintain()
         return left
 
-    def _foreign_floor(self, space: _Space, query: Vector) -> float:
+    def _foreign_floor(self, space: _Space, query: str) -> float:
         """To a model that cannot read a script, any two texts in it are alike. That much of a cosine means nothing."""
+        if terms.is_latin(query) or not isinstance(space.embedder, LocalEmbedder):
+            return 0.0
         if space.name not in self._foreign:
             self._foreign[space.name] = space.embedder.embed(FOREIGN)
-        cosines = sorted(cosine(query.astype("float32"), probe) for probe in self._foreign[space.name])
+        [asked] = space.embedder.embed([query], queries=True)
+        cosines = sorted(cosine(asked, probe) for probe in self._foreign[space.name])
         return max(0.0, space.scale.apply(sum(cosines[-4:]) / 4) - 0.15)
 
     def _check_width(self, space: _Space, vector: Vector) -> None:

@@ -21,9 +21,9 @@ def glossed(text: str) -> str:
 
     def gloss(word: re.Match[str]) -> str:
         kind = kinds.get(word[0]) or kinds.get(word[0].lower())
-        if kind is None or kind in said or len(said) >= _MOST:
+        if kind is None or word[0].lower() in said or len(said) >= _MOST:
             return word[0]
-        said.add(kind)
+        said.add(word[0].lower())
         return f"{word[0]} ({kind})"
 
     return re.sub(r"(?a)(?<![\w/.-])\w++(?:[.-]\w++)*+(?![/(])", gloss, text)

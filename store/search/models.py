@@ -1,6 +1,6 @@
 """What search asks of the models. They may run in this process or in the daemon."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from dhee.store.search.passages import Match, Scope
@@ -19,6 +19,9 @@ class Models(Protocol):
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         """The cross-encoder's logit for each text."""
+
+    def align(self, query: str, words: Mapping[str, float], passages: Sequence[Sequence[str]]) -> list[list[float]]:
+        """How well each line of each passage, after the first, which is its heading, has the query's `words`."""
 
     def catch_up(self) -> int:
         """Embed some of the backlog, and say how much is left. At 0 the index is up to date as well."""

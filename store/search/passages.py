@@ -109,7 +109,8 @@ def dated(db: Database, scope: Scope, start: float, end: float, *, limit: int) -
     """The first passage, and its document, of the newest documents in a span of time."""
     condition, bindings = scope.sql()
     sql = f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) AS first, d.id FROM documents d
-              WHERE d.live AND d.at >= :start AND d.at < :end AND {condition} AND first ORDER BY d.at DESC LIMIT :limit"""
+              WHERE d.live AND d.at >= :start AND d.at < :end AND {condition} AND first
+              ORDER BY d.at DESC LIMIT :limit"""
     return dict(db.rows(sql, {**bindings, "start": start, "end": end, "limit": limit}))
 
 

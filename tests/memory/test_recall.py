@@ -1,5 +1,7 @@
 import pytest
 
+from dhee.memory.recall import dates
+
 OTHERS = [
     "The staging database is reset every night",
     "Use pnpm rather than npm",
@@ -24,12 +26,20 @@ OTHERS = [
 ]
 
 
-def test_a_note_is_found_by_meaning(box):
+@pytest.mark.parametrize(
+    ("query", "note"),
+    [
+        ("what web framework does this project use?", "User prefers FastAPI over Flask"),
+        ("which issue tracker do we use?", "Everything is filed in Jira"),
+        ("how should I write a price?", "Money is kept in integer cents"),
+    ],
+)
+def test_a_note_is_found_by_meaning(box, query, note):
     dhee = box.python()
-    for note in (*OTHERS[:10], "User prefers FastAPI over Flask", *OTHERS[10:]):
-        dhee.remember(note)
+    for text in (*OTHERS[:10], note, *OTHERS[10:]):
+        dhee.remember(text)
 
-    assert dhee.recall("what web framework does this project use?")[0]["memory"] == "User prefers FastAPI over Flask"
+    assert dhee.recall(query)[0]["memory"] == note
 
 
 def test_with_no_model_it_answers_by_keyword_and_says_so(box):
@@ -96,3 +106,54 @@ def test_search_is_a_folder_of_ranked_links(sh):
     assert sh("cat /search/redis/01-*") == "The cache is Redis\n"
     assert sh("ls /search/") == sh("ls /context/") == sh("ls /why") == ""
     assert not sh.run("ls /search/.git").ok
+
+
+@pytest.mark.parametrize(
+    ("when", "wanted"),
+    [("yesterday", "03-19"), ("two weeks ago", "03-06"), ("in January", "01-10"), ("on 2025-11-02", "11-02")],
+)
+def test_a_date_in_the_query_counts(box, when, wanted):
+    memory = box.python()
+    for day in ("2025-11-02", "2026-01-10", "2026-03-06", "2026-03-19", "2026-02-14"):
+        memory.record({"id": day, "at": f"{day}T10:00:00Z", "events": [{"role": "user", "text": "Fix the flaky test"}]})
+
+    assert memory.recall(f"the test we fixed {when}", now="2026-03-20T09:00:00Z")[0]["source"].endswith(wanted)
+
+
+@pytest.mark.parametrize("query", ["you may march on", "on 31 February", "2026-13-45", "999 years ago", "last"])
+def test_what_is_no_date_is_no_error(query):
+    span = dates.named_in(query, 1_774_000_000)
+
+    assert span is None or span.end < 0
+
+
+def test_a_document_is_one_hit_with_its_best_passage(box, sh):
+    sh("echo -e '# Build\\n\\nRun make.\\n\\n# Release\\n\\nTag it, then make a release.' > /memories/guide.md")
+
+    [hit] = sh.run("recall 'how to make a release'").data["results"]
+
+    assert (hit["title"], hit["memory"]) == ("Release", "Tag it, then make a release.")
+
+
+def test_explain_shows_parts_that_add_up(sh):
+    sh("remember 'The cache is Redis'; remember 'Indent with tabs'")
+
+    [hit, _] = sh.run("recall --explain 'which cache today'").data["results"]
+
+    assert sum(hit["explain"].values()) == pytest.approx(hit["score"], abs=0.001)
+    assert all(hit["explain"][part] > 0 for part in ("meaning", "keywords", "date", "rerank"))
+    assert "= meaning" in sh("recall --explain cache")
+
+
+def test_code_is_found_by_what_it_does_and_by_its_names(box):
+    memory = box.python()
+    functions = [
+        "def slurp(path):\n    with open(path) as handle:\n        return handle.read()",
+        "def parseHttpHeader(line):\n    # split at the colon\n    return line.split(':', 1)",
+        "def mean(values):\n    return sum(values) / len(values)",
+    ]
+    for function in functions:
+        memory.remember(function)
+
+    queries = ("open a file and read its contents", "parse_http_header", "average of a list")
+    assert [memory.recall(query)[0]["memory"] for query in queries] == functions
