@@ -12,6 +12,7 @@ _BAR = 0.44
 _SMALL_STORE = 150  # passages
 _RISE = 0.045  # for each doubling beyond that, since the best of more chance hits is better
 _LARGE_STORE = 10_000  # and no further
+_ONE_LINER = 200  # bytes
 _SHORT_TEXT = 0.18  # Two one-liners are more alike, by chance, than a one-liner and a passage.
 _BELOW_THE_BAR = 0.2
 _NEAR_THE_BEST = 0.45
@@ -38,7 +39,7 @@ def strength(found: Ranked) -> float:
         return found.matched * _BAR / 0.4
     vouched = 0.0 if found.logit is None else 0.02 * min(max(0.0, found.logit + 4), 8)
     words = found.cosine + 0.3 * min(found.matched, 1.0) if found.alignment is None else found.alignment
-    return found.cosine + words + vouched - _SHORT_TEXT * (found.document.size < 200)
+    return found.cosine + words + vouched - _SHORT_TEXT * (found.document.size < _ONE_LINER)
 
 
 def bar(passages: int) -> float:
@@ -51,7 +52,8 @@ def too_weak(hits: list[Ranked], count_passages: Callable[[int], int]) -> dict[R
     best = max(map(strength, hits), default=0.0)
     by_meaning = any(hit.cosine is not None for hit in hits)
     needed = bar(count_passages(_LARGE_STORE)) if by_meaning and best >= _BAR else _BAR
-    if best >= needed:
-        # Once the task is known to touch what is stored, the answer is often not the strongest hit but near it.
-        needed = max(needed - _BELOW_THE_BAR, best - _NEAR_THE_BEST)
-    return {hit: f"relevance {strength(hit):.2f} is under {needed:.2f}" for hit in hits if strength(hit) < needed}
+    # Once a task is known to touch a document, the answer is often not its strongest line but one near it.
+    in_documents = max(needed - _BELOW_THE_BAR, best - _NEAR_THE_BEST) if best >= needed else needed
+    by_itself = max(needed, best - _NEAR_THE_BEST / 2)
+    bars = ((hit, by_itself if hit.document.size < _ONE_LINER else in_documents) for hit in hits)
+    return {hit: f"relevance {strength(hit):.2f} is under {least:.2f}" for hit, least in bars if strength(hit) < least}
