@@ -1,68 +1,177 @@
 """Output in; a pointer and a digest out."""
 
+import os
+import re
 from collections.abc import Iterable
-from typing import TypedDict
+from contextlib import suppress
+from typing import NamedTuple, TypedDict
 
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.text.secrets import mask
-from dhee.router.running import Ending
+from dhee.router import intents, policy
+from dhee.router.digests.digest import SMALLEST_BUDGET, Digest, Frame, digest
+from dhee.router.digests.output import Output
 from dhee.router.spool import Spool
-from dhee.store import paths, pointers
-from dhee.store.errors import UsageError
-from dhee.store.text import count_tokens, plural, valid
+from dhee.store import calls, paths, pointers
+from dhee.store.errors import StoreError, UsageError
+from dhee.store.pointers import Pointer
+from dhee.store.text import count_tokens, fingerprint, valid
 
-BUDGET = 300
 LIFETIME = 30 * 86_400
 TOTAL = 1 << 30
+# Tokens of one result that a host shows at most. They are Claude Code's: 30,000 characters, and its limit on a read.
+HOST_LIMITS = {"bash": 7_500, "grep": 7_500, "agent": 7_500, "read": 25_000}
+_LETTERS = {"bash": "B", "read": "R", "grep": "G", "agent": "A"}
+_COMPARED = 512 * 1024  # bytes; a longer output is the same as another only byte for byte
+_TIMES = rb"\d[\d.]* ?(?:m?s|secs?|seconds)\b|\d:\d\d:\d\d[\d.,]*|0x[0-9a-f]{6,}"
+
+
+class Request(NamedTuple):
+    tool: str  # bash, read, grep or agent
+    command: str = ""
+    exit_code: int | None = None
+    ended: str = ""  # how, if not by itself
+    folder: str = ""  # where it ran
+    file: str = ""
+    first_line: int = 1
+    focus: str = ""
+    budget: int | None = None
+    mount: str | None = None  # where the tree is mounted, if it is
 
 
 class Routed(TypedDict):
     digest: str
-    ptr: str
-    path: str
+    ptr: str | None  # None if the store could not take the output
+    path: str | None
     exit_code: int | None
+    kind: str
+    tokens: int
+    raw_tokens: int
+
+
+def check_budget(budget: int | None) -> None:
+    if budget is not None and budget < SMALLEST_BUDGET:
+        raise UsageError(f"the budget is {budget}; a digest needs at least {SMALLEST_BUDGET} tokens")
 
 
 def keep(memory: Memory, data: bytes, command: str) -> str:
-    """The path of a new pointer to `data`."""
+    """The path of a new pointer to `data`, which is not digested."""
     with Spool(data) as spool:
-        return paths.join(places.POINTERS, _store(memory, "S", spool.blocks(), command, None).name)
+        return paths.join(places.POINTERS, _store(memory, "X", spool.blocks(), command, None).name)
 
 
-def _store(
-    memory: Memory, letter: str, blocks: Iterable[bytes], command: str, exit_code: int | None
-) -> pointers.Pointer:
+def route(memory: Memory, spool: Spool, request: Request) -> Routed:
+    """The pointer is stored first. If it cannot be, the digest says so: the command has run, and its result counts."""
+    check_budget(request.budget)
+    command = valid(request.command).strip()
+    output = Output(
+        spool.blocks,
+        spool.size,
+        command=command,
+        exit_code=request.exit_code,
+        file=request.file,
+        first_line=request.first_line,
+    )
+    raw = -(-spool.received * count_tokens(_text(start := output.start(_COMPARED))) // max(len(start), 1))
+    try:
+        pointer = _store(memory, _LETTERS[request.tool], spool.blocks(), command, request.exit_code)
+    except StoreError as error:
+        frame = Frame(_status(request), "", "", f"not kept: {str(error).rpartition(': ')[2].partition(';')[0]}")
+        made = digest(
+            output, frame, request.budget or policy.BUDGET, focus=request.focus, is_report=request.tool == "agent"
+        )
+        return _routed(made, None, request, raw)
+    key = _command_key(memory, request) if command and request.tool == "bash" else None
+    outcome = _outcome(output)
+    frame = Frame(_status(request), pointer.name, _way_to_more(memory, pointer.name, request.mount))
+    previous = calls.last(memory.db, pointer.project, key) if key else None
+    if previous and (previous.outcome, previous.exit) == (outcome, request.exit_code):
+        frame = frame._replace(remark="output unchanged since the last run")
+    passing = (
+        _last_passing(memory, pointer.project, key) if key and not (frame.remark and request.exit_code == 0) else None
+    )
+
+    def make(budget: int) -> Digest:
+        return digest(output, frame, budget, passing=passing, focus=request.focus, is_report=request.tool == "agent")
+
+    # The bucket follows from the class, which is known only once the output has been read.
+    made = make(request.budget or policy.BUDGET)
+    bucket = intents.classify(request.tool, output.file, made.kind)
+    depth = None if request.budget else calls.depths(memory.db).get(bucket, calls.Depth("normal", 0)).depth
+    if depth not in (None, "normal"):
+        made = make(policy.budget_for(depth or ""))
+    spent, unrouted = count_tokens(made.text), min(raw, HOST_LIMITS[request.tool])
+    with suppress(StoreError), memory.db.transaction(durable=False):
+        entry = (pointer.name, pointer.at, pointer.project, key, request.exit_code, outcome, *bucket, made.kind, depth)
+        calls.add(memory.db, calls.Call(*entry, raw, unrouted, spent))
+    return _routed(made, pointer, request, raw)
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")
+
+
+def _routed(made: Digest, pointer: Pointer | None, request: Request, raw: int) -> Routed:
+    return Routed(
+        digest=made.text,
+        ptr=pointer.name if pointer else None,
+        path=paths.join(places.POINTERS, pointer.name) if pointer else None,
+        exit_code=request.exit_code,
+        kind=made.kind,
+        tokens=count_tokens(made.text),
+        raw_tokens=raw,
+    )
+
+
+def _store(memory: Memory, letter: str, blocks: Iterable[bytes], command: str, exit_code: int | None) -> Pointer:
     now = memory.clock()
     with memory.db.transaction(durable=False):
         project = memory.own_project()
+    command = mask(valid(command))[:4000]
     pointer = pointers.store(
-        memory.db,
-        letter,
-        blocks,
-        at=now,
-        project=project and project.id,
-        command=mask(valid(command)),
-        exit_code=exit_code,
+        memory.db, letter, blocks, at=now, project=project and project.id, command=command, exit_code=exit_code
     )
     pointers.expire(memory.db, now, lifetime=LIFETIME, total=TOTAL)
     return pointer
 
 
-def route(
-    memory: Memory, output: Spool, command: str, ending: Ending | None, budget: int | None, root: str | None
-) -> Routed:
-    budget = BUDGET if budget is None else budget
-    if budget < 40:
-        raise UsageError(f"the budget is {budget}; a digest needs at least 40 tokens")
-    pointer = _store(memory, "B", output.blocks(), command, ending and ending.exit_code)
-    path = paths.join(places.POINTERS, pointer.name)
-    lines = mask(
-        pointers.read(memory.db, pointer, max(0, pointer.size - 100_000), 100_000).decode(errors="replace")
-    ).splitlines()
-    head = f"exit {ending.exit_code if ending else 'unknown'}; {plural(pointer.size, 'byte')}"
-    foot = f"More: {root}{path}" if root else f"More: dhee shell 'cat {path}'"
-    kept: list[str] = []
-    while lines and count_tokens("\n".join([head, lines[-1], *kept, foot])) <= budget:
-        kept.insert(0, lines.pop())
-    return Routed(digest="\n".join([head, *kept, foot]), ptr=pointer.name, path=path, exit_code=pointer.exit)
+def _status(request: Request) -> str:
+    if request.exit_code is None:
+        return {"read": "read", "agent": "report"}.get(request.tool, "exit unknown")
+    return f"exit {request.exit_code}" + (f" ({request.ended})" if request.ended else "")
+
+
+def _way_to_more(memory: Memory, pointer: str, mount: str | None) -> str:
+    path, home = paths.join(places.POINTERS, pointer), os.path.expanduser("~")
+    if memory.caller.door == "mcp":  # A host's own file tools may not know `~`.
+        return mount + path if mount else f"dhee_expand_result ptr={pointer}"
+    if mount is None:
+        return f"dhee shell 'cat {path}'"
+    return ("~" + mount.removeprefix(home) if home != "/" and paths.within(mount, home) else mount) + path
+
+
+def _command_key(memory: Memory, request: Request) -> bytes:
+    """`make test` in two folders of a project is two commands, and in two of its worktrees one."""
+    root = memory.checkout and memory.checkout.root
+    folder = request.folder.removeprefix(root) if root else request.folder
+    return fingerprint(valid(f"{folder}\0{' '.join(request.command.split())}").encode())
+
+
+def _outcome(output: Output) -> bytes:
+    if output.size <= _COMPARED:
+        return fingerprint(re.sub(_TIMES, b"", output.start(_COMPARED)))
+    import zlib
+
+    checksum = 0
+    for block in output.blocks():
+        checksum = zlib.crc32(block, checksum)
+    return b"%d %d" % (output.size, checksum)
+
+
+def _last_passing(memory: Memory, project: int | None, command: bytes) -> Output | None:
+    call = calls.last(memory.db, project, command, passing=True)
+    pointer = pointers.find(memory.db, call.pointer) if call else None
+    if pointer is None or pointer.expired:
+        return None
+    return Output(lambda: pointers.blocks(memory.db, pointer), pointer.size)

@@ -2,6 +2,7 @@
 
 import os
 import select
+import shutil
 import signal
 import subprocess
 import time
@@ -19,6 +20,10 @@ _LINGER = 0.5  # seconds to go on reading after the command has ended, for what 
 class Ending(NamedTuple):
     exit_code: int
     how: str = ""  # if it did not end by itself
+
+
+def through_shell(line: str) -> list[str]:
+    return [shutil.which("bash") or "/bin/sh", "-c", line]
 
 
 def run(

@@ -46,11 +46,20 @@ class Spool:
     def dropped(self) -> int:
         return max(0, self.received - 2 * self._half)
 
+    @property
+    def size(self) -> int:
+        """Of what `blocks` gives."""
+        return self.received - self.dropped + len(self._gap)
+
+    @property
+    def _gap(self) -> bytes:
+        return b"\n[dhee: %d bytes are left out here]\n" % self.dropped if self.dropped else b""
+
     def blocks(self) -> Iterator[bytes]:
         """What is kept, in order."""
         if self.dropped:
             yield from self._between(0, self._half)
-            yield b"\n[dhee: %d bytes are left out here]\n" % self.dropped
+            yield self._gap
         yield from self._between(self.dropped and self._half + self.dropped, self.received)
 
     def _between(self, start: int, end: int) -> Iterator[bytes]:

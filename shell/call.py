@@ -48,7 +48,7 @@ class Call:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.memory)
+        return Tree(self.memory, opened=self.shell.opened)
 
     @cached_property
     def editor(self) -> "Editor":

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from dhee.memory.core import Memory
+from dhee.router import expansion
 from dhee.shell import command
 from dhee.shell.call import NULL, Call, encode
 from dhee.shell.syntax import globs, script, words
@@ -50,6 +51,7 @@ class Shell:
     def __init__(self, open_memory: Callable[[], Memory], *, cwd: str = "/", nested: bool = False) -> None:
         self.open_memory = open_memory
         self.cwd = self.previous_cwd = cwd  # as `cd` was given it, links and all
+        self.opened: set[str] = set()  # the pointers that the running line has read
         self.control = None if nested else run_control_line
 
     def execute(self, line: str, stdin: Callable[[], bytes] | None = None) -> Result:
@@ -70,6 +72,9 @@ class Shell:
                 if len(stages) > 1:
                     source = (lambda piped: lambda: bytes(piped))(sink.data)
                     self.cwd, self.previous_cwd = folders
+        if self.opened:
+            expansion.log(self.open_memory(), self.opened, -(-len(out.data) // 4))
+            self.opened.clear()
         return Result(bytes(out.data), bytes(errors.data), code, data)
 
     def _run(

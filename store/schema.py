@@ -172,5 +172,38 @@ MIGRATIONS = [
         data BLOB NOT NULL,            -- zstd
         UNIQUE (pointer, start)
     ) STRICT;
+    CREATE TABLE calls (               -- the router's ledger; it holds no text, and outlives the pointers
+        id INTEGER PRIMARY KEY,
+        pointer TEXT NOT NULL UNIQUE,
+        at REAL NOT NULL,
+        project INTEGER REFERENCES projects,
+        command BLOB,                  -- a hash, by which the next run of the same command finds this one
+        exit INTEGER,
+        outcome BLOB NOT NULL,         -- a hash of the output
+        tool TEXT NOT NULL,
+        intent TEXT NOT NULL,
+        file_type TEXT NOT NULL,
+        kind TEXT NOT NULL,            -- the digest's class
+        depth TEXT,                    -- NULL if the caller chose the budget
+        raw INTEGER NOT NULL,          -- tokens of the output,
+        unrouted INTEGER NOT NULL,     -- of what a host would have shown of it,
+        digest INTEGER NOT NULL        -- and of its digest
+    ) STRICT;
+    CREATE INDEX calls_by_command ON calls (command) WHERE command IS NOT NULL;
+    CREATE TABLE expansions (
+        call INTEGER NOT NULL REFERENCES calls,
+        at REAL NOT NULL,
+        door TEXT NOT NULL,
+        tokens INTEGER NOT NULL
+    ) STRICT;
+    CREATE INDEX expansions_by_call ON expansions (call);
+    CREATE TABLE depths (              -- the router's policy, where it has been tuned
+        tool TEXT NOT NULL,
+        intent TEXT NOT NULL,
+        file_type TEXT NOT NULL,
+        depth TEXT NOT NULL,
+        since REAL NOT NULL,
+        PRIMARY KEY (tool, intent, file_type)
+    ) STRICT, WITHOUT ROWID;
     """
 ]

@@ -49,10 +49,14 @@ def valid(text: str) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
+def token_eighths(text: str) -> int:
+    """`count_tokens` before rounding, so that the costs of pieces add up."""
+    return 2 * len(text) + 3 * (len(text.encode(errors="replace")) - len(text))
+
+
 def count_tokens(text: str) -> int:
     """An estimate that errs high: a quarter for an ASCII character, and up to one for CJK."""
-    extra_bytes = len(text.encode(errors="replace")) - len(text)
-    return -(-(2 * len(text) + 3 * extra_bytes) // 8)
+    return -(-token_eighths(text) // 8)
 
 
 def shorten(text: str, limit: int) -> str:

@@ -43,6 +43,7 @@ class Content(NamedTuple):
     size: int
     read: Callable[[int, int], bytes]  # offset, length
     mtime: int | None = None
+    pointer: str | None = None  # if these are the bytes behind one, whose reading counts as an expansion
 
     @classmethod
     def of(cls, data: bytes, mtime: int | None = None) -> "Content":

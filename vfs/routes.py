@@ -36,6 +36,8 @@ VIEWS: list[Route] = [
     Dir("/router"),
     Dir("/router/ptr", entries=records.pointer_names, live=True),
     Link("/router/ptr/{pointer}", records.pointer_link),
+    File("/router/policy.json", records.router_policy),
+    File("/router/report.md", records.router_report),
     Dir("/.raw"),
     File("/.raw/{pointer}", records.pointer_content),
     # The kernel caches a folder for all callers, but asks each where a link leads. So what depends on the caller is

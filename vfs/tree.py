@@ -31,7 +31,8 @@ _RECENT_SECONDS = 2.0
 
 
 class Tree:
-    def __init__(self, memory: Memory, snapshot: Snapshot | None = None) -> None:
+    def __init__(self, memory: Memory, snapshot: Snapshot | None = None, *, opened: set[str] | None = None) -> None:
+        self._opened = set() if opened is None else opened  # gains each pointer that is opened
         self.memory = memory
         self.snapshot = snapshot
         self.documents = Documents(memory.db, snapshot.revision) if snapshot else memory.documents
@@ -75,6 +76,7 @@ class Tree:
             return inner[0].open(inner[1])
         for route, values in self._table.matching(path):
             if isinstance(route, File) and (content := route.read(self, *values)):
+                self._opened.update(filter(None, [content.pointer]))
                 return content
         with self.memory.db.reading():
             entry = self.stat(path)

@@ -22,7 +22,7 @@ COMMANDS = {
         "shell": "shell",
         "service": "mount,unmount,daemon start,daemon stop,daemon status",
         "intake": "ingest,import episodes,index",
-        "routing": "exec,digest",
+        "routing": "exec,digest,router report,router tune",
         "review": "review",
         "health": "status,doctor",
         "backups": "backup,restore",

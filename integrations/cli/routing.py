@@ -1,43 +1,70 @@
-"""dhee exec and digest."""
+"""dhee exec, digest and router."""
 
 import os
-import shlex
 import signal
 import sys
 
 from dhee.integrations.daemon import client
-from dhee.router import routing, running
+from dhee.router import policy, routing
+from dhee.router.routing import Request
 from dhee.router.spool import Spool
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.errors import UsageError
 
-_BUDGET = Flag("--budget", "the most tokens that the digest may take (default 300)", "TOKENS")
+_BUDGET = Flag(
+    "--budget", f"the most tokens for the digest (default {policy.BUDGET}, times the policy's depth)", "TOKENS"
+)
 
 
-def _route(call: Call, output: Spool, line: str, ending: running.Ending | None) -> None:
-    mount = call.memory.home.mount_point()
-    root = mount if mount and client.is_mounted(mount) else None
-    routed = routing.route(call.memory, output, line, ending, call.arguments.number("budget"), root)
-    call.report(routed, routed["digest"])
+def _budget(call: Call) -> int | None:
+    budget = call.arguments.number("budget")
+    routing.check_budget(budget)
+    return budget
+
+
+def _route(call: Call, output: Spool, request: Request) -> None:
+    from dhee.integrations.access import working_folder
+
+    placed = request._replace(folder=working_folder(None), mount=client.live_mount(call.memory.home))
+    routed = routing.route(call.memory, output, placed)
+    call.report(routed, routed["digest"] + "\n" * bool(routed["digest"]))
+
+
+def _seconds(typed: str | None) -> float | None:
+    try:
+        seconds = None if typed is None else float(typed)
+    except ValueError:
+        seconds = 0
+    if seconds is not None and not seconds > 0:
+        raise UsageError(f"--timeout takes a number of seconds above 0, not '{typed}'")
+    return seconds
 
 
 @command("exec", "-- COMMAND...", _BUDGET, Flag("--timeout", "end it after this long", "SECONDS"), JSON, parsing="stop")
 def exec_(call: Call) -> int:
-    """Run a command, and print a digest of its output with a pointer to all of it. Exits as the command did."""
+    """Run a command, and print a digest of its output with a pointer to all of it. Exits as the command did.
+
+    A single argument that is no program's name, such as 'make && make test', is run by the shell.
+    """
+    import shlex
+    import shutil
+
+    from dhee.router import running
+
+    budget, timeout, argv = _budget(call), _seconds(call.arguments.get("timeout")), call.operands
+    line = shlex.join(argv)
+    if len(argv) == 1 and line != argv[0] and not shutil.which(argv[0]):
+        line, argv = argv[0], running.through_shell(argv[0])
     received: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: received.append(number))
     with Spool() as output:
         ending = running.run(
-            call.operands,
-            output,
-            timeout=call.arguments.number("timeout"),
-            inherit_stdin=call.has_stdin,
-            interrupted=lambda: next(iter(received), None),
+            argv, output, timeout=timeout, inherit_stdin=call.has_stdin, interrupted=lambda: next(iter(received), None)
         )
-        _route(call, output, shlex.join(call.operands), ending)
+        _route(call, output, Request("bash", line, *ending, budget=budget))
     return ending.exit_code
 
 
@@ -53,8 +80,33 @@ def digest(call: Call) -> None:
     """Keep the input behind a pointer, and print its digest."""
     if not call.has_stdin:
         raise UsageError("there is nothing to digest; pipe output in, or use `dhee exec -- COMMAND`")
-    code = call.arguments.number("exit-code")
+    request = Request(
+        "bash", call.arguments.get("command") or "", call.arguments.number("exit-code"), budget=_budget(call)
+    )
     with Spool() as output:
-        while data := os.read(sys.stdin.fileno(), 1 << 20):
-            output.write(data)
-        _route(call, output, call.arguments.get("command") or "", None if code is None else running.Ending(code))
+        try:
+            while data := os.read(sys.stdin.fileno(), 1 << 20):
+                output.write(data)
+        except KeyboardInterrupt:
+            request = request._replace(exit_code=130, ended="interrupted")
+        _route(call, output, request)
+
+
+@command("router report", "", JSON)
+def report(call: Call) -> None:
+    """Say how many tokens the router has saved, and what tuning would change."""
+    from dhee.router import report
+
+    made = report.build(call.memory)
+    call.report(made, report.render(made))
+
+
+@command("router tune", "", Flag("--dry-run", "only say what would change"), JSON)
+def tune(call: Call) -> None:
+    """Make digests deeper where they are often expanded, and shallower where they almost never are."""
+    from dhee.router import report
+
+    dry = "dry-run" in call.arguments
+    moves = [report.proposal(move) for move in (policy.propose if dry else policy.tune)(call.memory)]
+    lines = [f"{'would move' if dry else 'moved'} {report.describe(move)}" for move in moves]
+    call.report({"moves": moves, "dry_run": dry}, "\n".join(lines) or "No depth has enough evidence to move")

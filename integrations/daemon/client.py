@@ -165,3 +165,9 @@ def mounts() -> dict[str, tuple[str, str]]:
 
 def is_mounted(folder: str) -> bool:
     return mounts().get(folder, ("", ""))[0] == FILESYSTEM
+
+
+def live_mount(home: Home) -> str | None:
+    """Where this store's tree can be read right now."""
+    folder = home.mount_point()
+    return folder if folder and is_mounted(folder) and holder(home) else None

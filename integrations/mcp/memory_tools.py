@@ -4,12 +4,14 @@ import threading
 from collections.abc import Callable
 
 from dhee.integrations.access import Access, working_folder
-from dhee.integrations.mcp.replies import capped
+from dhee.integrations.mcp.replies import LONGEST, capped
 from dhee.memory.core import Memory
+from dhee.router import expansion
 from dhee.shell.call import Call
 from dhee.shell.command import VERBS, load
 from dhee.shell.interpreter import Shell
 from dhee.store.errors import Invalid
+from dhee.store.text import count_tokens
 from dhee.vfs import lookup
 from dhee.vfs.tree import Tree
 
@@ -99,5 +101,7 @@ class MemoryTools:
         if entry and entry.is_dir:
             text = "".join(f"{child.name}{'/' * child.is_dir}\n" for child in tree.entries(physical))
         else:
-            text = tree.read(physical).decode(errors="replace")
+            content = tree.open(physical)
+            text = content.read(0, content.size).decode(errors="replace")
+            expansion.log(tree.memory, filter(None, [content.pointer]), count_tokens(text[:LONGEST]))
         return capped(tree.memory, text, f"cat /{path}")

@@ -8,11 +8,12 @@ from typing import ParamSpec
 import trio
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.access import Access
+from dhee.integrations.mcp.host_tools import RouterTools
 from dhee.integrations.mcp.memory_tools import MemoryTools
 from dhee.store.errors import DheeError
 from dhee.vfs.views.records import GUIDE
@@ -23,11 +24,24 @@ _INSTRUCTIONS = (
     "Dhee is the memory that this user's coding agents share. When you begin, call `context` with "
     "start=true. `remember` lasting facts, and `checkpoint` before you stop."
 )
-_ONLY_LOOK = ("recall", "context")
+_ONLY_LOOK = ("recall", "context", "dhee_expand_result")
+
+
+class _Server(MCPServer):
+    async def list_tools(self) -> list[Tool]:
+        """Every agent carries this list in every request, so what says nothing is taken out of it."""
+        tools = await super().list_tools()
+        for tool in tools:
+            properties = {
+                name: {key: value for key, value in field.items() if key != "title" and (value or key != "default")}
+                for name, field in tool.input_schema["properties"].items()
+            }
+            tool.input_schema = {"type": "object", "properties": properties, "required": tool.input_schema["required"]}
+        return tools
 
 
 def build(access: Access) -> MCPServer:
-    server = MCPServer("dhee", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
+    server = _Server("dhee", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
     tools = MemoryTools(access)
 
     def guarded(work: Callable[P, str], failure: type[Exception]) -> Callable[P, str]:
@@ -44,7 +58,7 @@ def build(access: Access) -> MCPServer:
 
         return answer
 
-    for tool in tools.every():
+    for tool in (*tools.every(), *RouterTools(access).every()):
         hints = ToolAnnotations(read_only_hint=True) if tool.__name__ in _ONLY_LOOK else None
         description = " ".join((tool.__doc__ or "").split())
         server.tool(description=description, annotations=hints, structured_output=False)(guarded(tool, ToolError))

@@ -1,1 +1,1 @@
-"""Choosing the lines of an output that matter."""
+"""Digests: the lines of an output that matter, within a budget."""

@@ -64,13 +64,14 @@ class Draft:
 
 
 class Handle:
-    __slots__ = ("content", "node", "version", "writing")
+    __slots__ = ("bytes_read", "content", "node", "version", "writing")
 
     def __init__(self, node: Node, content: Content | None = None, writing: "Writing | None" = None) -> None:
         self.node = node
         self.content = content  # of a computed file, as it was when opened; of a stored one, as last read
         self.version: Entry | None = None
         self.writing = writing
+        self.bytes_read = 0  # of a computed file; below 0 once that has been counted
         node.handles += 1
 
 

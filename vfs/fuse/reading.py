@@ -26,6 +26,7 @@ from pyfuse3 import (
 
 from dhee.memory import places
 from dhee.memory.core import Memory
+from dhee.router import expansion
 from dhee.store import paths
 from dhee.store.documents import changes
 from dhee.store.documents.reader import read_blob
@@ -259,7 +260,9 @@ class Reading(pyfuse3.Operations):
         handle = self._handles[fh]
         node = handle.node
         if node.entry.live and handle.content:
-            return await trio.to_thread.run_sync(handle.content.read, off, size)
+            data = await trio.to_thread.run_sync(handle.content.read, off, size)
+            handle.bytes_read += len(data)
+            return data
         if node.attributes is None:
             await self._current(node, opened=True)
         if node.draft:
@@ -270,6 +273,12 @@ class Reading(pyfuse3.Operations):
             data = load() if entry.size <= _SMALL else await trio.to_thread.run_sync(load)
             handle.content, handle.version = Content.of(data), entry
         return handle.content.read(off, size)
+
+    async def _count_expansion(self, handle: Handle) -> None:
+        """Once for each opening. What a program such as grep passes on is not known, so all that it read counts."""
+        if handle.content and (pointer := handle.content.pointer) and handle.bytes_read > 0:
+            tokens, handle.bytes_read = -(-handle.bytes_read // 4), -(1 << 62)
+            await self._ask(lambda tree: expansion.log(tree.memory, [pointer], tokens))
 
     @answers
     async def statfs(self, ctx: RequestContext) -> StatvfsData:

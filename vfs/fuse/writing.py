@@ -180,6 +180,8 @@ class FileWriting(Reading):
         handle = self._handles[fh]
         if handle.writing:
             await self._flush(handle.node, handle.writing)
+        elif handle.bytes_read > 0:
+            await self._count_expansion(handle)
 
     @answers
     async def fsync(self, fh: FileHandleT, datasync: bool) -> None:

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 from dhee.memory import places, projects
 from dhee.memory.text import times
+from dhee.router import expansion
 from dhee.store import paths, pointers, refusals
 from dhee.store import projects as stored_projects
-from dhee.store.errors import NotFound
-from dhee.store.text import shorten
 from dhee.vfs.entries import Content
 
 if TYPE_CHECKING:
@@ -88,12 +87,22 @@ def pointer_content(tree: "Tree", name: str) -> Content | None:
     pointer = pointers.find(db, name)
     if pointer is None:
         return None
-    if pointer.expired:
-        reason = (
-            f"expired on {times.day(pointer.expired)}; run `{shorten(pointer.command, 200)}` again for fresh output"
-        )
-        raise NotFound(paths.join(places.POINTERS, name), reason)
-    return Content(pointer.size, lambda offset, size: pointers.read(db, pointer, offset, size), int(pointer.at * 1e9))
+    expansion.require_live(pointer)
+    return Content(pointer.size, lambda at, size: pointers.read(db, pointer, at, size), int(pointer.at * 1e9), name)
+
+
+def router_policy(tree: "Tree") -> Content:
+    import json
+
+    from dhee.router import policy
+
+    return Content.of(json.dumps(policy.describe(tree.memory), indent=2).encode() + b"\n")
+
+
+def router_report(tree: "Tree") -> Content:
+    from dhee.router import report
+
+    return Content.of(report.render(report.build(tree.memory)).encode())
 
 
 def errors(tree: "Tree") -> Content:

@@ -1,0 +1,116 @@
+"""JSON, JSON Lines and CSV: their shape, and samples."""
+
+import csv
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from dhee.router.digests import lines as reading
+from dhee.router.digests.output import Output, Reading
+from dhee.store.text import plural, shorten
+
+_LARGEST_PARSED = 8 << 20
+_SAMPLED = 200  # records, or items of a list
+_FIELDS = 12
+_TYPES = {str: "text", int: "number", float: "number", bool: "boolean", type(None): "null"}
+
+
+def read(output: Output) -> Reading | None:
+    if output.head[0].text.lstrip()[:1] in ("{", "["):
+        return _json_lines(output) or _json(output)
+    return _table(output)
+
+
+def _shape(values: Sequence[Any], depth: int) -> str:
+    """What these values have in common. A field that some lack is marked `?`."""
+    objects, lists = ([value for value in values if isinstance(value, kind)] for kind in (dict, list))
+    shapes = list(dict.fromkeys(_TYPES[type(value)] for value in values if type(value) in _TYPES))
+    if objects:
+        keys = list(dict.fromkeys(key for found in objects for key in found))
+        fields = []
+        for key in keys[:_FIELDS] if depth else ():
+            held = [found[key] for found in objects if key in found]
+            fields.append(f"{shorten(key, 40)}{'?' * (len(held) < len(objects))}: {_shape(held, depth - 1)}")
+        shapes.append("{" + ", ".join(fields + [plural(len(keys), "key")] * (len(fields) < len(keys))) + "}")
+    if lists:
+        items = [item for found in lists for item in found[:_SAMPLED]][:_SAMPLED]
+        length = f"{len(lists[0]):,} × " if len(lists) == 1 and items else ""
+        shapes.append(f"[{length}{_shape(items, depth) if items else ''}]")
+    return "|".join(shapes)
+
+
+def _described(values: Sequence[Any]) -> str:
+    shapes = (_shape(values, depth) for depth in (4, 3, 2, 1))
+    return next((shape for shape in shapes if len(shape) <= 420), None) or shorten(_shape(values, 1), 420)
+
+
+def _from_the_top(output: Output, kind: str, facts: list[str]) -> Reading:
+    return Reading(kind, output.head, [-float(number) for number in range(len(output.head))], facts)
+
+
+def _json_lines(output: Output) -> Reading | None:
+    texts = [text for text in reading.visible(output.start(1 << 20)).split("\n", _SAMPLED + 1)[:-1] if text.strip()]
+    try:
+        records = [json.loads(text) for text in texts]
+    except (ValueError, RecursionError):
+        return None
+    if len(records) < 2:
+        return None
+    facts = [f"records of the shape {_described(records)}"]
+    lines = output.sample.lines
+    failed = re.compile(r'(?i)"(?:level|severity|status|action)": ?"(?:error|fatal|critical|fail)')
+    failures = {index for index, line in enumerate(lines) if failed.search(line.text)}
+    scores = [0.5 if index in failures else -min(index, len(lines) - index - 0.5) for index in range(len(lines))]
+    return Reading("jsonl", lines, scores, facts)
+
+
+def _json(output: Output) -> Reading | None:
+    text = reading.visible(output.start(_LARGEST_PARSED))
+    try:
+        value = json.loads(text if output.size <= _LARGEST_PARSED else _closed(text[: 1 << 20]))
+        part = "" if output.size <= _LARGEST_PARSED else " of its first MiB"
+        return _from_the_top(output, "json", [f"shape{part}: {_described([value])}"])
+    except (ValueError, RecursionError):
+        return None
+
+
+def _closed(start: str) -> str:
+    """The start of a JSON text, cut at its last comma and with its brackets closed."""
+    closers, cut = "", (0, "")
+    for token in re.finditer(r'"(?:[^"\\]++|\\.)*+(?:"|\\?$)|[\[\]{},]', start):
+        if token[0] in ("[", "{"):
+            closers = {"[": "]", "{": "}"}[token[0]] + closers
+        elif token[0] in ("]", "}"):
+            closers = closers[1:]
+        elif token[0] == ",":
+            cut = token.start(), closers
+    return start[: cut[0]] + cut[1]
+
+
+def _table(output: Output) -> Reading | None:
+    texts = [line.text + "\n" for line in output.head[:_SAMPLED]]
+    named = output.file.lower().endswith((".csv", ".tsv"))
+    for delimiter in ",\t;":
+        try:
+            header, *rows = csv.reader(texts, delimiter=delimiter)
+        except csv.Error:
+            continue
+        is_header = all(re.fullmatch(r"[^\d\s][^:]{0,60}|", name.strip()) for name in header) and len(
+            set(header)
+        ) == len(header)
+        even = sum(len(row) == len(header) for row in rows) >= 0.9 * len(rows)
+        if len(header) > 1 and (named or (is_header and len(rows) > 3 and even and not output.exit_code)):
+            columns = [f"{name}: {_column([row[n] for row in rows if len(row) > n])}" for n, name in enumerate(header)]
+            return _from_the_top(
+                output, "csv", [shorten(f"{plural(len(header), 'column')}: {', '.join(columns)}", 420)]
+            )
+    return None
+
+
+def _column(cells: list[str]) -> str:
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    for kind, pattern in (("number", r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?"), ("date", r"\d{4}-\d\d-\d\d.*")):
+        if filled and all(re.fullmatch(pattern, cell) for cell in filled):
+            return kind
+    return "text" if filled else "empty"

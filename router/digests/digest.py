@@ -1,0 +1,169 @@
+"""From an output to its digest: recognise it, score its lines, and fill the budget with the best of them."""
+
+import importlib
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dhee.memory.text.secrets import MASK, mask
+from dhee.router.digests import lines as reading
+from dhee.router.digests import scoring
+from dhee.router.digests.lines import Line
+from dhee.router.digests.output import NEVER, Output, Reading
+from dhee.store.text import count_tokens, plural, shorten, token_eighths
+
+SMALLEST_BUDGET = 10
+_SHAPED = ("git", "data", "prose", "source", "listings")  # asked in this order; what none knows is a log
+_SEEN_BEFORE = -4.0
+_CLIPPED = 240  # characters shown of a line that is too long to quote whole
+
+
+class Frame(NamedTuple):
+    """What stands around the quoted lines."""
+
+    status: str  # as in "exit 1"
+    pointer: str
+    more: str  # one way to get the rest
+    remark: str = ""
+
+
+class Digest(NamedTuple):
+    text: str
+    kind: str  # "whole" if nothing is left out
+
+
+def digest(
+    output: Output,
+    frame: Frame,
+    budget: int,
+    *,
+    passing: Output | None = None,
+    focus: str = "",
+    is_report: bool = False,
+) -> Digest:
+    """`passing` is the last run of the same command that passed. `focus` has words whose lines come first."""
+    if (whole := _whole(output, frame, budget)) is not None:
+        return Digest(whole, "whole")
+    try:
+        found = _read(output, is_report)
+        if passing:
+            found, new = _prefer_new(found, passing)
+            frame = frame._replace(remark=frame.remark or f"{plural(new, 'line')} new since it last passed")
+        found = _with_focus(found, output, focus) if focus else found
+    except Exception:  # Whatever is wrong with a class, the output must still reach its reader.
+        import logging
+
+        logging.getLogger(__name__).exception("unexpected error in a digest")
+        lines = output.sample.lines
+        found = Reading("text", lines, [-min(index, len(lines) - 1 - index) for index in range(len(lines))])
+    return Digest(_render(found, output, frame, budget), found.kind)
+
+
+def _whole(output: Output, frame: Frame, budget: int) -> str | None:
+    if output.size > 16 * budget:  # Colours may take most of the bytes.
+        return None
+    data = output.start(output.size)
+    text = mask(reading.visible(data)).removesuffix("\n")
+    if frame.more and (MASK in text or "\ufffd" in text or b"\0" in data):
+        framed = [frame.status, text, f"Exact bytes: {frame.more}"]
+    else:
+        framed = ["; ".join(filter(None, [frame.status, frame.pointer, frame.remark])), text]
+    choices = [framed, [frame.status, text]] + [[text]] * (not output.exit_code)
+    texts = ("\n".join(filter(None, parts)) for parts in choices)
+    return next((text for text in texts if count_tokens(text + "\n") <= budget), None)
+
+
+def _read(output: Output, is_report: bool) -> Reading:
+    def shaped(name: str) -> Reading | None:
+        found: Reading | None = importlib.import_module(f"dhee.router.digests.classes.{name}").read(output)
+        return found
+
+    start = output.start(8192)
+    if (
+        start.count(b"\0") > 8
+        and start[:2] not in (b"\xff\xfe", b"\xfe\xff")
+        and reading.visible(start).count("\ufffd") > 8
+    ):
+        return Reading("binary", [], [], [f"{plural(output.size, 'byte')}, starting {start[:8].hex(' ')}"])
+    if is_report:
+        from dhee.router.digests.classes.prose import report
+
+        return report(output)
+    found = next(filter(None, map(shaped, _SHAPED)), None) if output.head else None
+    if found is None or not output.exit_code:
+        return found or shaped("runs") or Reading("text", [], [])
+    # The command failed, and whatever shape its output has, the reason is more likely in a line that breaks it.
+    lines = output.sample.lines
+    trouble = re.compile(
+        r"(?i)(?:[\w./-]+: )?(?:fatal|error|[\w.]+(?:error|exception)):|.*: (?:no such file|permission denied)"
+    )
+    reasons = [line for line in lines[:20] + lines[-20:] if trouble.match(line.text)][-3:] or lines[-1:]
+    return found._replace(lines=[*reasons, *found.lines], scores=[*[1000.0] * len(reasons), *found.scores])
+
+
+def _prefer_new(found: Reading, passing: Output) -> tuple[Reading, int]:
+    key = scoring.shape if found.is_log else str
+    known = {key(line.text) for line in passing.sample.lines}
+    seen = [key(line.text) in known for line in found.lines]
+    best = max(found.scores, default=0.0)
+    # In a log that failed, what was there when it passed is no cause. But totals have their old shape and still count.
+    scores = [points + _SEEN_BEFORE * (old and points < best) for points, old in zip(found.scores, seen, strict=True)]
+    if sum(seen) > 0.8 * len(seen):  # The few new lines are then the news, however plain they look.
+        scores = [points if old else max(points, best - 1) for points, old in zip(scores, seen, strict=True)]
+    return found._replace(scores=scores), len(seen) - sum(seen)
+
+
+def _with_focus(found: Reading, output: Output, focus: str) -> Reading:
+    from dhee.store.search import terms
+
+    words = terms.content_words(focus)
+    best = max(found.scores, default=0.0)
+    counted = [(sum(word in line.text.lower() for word in words), line) for line in output.sample.lines]
+    chosen = [pair for pair in sorted(counted, key=lambda pair: -pair[0])[:8] if pair[0]]
+    return found._replace(
+        lines=[*found.lines, *(line for _, line in chosen)],
+        scores=[*found.scores, *(best + count for count, _ in chosen)],
+    )
+
+
+def _render(found: Reading, output: Output, frame: Frame, budget: int) -> str:
+    total = output.total_lines
+
+    def footer(left_out: int) -> str:
+        return f"{left_out:,} of {plural(total, 'line')} left out" + (f": {frame.more}" if frame.more else "")
+
+    header = "; ".join(filter(None, [frame.status, found.kind if found.kind != "log" else "", frame.remark]))
+    room = 8 * budget - token_eighths(f"{header}\n{footer(total)}\n")
+    if room < 0:
+        shorter = (f"{frame.status}\n{frame.more}", f"{frame.status.partition(' (')[0]}\n{frame.pointer}")
+        return next((text for text in shorter if count_tokens(text + "\n") <= budget), shorter[1])
+    facts = []
+    for_facts = room * 2 // 5 if found.lines else room
+    for fact in (mask(" ".join(fact.split())) for fact in found.facts):
+        if (cost := token_eighths(f"[{fact}]\n")) <= for_facts:
+            facts.append(f"[{fact}]")
+            room, for_facts = room - cost, for_facts - cost
+    quoted = _choose(found, room, output.first_line - 1)
+    shown = len({line.number for line in quoted if not line.text.endswith("…")})
+    return "\n".join([header, *facts, *(line.text for line in quoted), footer(total - shown)])
+
+
+def _choose(found: Reading, room: int, offset: int) -> Sequence[Line]:
+    """Best first, in whole and distinct lines. One too long for that is clipped only if nothing would do instead."""
+    order = sorted(
+        (index for index, points in enumerate(found.scores) if points > NEVER), key=lambda i: -found.scores[i]
+    )
+    chosen: dict[object, tuple[int, Line]] = {}
+    longest = room * 3 // 4
+    for rank, index in enumerate(order[:2000]):
+        number, text = found.lines[index]
+        indent = "" if found.is_log else " " * min(4, (len(text) - len(text.lstrip())) // 2)
+        text = " ".join(text.split())
+        key = text if found.is_log else number
+        if rank < 3 and token_eighths(text) > longest:
+            text = shorten(text, _CLIPPED if text.isascii() else _CLIPPED // 3)
+        quote = f"{number + offset}:{indent} {text}"
+        if key not in chosen and (cost := token_eighths(quote) + 2) <= room:
+            chosen[key] = index, Line(number, quote)
+            room -= cost
+    return [line for _, line in sorted(chosen.values(), key=lambda pair: (pair[1].number, pair[0]))]

@@ -1,0 +1,86 @@
+"""Output as a terminal would show it, line by line. Of a huge one, only parts are read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from dhee.memory.text.secrets import mask
+
+_HEAD = 64 * 1024
+_TAIL = 448 * 1024
+_SIGNS = (b"rror", b"RROR", b"FAIL", b"ailed", b"xception", b"panic", b"atal")
+_AROUND = 700  # bytes on each side of a sign of failure in the middle
+_MOST_WINDOWS = 120
+_LONGEST = 2000  # characters of a line that are looked at
+
+_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-~]|[=>@-_])"
+_STAMP = r"(?m)^(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\ufeff?\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+Z\]? "
+_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
+
+
+class Line(NamedTuple):
+    number: int  # as `sed -n` counts. What a carriage return overwrote shares its number with what follows.
+    text: str
+
+
+class Sample(NamedTuple):
+    lines: list[Line]
+    whole: bool
+
+
+def visible(data: bytes) -> str:
+    """Without colours and control characters."""
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        text = data.decode("utf-8-sig", errors="replace")
+    return re.sub(_CONTROLS, "", re.sub(_ESCAPES, "", text) if "\x1b" in text else text).replace("\r\n", "\n")
+
+
+def split(data: bytes, first: int = 1) -> list[Line]:
+    """The lines that are not blank. A time stamp goes only if it is on most of them, as a CI system puts it."""
+    text = mask(visible(data))
+    if 2 * len(re.findall(_STAMP, text[:20_000])) > text.count("\n", 0, 20_000) > 0:
+        text = re.sub(_STAMP, "", text)
+    return [
+        Line(number, part[:_LONGEST].rstrip() + "…" * (len(part) > _LONGEST))
+        for number, line in enumerate(text.split("\n"), first)
+        for part in line.split("\r")[-8:]
+        if part and not part.isspace()
+    ]
+
+
+def sample(blocks: Iterable[bytes], size: int) -> Sample:
+    """The head, the tail, and what stands around signs of failure between them."""
+    if size <= _HEAD + _TAIL:
+        return Sample(split(b"".join(blocks)), True)
+    head, tail = b"", b""
+    middle: list[tuple[int, bytes]] = []
+    offset = newlines = 0
+    for block in blocks:
+        head += block[: max(0, _HEAD - offset)]
+        tail += block[max(0, size - _TAIL - offset) :]
+        start, end = max(0, _HEAD - offset), min(len(block), size - _TAIL - offset)
+        if start < end:
+            middle += [(newlines + lines, window) for lines, window in _windows(block, start, end)]
+            del middle[_MOST_WINDOWS // 2 : -_MOST_WINDOWS // 2]  # The first and the last say the most.
+        offset += len(block)
+        newlines += block.count(b"\n")
+    tail = tail.partition(b"\n")[2]
+    parts = [(0, head.rpartition(b"\n")[0] or head), *middle, (newlines - tail.count(b"\n"), tail)]
+    return Sample([line for before, data in parts for line in split(data, before + 1)], False)
+
+
+def _windows(block: bytes, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    """Whole lines around the first few signs in a block, each with the number of lines before it."""
+    places = set()
+    for sign in _SIGNS:
+        if (place := block.find(sign, start, end)) >= 0:
+            places |= {place, block.rfind(sign, start, end)}
+    done = start
+    for place in sorted(places):
+        first = block.find(b"\n", max(done, place - _AROUND), end) + 1
+        last = block.rfind(b"\n", first, min(end, place + 2 * _AROUND))
+        if place >= done and 0 < first < last:
+            yield block.count(b"\n", 0, first), block[first:last]
+            done = last

@@ -1,0 +1,87 @@
+"""What is being digested, and what a class of output makes of it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from dhee.router.digests import lines
+from dhee.router.digests.lines import Line, Sample
+
+NEVER = float("-inf")  # the score of a line that is not to be quoted even if there is room
+
+
+class Reading(NamedTuple):
+    kind: str
+    lines: Sequence[Line]
+    scores: Sequence[float]
+    facts: Sequence[str] = ()  # worked out from the output, and shown above its lines
+    is_log: bool = False  # then indentation means little, and lines that differ only in numbers are alike
+
+
+class Output:
+    def __init__(
+        self,
+        blocks: Callable[[], Iterable[bytes]],
+        size: int,
+        *,
+        command: str = "",
+        exit_code: int | None = None,
+        file: str = "",
+        first_line: int = 1,
+    ) -> None:
+        self.blocks = blocks
+        self.size = size
+        self.command = command
+        self.exit_code = exit_code
+        self.file = file or _printed_file(command)  # if the output is a file's content
+        self.first_line = first_line
+
+    def start(self, size: int) -> bytes:
+        data = bytearray()
+        for block in self.blocks():
+            data += block[: size - len(data)]
+            if len(data) >= size:
+                break
+        return bytes(data)
+
+    @cached_property
+    def head(self) -> list[Line]:
+        """The first lines: enough to recognise most kinds, without reading on."""
+        data = self.start(16 * 1024)
+        return lines.split(data if len(data) == self.size else data.rpartition(b"\n")[0] or data)
+
+    @cached_property
+    def sample(self) -> Sample:
+        return lines.sample(self.blocks(), self.size)
+
+    @cached_property
+    def total_lines(self) -> int:
+        newlines, last = 0, b"\n"
+        for block in self.blocks():
+            newlines, last = newlines + block.count(b"\n"), block[-1:] or last
+        return newlines + (last != b"\n")
+
+    def in_whole_lines(self) -> Iterator[tuple[int, bytes]]:
+        """Blocks that end where a line does, each with the number of its first line."""
+        number, rest = 1, b""
+        for block in self.blocks():
+            data, newline, after = (rest + block).rpartition(b"\n")
+            rest = after[: 1 << 20]
+            if newline:
+                yield number, data
+                number += data.count(b"\n") + 1
+        if rest:
+            yield number, rest
+
+    def share(self, pattern: str) -> float:
+        """Of the first lines, how many begin as `pattern` does."""
+        matches = re.compile(pattern).match
+        return sum(bool(matches(line.text)) for line in self.head) / max(len(self.head), 1)
+
+
+def _printed_file(command: str) -> str:
+    found = re.fullmatch(
+        r"(?:cd \S+ && )?(?:cat|head|tail|sed -n \S+|git show)(?: -n ?\+?\d+| -\d+)? ([^\s|;&<>]+)", command
+    )
+    return found[1].strip("'\"") if found else ""

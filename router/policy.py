@@ -1,0 +1,72 @@
+"""How deep digests go, and moving that on evidence."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from dhee.memory.core import Memory
+from dhee.store import calls
+from dhee.store.calls import Bucket, Depth, Used
+
+BUDGET = 300
+SCALES = {"shallow": 0.5, "normal": 1.0, "deep": 2.0}
+_FEWEST_CALLS = 10
+_DEEPER_ABOVE, _SHALLOWER_BELOW = 0.30, 0.05  # of digests, the share whose pointer is opened
+_Z = 1.645  # one-sided, 95%
+
+
+class Move(NamedTuple):
+    bucket: Bucket
+    old: str
+    new: str
+    calls: int
+    expanded: int
+
+
+def budget_for(depth: str) -> int:
+    return round(BUDGET * SCALES[depth])
+
+
+def _bounds(successes: int, trials: int) -> tuple[float, float]:
+    """Wilson's interval."""
+    middle = (successes + _Z**2 / 2) / (trials + _Z**2)
+    half = _Z / (trials + _Z**2) * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
+    return middle - half, middle + half
+
+
+def propose(memory: Memory) -> list[Move]:
+    """One step for each bucket at most, and only on digests that were made at its present depth."""
+    depths = calls.depths(memory.db)
+    evidence: dict[Bucket, list[Used]] = defaultdict(list)
+    for used in calls.since(memory.db, 0):
+        depth, since = depths.get(used.call.bucket, Depth("normal", 0))
+        if used.call.depth == depth and used.call.at > since and used.call.kind != "whole":
+            evidence[used.call.bucket].append(used)
+    moves, names = [], list(SCALES)
+    for bucket, seen in sorted(evidence.items()):
+        old, expanded = seen[0].call.depth or "normal", sum(bool(used.expansions) for used in seen)
+        low, high = _bounds(expanded, len(seen))
+        place = names.index(old) + (low > _DEEPER_ABOVE) - (high < _SHALLOWER_BELOW)
+        if len(seen) >= _FEWEST_CALLS and 0 <= place < len(names) and names[place] != old:
+            moves.append(Move(bucket, old, names[place], len(seen), expanded))
+    return moves
+
+
+def tune(memory: Memory) -> list[Move]:
+    with memory.db.transaction():
+        moves = propose(memory)
+        for move in moves:
+            calls.set_depth(memory.db, move.bucket, Depth(move.new, memory.clock()))
+    return moves
+
+
+def describe(memory: Memory) -> dict[str, object]:
+    """What /router/policy.json shows. A bucket that is not listed is at the normal depth."""
+    from dhee.memory.text import times
+
+    tuned = calls.depths(memory.db).items()
+    return {
+        "version": 1,
+        "budgets": {depth: budget_for(depth) for depth in SCALES},
+        "depths": [{**bucket._asdict(), "depth": depth, "since": times.iso(since)} for bucket, (depth, since) in tuned],
+    }

@@ -1,0 +1,83 @@
+"""The router's ledger: each routed call, each time that its pointer was opened, and the depths that were tuned."""
+
+from typing import NamedTuple
+
+from dhee.store.database import Database
+
+
+class Bucket(NamedTuple):
+    tool: str
+    intent: str
+    file_type: str
+
+
+class Call(NamedTuple):
+    pointer: str
+    at: float
+    project: int | None
+    command: bytes | None  # a hash of the command line and the folder that it ran in
+    exit: int | None
+    outcome: bytes  # a hash of the output, without its times
+    tool: str
+    intent: str
+    file_type: str
+    kind: str
+    depth: str | None  # None if the caller chose the budget
+    raw: int  # tokens
+    unrouted: int  # those of them that the host would have shown
+    digest: int
+
+    @property
+    def bucket(self) -> Bucket:
+        return Bucket(self.tool, self.intent, self.file_type)
+
+
+class Used(NamedTuple):
+    call: Call
+    expansions: int
+    expanded: int  # tokens
+
+
+class Depth(NamedTuple):
+    depth: str
+    since: float
+
+
+_COLUMNS = ", ".join(f"c.{field}" for field in Call._fields)
+
+
+def add(db: Database, call: Call) -> None:
+    db.run(f"INSERT INTO calls ({', '.join(Call._fields)}) VALUES ({', '.join('?' * len(call))})", call)
+
+
+def last(db: Database, project: int | None, command: bytes, *, passing: bool = False) -> Call | None:
+    sql = f"""SELECT {_COLUMNS} FROM calls c WHERE command = ? AND project IS ? AND (exit = 0 OR NOT ?)
+              ORDER BY id DESC LIMIT 1"""
+    return next(map(Call._make, db.rows(sql, (command, project, passing))), None)
+
+
+def of_pointer(db: Database, pointer: str) -> Call | None:
+    return next(map(Call._make, db.rows(f"SELECT {_COLUMNS} FROM calls c WHERE pointer = ?", (pointer,))), None)
+
+
+def add_expansion(db: Database, pointer: str, at: float, door: str, tokens: int) -> None:
+    sql = "INSERT INTO expansions (call, at, door, tokens) SELECT id, ?, ?, ? FROM calls WHERE pointer = ?"
+    db.run(sql, (at, door, tokens, pointer))
+
+
+def since(db: Database, at: float) -> list[Used]:
+    rows = db.rows(
+        f"""SELECT {_COLUMNS}, count(e.call), coalesce(sum(e.tokens), 0)
+            FROM calls c LEFT JOIN expansions e ON e.call = c.id WHERE c.at >= ? GROUP BY c.id""",
+        (at,),
+    )
+    return [Used(Call._make(row[:-2]), *row[-2:]) for row in rows]
+
+
+def depths(db: Database) -> dict[Bucket, Depth]:
+    rows = db.rows("SELECT tool, intent, file_type, depth, since FROM depths ORDER BY 1, 2, 3")
+    return {Bucket._make(row[:3]): Depth._make(row[3:]) for row in rows}
+
+
+def set_depth(db: Database, bucket: Bucket, depth: Depth) -> None:
+    db.run("REPLACE INTO depths VALUES (?, ?, ?, ?, ?)", (*bucket, *depth))
