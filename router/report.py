@@ -120,8 +120,8 @@ def render(report: Report) -> str:
     lines = [
         "# Router",
         "",
-        f"Saved {report['saved_tokens']:,} tokens ({share:.0%}) in {report['calls']:,} calls: the host would have shown "
-        f"{report['unrouted_tokens']:,}, the digests took {report['digest_tokens']:,}, and "
+        f"Saved {report['saved_tokens']:,} tokens ({share:.0%}) in {report['calls']:,} calls: the host would "
+        f"have shown {report['unrouted_tokens']:,}, the digests took {report['digest_tokens']:,}, and "
         f"{report['expansions']:,} expansions took {report['expansion_tokens']:,}.",
         "",
         f"The raw output was {report['raw_tokens']:,} tokens. A host cuts long output by itself, so a call or an "

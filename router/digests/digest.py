@@ -98,7 +98,7 @@ def _read(output: Output, is_report: bool) -> Reading:
         r"(?i)(?:[\w./-]+: )?(?:fatal|error|[\w.]+(?:error|exception)):|.*: (?:no such file|permission denied)"
     )
     reasons = [line for line in lines[:20] + lines[-20:] if trouble.match(line.text)][-3:] or lines[-1:]
-    return found._replace(lines=[*reasons, *found.lines], scores=[*[1000.0] * len(reasons), *found.scores])
+    return found._replace(lines=[*found.lines, *reasons], scores=[*found.scores, *[1000.0] * len(reasons)])
 
 
 def _prefer_new(found: Reading, passing: Output) -> tuple[Reading, int]:
@@ -149,21 +149,28 @@ def _render(found: Reading, output: Output, frame: Frame, budget: int) -> str:
 
 
 def _choose(found: Reading, room: int, offset: int) -> Sequence[Line]:
-    """Best first, in whole and distinct lines. One too long for that is clipped only if nothing would do instead."""
-    order = sorted(
-        (index for index, points in enumerate(found.scores) if points > NEVER), key=lambda i: -found.scores[i]
-    )
-    chosen: dict[object, tuple[int, Line]] = {}
+    """Best first, in whole and distinct lines. One that could never fit is clipped, if it is among the very best."""
+    order = sorted((n for n, points in enumerate(found.scores) if points > NEVER), key=lambda n: -found.scores[n])
     longest = room * 3 // 4
-    for rank, index in enumerate(order[:2000]):
-        number, text = found.lines[index]
-        indent = "" if found.is_log else " " * min(4, (len(text) - len(text.lstrip())) // 2)
-        text = " ".join(text.split())
-        key = text if found.is_log else number
-        if rank < 3 and token_eighths(text) > longest:
+    chosen: dict[Line, Line] = {}
+    said = set()
+
+    def quote(line: Line, may_clip: bool) -> Line:
+        text = line.text if found.keeps_spaces else " ".join(line.text.split())
+        if may_clip and token_eighths(text) > longest:
             text = shorten(text, _CLIPPED if text.isascii() else _CLIPPED // 3)
-        quote = f"{number + offset}:{indent} {text}"
-        if key not in chosen and (cost := token_eighths(quote) + 2) <= room:
-            chosen[key] = index, Line(number, quote)
-            room -= cost
-    return [line for _, line in sorted(chosen.values(), key=lambda pair: (pair[1].number, pair[0]))]
+        return Line(line.number, f"{line.number + offset}: {text}")
+
+    for rank, index in enumerate(order[:2000]):
+        line = found.lines[index]
+        if found.is_log and line.text.strip() in said:
+            continue
+        partner = [found.lines[found.needs[index]]] if index in found.needs else []
+        for group in ([*partner, line], [line]) if rank < 3 else ([*partner, line],):
+            quotes = {member: quote(member, rank < 3) for member in group if member not in chosen}
+            if (cost := sum(token_eighths(quoted.text) + 2 for quoted in quotes.values())) <= room:
+                chosen |= quotes
+                said.add(line.text.strip())
+                room -= cost
+                break
+    return sorted(chosen.values(), key=lambda quoted: quoted.number)

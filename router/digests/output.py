@@ -1,7 +1,7 @@
 """What is being digested, and what a class of output makes of it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +16,9 @@ class Reading(NamedTuple):
     lines: Sequence[Line]
     scores: Sequence[float]
     facts: Sequence[str] = ()  # worked out from the output, and shown above its lines
-    is_log: bool = False  # then indentation means little, and lines that differ only in numbers are alike
+    is_log: bool = False  # then lines that differ only in numbers are alike
+    keeps_spaces: bool = False
+    needs: Mapping[int, int] = {}  # by index: a line that is quoted only together with another, such as its place
 
 
 class Output:

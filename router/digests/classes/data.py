@@ -46,7 +46,7 @@ def _described(values: Sequence[Any]) -> str:
 
 
 def _from_the_top(output: Output, kind: str, facts: list[str]) -> Reading:
-    return Reading(kind, output.head, [-float(number) for number in range(len(output.head))], facts)
+    return Reading(kind, output.head, [-float(number) for number in range(len(output.head))], facts, keeps_spaces=True)
 
 
 def _json_lines(output: Output) -> Reading | None:

@@ -29,7 +29,7 @@ def read(output: Output) -> Reading | None:
 
 
 def _log(output: Output) -> Reading:
-    """The newest commits: their subjects, and for the first few, who made them and when."""
+    """The newest commits: their ids and subjects, and for the first, who made it and when."""
     commits: list[list[Line]] = []
     total = 0
     for number, data in output.in_whole_lines():
@@ -43,12 +43,13 @@ def _log(output: Output) -> Reading:
                 break
     if total == 1 and any(line.text.startswith("diff --git ") for line in output.head):
         return _diff(output)
-    lines, scores = [], []
+    lines: list[Line] = []
+    scores, needs = [], {}
     for rank, commit in enumerate(commits):
-        for line in commit:
-            lines.append(line)
-            scores.append(-rank if line is commit[-1] else -3.0 * rank - 0.5 if line is commit[0] else -9.0 * rank - 1)
-    return Reading("git log", lines, scores, [f"{plural(total, 'commit')}, newest first"])
+        needs[len(lines) + len(commit) - 1] = len(lines)
+        lines += commit
+        scores += [NEVER, *[-0.5 - 20.0 * rank] * (len(commit) - 2), -rank]
+    return Reading("git log", lines, scores, [f"{plural(total, 'commit')}, newest first"], needs=needs)
 
 
 def _diff(output: Output) -> Reading:
@@ -82,7 +83,7 @@ def _diff(output: Output) -> Reading:
     more = " in its first 4 MiB" * (len(data) < output.size)
     facts = [f"{plural(len(changes), 'file')} changed{more}, +{total['+']:,} -{total['-']:,}"]
     facts += [f"{name} +{count['+']} -{count['-']}" for name, count in largest if len(changes) > 1]
-    return Reading("diff", lines, scores, facts)
+    return Reading("diff", lines, scores, facts, keeps_spaces=True)
 
 
 def _file_named(header: str) -> str:

@@ -32,7 +32,7 @@ def _matches(output: Output) -> Reading:
     """How many in each file, and the first of every file before the second of any."""
     files: Counter[bytes] = Counter()
     for _, data in output.in_whole_lines():
-        files.update(re.findall(rb"(?m)^((?:(?!-\d+-)[^:\n]){1,300}):", data))
+        files.update(re.findall(rb"(?m)^(?!e?grep: |rg: )((?:(?!-\d+-)[^:\n]){1,300}):", data))
     seen: Counter[str] = Counter()
     lines = output.sample.lines[:3000]
     scores = []
@@ -43,9 +43,14 @@ def _matches(output: Output) -> Reading:
             continue
         seen[found[1]] += 1
         defines = re.search(
-            r":\s*(?:(?:export|pub|async) )*(?:def|class|function|func|fn|struct|interface) ", line.text
+            r":\s*(?:(?:export|pub|async) )*(?:def|class|function|func|fn|struct|interface) (\w+)", line.text
         )
-        scores.append(2.5 * bool(defines) - seen[found[1]] - len(seen) / 1000 - len(line.text) / 400)
+        scores.append(
+            2.5 * bool(defines and defines[1] in output.command)
+            - seen[found[1]]
+            - len(seen) / 1000
+            - len(line.text) / 400
+        )
     most = ", ".join(f"{name.decode(errors='replace')} {count:,}" for name, count in files.most_common(3))
     facts = [f"{plural(files.total(), 'matching line')} in {plural(len(files), 'file')}; most in {most}"]
     return Reading("grep", lines, scores, facts)
@@ -55,8 +60,8 @@ def _listing(output: Output) -> Reading:
     """What kinds of file there are and where, and the shallowest entries."""
     lines = output.sample.lines
     named = [re.match(_LONG, line.text) or re.match(_BRANCH, line.text) for line in lines]
-    names = [found[1] if found else line.text for found, line in zip(named, lines, strict=True)]
-    endings = Counter(os.path.splitext(name)[1] for name in names)
+    names = [found[1].partition(" -> ")[0] if found else line.text for found, line in zip(named, lines, strict=True)]
+    endings = Counter(os.path.splitext(name)[1] for name in names if name[-1:].isalpha())
     common = len(os.path.commonprefix(names[1:]).rpartition("/")[0])  # noqa: RUF071
     folders = Counter(name[common:].lstrip("/").partition("/")[0] for name in names if "/" in name[common + 1 :])
     part = "" if output.sample.whole else " (of a sample)"

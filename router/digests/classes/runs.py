@@ -20,6 +20,7 @@ class Kind(NamedTuple):
 
 
 _DIAGNOSTIC = r"(?:\S+\.\w+(?::\d+(?::\d+)?:|\(\d+,\d+\):) |\s*--> \S+:\d+|\s+\d+:\d+ +(?:error|warning) )"
+_EXCEPTION = r"(?:E +|Uncaught )?(?:[\w.]*(?:Error|Exception)\b(?::|$)|[a-z_]+(?:\.\w+)*\.[A-Z][a-z]+[A-Z]\w+: )"
 KINDS = (
     Kind(
         "pytest",
@@ -112,7 +113,9 @@ def read(output: Output) -> Reading:
     for index in summaries:
         scores[index] = max(best, 0.0) + (1 if len(lines[index].text) < 200 else -1)
     _favour_the_last_exception(lines, scores, best)
-    return Reading(kind.name, lines, scores, _by_file(lines) if kind.name == "build" else (), is_log=True)
+    return Reading(
+        kind.name, lines, scores, _by_file(lines) if kind.name == "build" else (), is_log=True, needs=_places(lines)
+    )
 
 
 def _favour_the_ends(scores: list[float]) -> None:
@@ -124,9 +127,30 @@ def _favour_the_ends(scores: list[float]) -> None:
 def _favour_the_last_exception(lines: list[Line], scores: list[float], best: float) -> None:
     """A program that dies prints its exception last, below frames that each look more like a failure."""
     for index in reversed(range(max(0, len(lines) - 25), len(lines))):
-        if re.match(r"(?:E +|Uncaught )?[\w.]*(?:Error|Exception|Exist|Configured)\b(?::|$)", lines[index].text):
+        if re.match(_EXCEPTION, lines[index].text):
             scores[index] = max(scores[index], best + 0.5)
             return
+
+
+def _places(lines: list[Line]) -> dict[int, int]:
+    """Pairs each message with the line that says where it is, for tools that print the two apart."""
+    needs = {}
+    frame = file = None
+    for index, line in enumerate(lines):
+        text = line.text.lstrip()
+        if text.startswith("--> ") and index:
+            needs[index], needs[index - 1] = index - 1, index
+        elif re.match(r'File ".*", line \d|\S+\.py:\d+: in ', text):
+            frame = index
+        elif frame is not None and re.match(_EXCEPTION, line.text):
+            if index - frame < 5:
+                needs[index] = frame
+            frame = None
+        elif re.fullmatch(r"\S*/\S+\.\w+", line.text):
+            file = index
+        elif file is not None and re.match(r"\d+:\d+ +(?:error|warning) ", text):
+            needs[index] = file
+    return needs
 
 
 def _by_file(lines: list[Line]) -> list[str]:

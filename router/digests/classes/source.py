@@ -124,4 +124,6 @@ def read(output: Output) -> Reading | None:
             -2 * symbol.depth - 1.5 * private - siblings[owner] / 20 + min(symbol.last - symbol.first, 200) / 200
         )
     facts = [f"an outline of {len(outline):,} definitions"]
-    return Reading(language or "source", [by_number[symbol.line] for symbol in outline], scores, facts)
+    return Reading(
+        language or "source", [by_number[symbol.line] for symbol in outline], scores, facts, keeps_spaces=True
+    )
