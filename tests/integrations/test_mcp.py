@@ -64,3 +64,57 @@ def test_a_long_reply_says_how_to_get_the_rest(box, sh):
         assert head + rest == whole
 
     converse(box, story)
+
+
+def test_the_router_tools(box):
+    app = box.repo()
+    methods = "".join(f"    def step_{n}(self):\n        return {n} * 'quokka'\n\n" for n in range(200))
+    (app / "cart.py").write_text(f"class Cart:\n{methods}")
+    report = (
+        "# Findings\n\n"
+        + "Nothing much to say about this part at all.\n\n" * 99
+        + "## Cause\n\nA bug in src/cart.py:12.\n"
+    )
+
+    def pointer(text):
+        return re.search(r"dhee_expand_result ptr=(\S+)$", text)[1]
+
+    async def story(client, call):
+        assert len((await client.list_tools()).tools) == 10
+
+        failed = await call("dhee_bash", command="seq 5000; echo 'error: no luck' >&2; exit 3", fails=True)
+        assert "exit 3" in failed.splitlines()[0] and "5001: error: no luck" in failed
+        assert await call("dhee_expand_result", ptr=pointer(failed), range="10:11") == "10: 10\n11: 11"
+        assert (
+            await call("dhee_expand_result", ptr=pointer(failed), pattern="luck")
+            == "4999: 4999\n5000: 5000\n5001: error: no luck"
+        )
+        assert 'go on with range="' in await call("dhee_expand_result", ptr=pointer(failed))
+        assert "timed out" in await call("dhee_bash", command="sleep 60", timeout=0.2, fails=True)
+
+        outline = await call("dhee_read", file_path="cart.py")
+        assert "1: class Cart:" in outline and "quokka" not in outline
+        found = await call("dhee_expand_result", ptr=pointer(outline), symbol="Cart.step_150")
+        assert found == "452:     def step_150(self):\n453:         return 150 * 'quokka'"
+        assert "step_177" in await call("dhee_read", file_path="cart.py", query="177")
+
+        assert "200 matching lines in 1 file" in await call("dhee_grep", pattern="QUOKKA", case_insensitive=True)
+        assert (await call("dhee_grep", pattern="absent")).startswith("exit 1")
+
+        summary = await call("dhee_agent", text=report)
+        assert "A bug in src/cart.py:12." in summary and "## Cause" in summary
+        assert "A bug" in await call("dhee_expand_result", ptr=pointer(summary), symbol="Cause")
+
+        for tool, arguments, complaint in [
+            ("dhee_read", {"file_path": "gone.py"}, "No such file"),
+            ("dhee_read", {"file_path": "."}, "not a regular file"),
+            ("dhee_bash", {"command": "ls", "cwd": "gone"}, "no such folder"),
+            ("dhee_expand_result", {"ptr": "B-0000000000"}, "no such pointer"),
+            ("dhee_expand_result", {"ptr": pointer(outline), "range": "9:3"}, "not a range"),
+            ("dhee_expand_result", {"ptr": pointer(outline), "pattern": "("}, "regular expression"),
+            ("dhee_expand_result", {"ptr": pointer(outline), "symbol": "Kart"}, "did you mean 'Cart'"),
+        ]:
+            assert complaint in await call(tool, fails=True, **arguments)
+
+    converse(box, story, app)
+    assert box.json("router", "report")["expansions"] == 5
