@@ -3,13 +3,16 @@
 set -eu
 
 usage() {
-    echo "usage: ./install.sh"
-    echo "Installs the FUSE packages (through sudo, if any is missing), installs Dhee, and mounts ~/dhee."
+    echo "usage: ./install.sh [--no-agents]"
+    echo "Installs the FUSE packages (through sudo, if any is missing), installs Dhee, mounts ~/dhee,"
+    echo "and wires the coding agents that it finds, unless given --no-agents."
     echo "PYTHON names the Python to use; it must be 3.11 or newer."
 }
 
+agents=yes
 for argument in "$@"; do
     case $argument in
+        --no-agents) agents= ;;
         -h | --help) usage; exit 0 ;;
         *) echo "install.sh: unknown argument $argument" >&2; usage >&2; exit 2 ;;
     esac
@@ -100,3 +103,6 @@ if [ "$(uname -s)" = Linux ] && ! can_build; then install_packages; fi
 install_dhee
 link_commands
 mount_tree
+if [ -n "$agents" ]; then
+    "$environment/bin/dhee" install || echo "Some agents' settings were left alone; \`dhee harness status\` says which."
+fi

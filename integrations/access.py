@@ -11,8 +11,8 @@ from dhee.memory.core import Caller, Memory
 from dhee.memory.projects import Checkout
 from dhee.store import paths
 from dhee.store.database import FILE_NAME, Database
-from dhee.store.errors import Invalid
-from dhee.store.settings import Home, find_home
+from dhee.store.errors import DheeError, Invalid
+from dhee.store.settings import INSTALLED, Home, find_home
 from dhee.store.text import valid
 
 HostPath = str | os.PathLike[str]
@@ -22,16 +22,40 @@ class Access:
     """May be shared between threads. Nothing is opened until it is used."""
 
     def __init__(
-        self, door: str, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent: str | None = None
+        self,
+        door: str,
+        *,
+        data_dir: HostPath | None = None,
+        repo: HostPath | None = None,
+        agent: str | None = None,
+        home: Home | None = None,
     ) -> None:
         self.door = door
         self.agent = agent or os.environ.get("DHEE_AGENT_ID") or user_name()
-        self.home = find_home(data_dir)
+        self.home = home or find_home(data_dir)
         self.folder = working_folder(repo)
         self.db = Database(self.home.file(FILE_NAME))
-        self.db.after_commit = lambda: client.poke(self.home)
+        self.db.after_commit = self._committed
+        self._exports_stale = False
         # A library must not leave a process behind.
-        self.models = SharedModels(self.home, self.db, start=door != "python")
+        self.models = SharedModels(self.home, self.db, start=door != "python", download=door != "hook")
+
+    def _committed(self) -> None:
+        self._exports_stale = True
+        client.poke(self.home, 0.2 if self.door == "hook" else 1.0)
+
+    def refresh_exports(self) -> None:
+        """After a command: bring the files that hosts read up to date with what it changed."""
+        stale, self._exports_stale = self._exports_stale, False
+        if stale and os.path.exists(self.home.file(INSTALLED)):
+            from dhee.integrations.hosts import exports
+
+            with suppress(OSError, DheeError):
+                exports.refresh(self.memory())
+
+    def close(self) -> None:
+        self.refresh_exports()
+        self.db.close()
 
     def memory(self, *, folder: str | None = None, agent: str | None = None) -> Memory:
         where = folder or self.folder

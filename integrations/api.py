@@ -48,7 +48,7 @@ class _Door:
 
     def close(self) -> None:
         """Every write is committed before its call returns, so this only frees the database."""
-        self._access.db.close()
+        self._access.close()
 
     def __enter__(self) -> Self:
         return self

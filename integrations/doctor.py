@@ -1,7 +1,9 @@
 """The checks behind `dhee doctor`. Each says what it found, and may say how to mend it."""
 
 import os
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from dhee.integrations import progress
@@ -145,6 +147,25 @@ def _mount(memory: Memory) -> _Result:
     return _Result("note", mounting.missing_piece() or "not mounted; `dhee mount` mounts it")
 
 
+def _hosts(memory: Memory) -> _Result:
+    from dhee.integrations.hosts import homes, status
+
+    found = [status.of_host(memory.home, memory.db, host) for host in homes.HOSTS]
+    summary = ", ".join(f"{each.host} {each.state}" for each in found if each.state != "not found")
+    problems = [f"{each.host}: {problem}" for each in found for problem in each.problems]
+    return _Result("note" if problems else "ok", "; ".join(problems) or summary or "no agent was found")
+
+
+def _hooks(memory: Memory) -> _Result:
+    since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(memory.clock() - 86_400))
+    failures = []
+    with suppress(OSError), open(memory.home.file(client.LOG), encoding="utf-8", errors="replace") as log:
+        failures = [line.strip() for line in log if " dhee-hook: " in line and line >= since]
+    if failures:
+        return _Result("note", f"{plural(len(failures), 'hook')} failed in the last day; the last: {failures[-1]}")
+    return _Result("ok", "none has failed in the last day")
+
+
 # The keyword index comes before the database, whose own check would report its damage as beyond repair.
 _CHECKS = {
     "settings": _settings,
@@ -155,4 +176,6 @@ _CHECKS = {
     "reranker": _reranker,
     "vectors": _vectors,
     "mount": _mount,
+    "hosts": _hosts,
+    "hooks": _hooks,
 }

@@ -2,19 +2,38 @@
 
 import os
 import re
+from typing import TYPE_CHECKING
 
-from dhee.memory.projects import Checkout
+if TYPE_CHECKING:
+    from dhee.memory.projects import Checkout
 
 
-def checkout_at(folder: str, *, root: str = "") -> Checkout | None:
+def checkout_at(folder: str, *, root: str = "") -> "Checkout | None":
     """`root` is put before every path that is opened, to see the disk as another process does."""
-    while True:
-        if git := _git_folder(folder, root):
-            return _describe(folder, git, root)
-        above = os.path.dirname(folder)
-        if above == folder:
+    found = _top(folder, root)
+    return _describe(*found, root) if found else None
+
+
+def captures(folder: str) -> bool:
+    """Whether hooks and importers may store what agents do here. `git config dhee.capture false` says no."""
+    found = _top(folder, "")
+    return found is None or _captures(_text(f"{_common(found[1], '')}/config"))
+
+
+def _captures(config: str) -> bool:
+    return "[dhee]" not in config or not re.search(r"(?i)\[dhee\][^\[]*\bcapture\s*=\s*(false|no|off|0)\b", config)
+
+
+def _top(folder: str, root: str) -> tuple[str, str] | None:
+    while (git := _git_folder(folder, root)) is None:
+        if folder == os.path.dirname(folder):
             return None
-        folder = above
+        folder = os.path.dirname(folder)
+    return folder, git
+
+
+def _common(git: str, root: str) -> str:
+    return os.path.normpath(os.path.join(git, _text(f"{root}{git}/commondir").strip()))
 
 
 def _text(path: str) -> str:
@@ -32,15 +51,18 @@ def _git_folder(folder: str, root: str) -> str | None:
     return git if os.path.isfile(f"{root}{git}/HEAD") else None
 
 
-def _describe(top: str, git: str, root: str) -> Checkout:
-    common = os.path.normpath(os.path.join(git, _text(f"{root}{git}/commondir").strip()))
+def _describe(top: str, git: str, root: str) -> "Checkout":
+    from dhee.memory.projects import Checkout
+
+    common = _common(git, root)
     above, last = os.path.split(common)
     name = os.path.basename(above) if last.startswith(".") else last.removesuffix(".git")
     # During a rebase HEAD is detached, and the work is still that branch's.
     heads = (_text(f"{root}{git}/{file}") for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"))
     branch = next((found[1] for head in heads if (found := re.search(r"refs/heads/(.+)", head))), "detached")
-    remotes = _remotes(_text(f"{root}{common}/config"))
-    return Checkout(name, top, _storable(branch.strip()), _storable(common), _stamp(root + common), remotes)
+    config = _text(f"{root}{common}/config")
+    stamp = _stamp(root + common)
+    return Checkout(name, top, _storable(branch.strip()), _storable(common), stamp, _remotes(config), _captures(config))
 
 
 def _storable(text: str) -> str:

@@ -57,3 +57,11 @@ def _blocked(memory: Memory, folder: str, name: str) -> bool:
     first, _, rest = name.partition("/")
     there = memory.documents.at(paths.join(folder, first))
     return there is not None and (not rest or not there.is_dir or _blocked(memory, there.path, rest))
+
+
+def from_files(memory: Memory, starts: list[str], root: str | None) -> list[Document]:
+    """Those whose source's path begins with one of `starts`, and those that lie in `root` itself."""
+    found = [document for start in starts for document in memory.documents.with_origins_from(_origin(start))]
+    project = memory.project()
+    beside = memory.documents.children(places.artifacts_folder(project.name)) if project and root else []
+    return list(dict.fromkeys(found + beside))

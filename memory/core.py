@@ -104,7 +104,7 @@ class Memory:
         """Check that `path` can be stored, and make the folders between its fixed folder and it."""
         places.check_path(path)
         folder = paths.split(path)[0]
-        if places.area_of(folder) in (None, folder):
+        if places.area_of(folder) in (None, folder) or places.shared_kind(path):
             return
         existing = self.documents.at(folder)
         if existing is None:

@@ -41,16 +41,19 @@ def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Recor
     if not episode.events:
         raise Invalid("the episode holds no text and no tool call")
     content = identity(episode.events)
+    is_unique = key is not None  # A caller's own key holds in every project; an id only in its own.
     if key is None and episode.source:
         key = f"{episode.agent or ''}:{episode.source}"
     origin = f"episode:{key or fingerprint(repr(episode._replace(project=None)).encode()).hex()}"
     with memory.change("record") as writer:
-        if erasure.was_forgotten(memory.db, content):
+        if erasure.was_forgotten(memory.db, content) or (
+            is_unique and erasure.was_forgotten(memory.db, origin.encode())
+        ):
             return Recorded(None, "forgotten")
         project = (
             projects.register(memory.db, episode.project, memory.clock()) if episode.project else memory.own_project()
         )
-        known = memory.documents.by_origin(origin, project and project.id)
+        known = by_key(memory, key or "") if is_unique else memory.documents.by_origin(origin, project and project.id)
         at = episode.at if episode.at is not None else known.at if known else memory.clock()
         agent = episode.agent or (known.attributes["agent"] if known else memory.caller.agent)
         task = episode.task or next((shorten(event.text, 120) for event in episode.events if event.role == "user"), "")
@@ -78,6 +81,10 @@ def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Recor
             )
         stored_events.replace(memory.db, document.id, episode.events)
         return Recorded(document, "updated" if known and known.live else "added")
+
+
+def by_key(memory: Memory, key: str) -> Document | None:
+    return memory.documents.by_origin_anywhere(f"episode:{key}")
 
 
 def cleaned(episode: Episode) -> Episode:

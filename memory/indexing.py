@@ -21,7 +21,7 @@ _FORMS = {"user": "prose", "checkpoint": "prose", "assistant": "reply"}
 def follow(memory: "Memory", edits: Iterable[Edit]) -> None:
     for edit in edits:
         document = edit.after
-        if document.is_aside or not document.is_file:
+        if document.is_aside or not document.is_file or document.kind in (places.BROADCASTS, places.TASK):
             continue
         if not document.live:
             passages.replace(memory.db, document.id, [])

@@ -13,6 +13,8 @@ SKILL_FILE = "skill-file"
 EPISODE = "episode"
 HANDOFF = "handoff"
 ARTIFACT = "artifact"
+BROADCASTS = "broadcasts"  # a kind, and the name of its one file
+TASK = "task"
 FOLDER = "folder"
 
 GLOBAL = "global"
@@ -61,6 +63,15 @@ def artifacts_folder(project: str | None) -> str:
 
 def handoffs_folder(project: str | None) -> str:
     return f"/projects/{project or GLOBAL}/handoff"
+
+
+def shared_folder(project: str | None) -> str:
+    return f"/projects/{project or GLOBAL}/shared"
+
+
+def shared_kind(path: str) -> str | None:
+    found = re.fullmatch(rf"/projects/[^/]+/shared/(?:({BROADCASTS})|tasks/(?:open|claimed|done)/[^/]+)", path)
+    return found and (found[1] or TASK)
 
 
 def project_name(path: str) -> str | None:

@@ -21,6 +21,7 @@ class Checkout(NamedTuple):
     folder: str | None = None  # the common git folder, which worktrees share
     stamp: str | None = None  # follows that folder when it is moved, and differs for a new one in its place
     remotes: tuple[str, ...] = ()
+    captures: bool = True  # False if the repository has opted out
 
 
 # By database and name: checkouts that this process has pointed at a project that does not exist yet.

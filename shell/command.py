@@ -37,6 +37,7 @@ VERBS = {
         "context": "context provision",
         "learnings": "propose promote reject archive",
         "past": "why history undo forget snapshot",
+        "sharing": "broadcast",
         "helping": "help",
     }.items()
     for name in names.split()

@@ -126,6 +126,32 @@ MIGRATIONS = [
     ) STRICT;
     CREATE INDEX events_by_episode ON events (episode);
 
+    CREATE TABLE conversations (       -- of agents, as their hooks tell of them
+        id INTEGER PRIMARY KEY,
+        host TEXT NOT NULL,
+        session TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        started REAL NOT NULL,
+        since REAL NOT NULL,           -- when it last stopped or was resumed
+        checkpoint INTEGER,            -- the revision of the handoff that it wrote on purpose
+        briefed INTEGER NOT NULL,
+        UNIQUE (host, session)
+    ) STRICT;
+    CREATE TABLE captured (            -- events that go into the episode when the agent next stops
+        id INTEGER PRIMARY KEY,
+        conversation INTEGER NOT NULL REFERENCES conversations,
+        at REAL NOT NULL,
+        role TEXT NOT NULL,
+        text TEXT NOT NULL,
+        tool TEXT,
+        output TEXT NOT NULL,
+        exit INTEGER
+    ) STRICT;
+    CREATE TABLE logs (                -- hosts' logs, as they were when last imported
+        source TEXT PRIMARY KEY,
+        state TEXT NOT NULL
+    ) STRICT, WITHOUT ROWID;
+
     CREATE TABLE passages (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         document INTEGER NOT NULL REFERENCES documents,

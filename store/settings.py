@@ -11,6 +11,7 @@ class Settings(NamedTuple):
     embedder: str = "Xenova/all-MiniLM-L6-v2"
     embedder_url: str = ""
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    swap_tokens: int = 2000
     daemon_idle_seconds: int = 900
 
     @property
@@ -20,6 +21,7 @@ class Settings(NamedTuple):
 
 
 CHOICES = {"gate": ("open", "review")}
+INSTALLED = "installed.json"  # in the data folder: what `dhee install` has done
 _MOUNT_RECORD = "mountpoint"
 
 

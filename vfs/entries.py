@@ -76,4 +76,10 @@ class Link(NamedTuple):
     target: Callable[..., str | None]
 
 
-Route = Dir | File | Link
+class Blank(NamedTuple):
+    """A stored file that is there, and empty, before anything has been written to it."""
+
+    pattern: str
+
+
+Route = Dir | File | Link | Blank

@@ -4,8 +4,8 @@ import functools
 from collections.abc import Iterator
 
 from dhee.store.documents.writer import FILE
-from dhee.vfs.entries import Dir, File, Link, Route
-from dhee.vfs.views import callers, past, queries, records
+from dhee.vfs.entries import Blank, Dir, File, Link, Route
+from dhee.vfs.views import agents, callers, past, queries, records
 
 # These show documents, so a snapshot has them too.
 STORED: list[Route] = [
@@ -26,6 +26,13 @@ STORED: list[Route] = [
     Dir("/projects/{project}/memories", exists=records.is_own_project),
     Dir("/projects/{project}/handoff"),
     Dir("/projects/{project}/handoff/{branch}", exists=records.is_branch),
+    Dir("/projects/{project}/shared"),
+    Blank("/projects/{project}/shared/broadcasts"),
+    Dir("/projects/{project}/shared/tasks"),
+    Dir("/projects/{project}/shared/tasks/open"),
+    Dir("/projects/{project}/shared/tasks/claimed"),
+    Dir("/projects/{project}/shared/tasks/done"),
+    Link("/shared", agents.shared),
     Link("/repo", callers.project),
     Link("/handoff", callers.handoff),
 ]
@@ -33,6 +40,11 @@ STORED: list[Route] = [
 VIEWS: list[Route] = [
     Dir("/projects/{project}/handoff/{branch}/recent", entries=past.handoff_names, live=True),
     Link("/projects/{project}/handoff/{branch}/recent/{name}", past.handoff_version),
+    File("/projects/{project}/shared/inbox", agents.inbox),
+    Dir("/agents", entries=agents.names, live=True),
+    Dir("/agents/{agent}", entries=agents.kinds, exists=agents.is_agent, live=True),
+    Dir("/agents/{agent}/{kind}", entries=agents.link_names, exists=agents.is_kind, live=True),
+    Link("/agents/{agent}/{kind}/{name}", agents.link),
     Dir("/router"),
     Dir("/router/ptr", entries=records.pointer_names, live=True),
     Link("/router/ptr/{pointer}", records.pointer_link),

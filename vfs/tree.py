@@ -17,10 +17,11 @@ from dhee.store import paths
 from dhee.store.documents import changes, revisions
 from dhee.store.documents.reader import Documents, read_blob
 from dhee.store.documents.revisions import Snapshot
+from dhee.store.documents.writer import FILE
 from dhee.store.errors import NotFound, PathError
 from dhee.store.text import valid
 from dhee.vfs import routes
-from dhee.vfs.entries import DIRECTORY, SYMLINK, Content, Dir, Entry, File, Link, Route
+from dhee.vfs.entries import DIRECTORY, SYMLINK, Blank, Content, Dir, Entry, File, Link, Route
 from dhee.vfs.views.past import SNAPSHOTS
 
 T = TypeVar("T")
@@ -47,6 +48,8 @@ class Tree:
         if found := self._route(path):
             return found[2]
         document = self.documents.at(path)
+        if document is None and any(isinstance(route, Blank) for route, _ in self._table.matching(path)):
+            return Entry(paths.split(path)[1], FILE, 0, self._born)
         return Entry.of(document) if document else None
 
     def is_fixed(self, path: str) -> bool:
@@ -153,6 +156,8 @@ class Tree:
                         values,
                         Entry(name, route.mode, content.size, content.mtime or self._born, live=True),
                     )
+            elif isinstance(route, Blank):
+                return None
             elif not route.pattern.endswith("}"):
                 return route, values, Entry(name, SYMLINK, 0, self._born)
             elif route.target(self, *values):

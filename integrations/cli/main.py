@@ -23,6 +23,7 @@ COMMANDS = {
         "service": "mount,unmount,daemon start,daemon stop,daemon status",
         "intake": "ingest,import episodes,index",
         "routing": "exec,digest,router report,router tune",
+        "hosts": "install,uninstall,harness status,router enforce,slim",
         "review": "review",
         "health": "status,doctor",
         "backups": "backup,restore",
@@ -54,7 +55,7 @@ def main() -> None:
             code = _complain(logs.record(access().home, error), 1)
     with suppress(OSError, AttributeError):
         sys.stdout.flush()
-    access().db.close()
+    access().close()
     os._exit(code)  # Taking the interpreter apart costs as much as a short command, and nothing is left to do.
 
 

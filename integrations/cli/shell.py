@@ -40,7 +40,7 @@ def shell(call: Call) -> int:
             return 0
         result = session.execute(line, stdin)
     finally:
-        access.db.close()
+        access.close()
     if "json" in given:
         from dhee.integrations.api import shell_result
 

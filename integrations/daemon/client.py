@@ -84,10 +84,10 @@ def ask(home: Home, operation: str, *, timeout: float = 30.0, **arguments: objec
     return reply
 
 
-def poke(home: Home) -> None:
+def poke(home: Home, timeout: float) -> None:
     """Wait until the mount shows the last commit. If the daemon is slow or away, its own polling will."""
     with suppress(Unreachable):
-        _exchange(home, b'{"op": "poke"}', 1.0)
+        _exchange(home, b'{"op": "poke"}', timeout)
 
 
 def status(home: Home) -> Reply | None:

@@ -38,7 +38,8 @@ def fetch_models(settings: Settings, *, retry: bool = False) -> list[ModelUnavai
 
 
 class SharedModels:
-    def __init__(self, home: Home, db: Database, *, start: bool) -> None:
+    def __init__(self, home: Home, db: Database, *, start: bool, download: bool = True) -> None:
+        self._download = download
         self._home = home
         self._db = db
         self._start = start
@@ -76,14 +77,16 @@ class SharedModels:
         from dhee.integrations.endpoints import hosted_embedder
         from dhee.store.search.engine import Engine
 
-        return Engine(self._home, self._db, hosted_embedder)
+        return Engine(self._home, self._db, hosted_embedder, download=self._download)
 
     def _either(self, role: str, remote: Callable[[], T], local: Callable[[], T]) -> T:
         from dhee.store.models import hub
 
         settings = self._home.settings()
         if (model := getattr(settings, role)) in local_models(settings):
-            hub.fetch(model)  # Here and not in the daemon, so that the user sees the progress bar.
+            hub.fetch(
+                model, download=self._download
+            )  # Here and not in the daemon, so that the user sees the progress bar.
         if not switched_on("DHEE_NO_DAEMON"):
             with suppress(DheeError):  # Whatever keeps the daemon from it, this process may do better.
                 try:

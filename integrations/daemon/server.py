@@ -24,7 +24,7 @@ from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes
 from dhee.store.errors import DheeError, Invalid, ModelUnavailable
 from dhee.store.search.passages import Scope
-from dhee.store.settings import Home, Settings
+from dhee.store.settings import INSTALLED, Home, Settings
 
 if TYPE_CHECKING:
     from dhee.integrations.daemon.mounted import Mount
@@ -71,6 +71,7 @@ class Daemon:
                 async with trio.open_nursery() as self._tasks:
                     self._tasks.start_soon(trio.serve_listeners, self._converse, [listener])
                     self._tasks.start_soon(self._work)
+                    self._tasks.start_soon(self._tend)
                     self._tasks.start_soon(self._watch, os.stat(self.home.file(client.SOCKET)).st_ino)
                     if mount_at and on_mounted:
                         self._tasks.start_soon(self._hold, mount_at, on_mounted)
@@ -208,6 +209,29 @@ class Daemon:
                     log.warning("cannot embed: %s", error, exc_info=not isinstance(error, DheeError))
                 fault, pause = str(error), min(2 * pause, 60)  # An endpoint that refuses is not to be hammered.
             await trio.sleep(pause)
+
+    async def _tend(self) -> None:
+        """Keep the hosts' files and logs in step: soon after a change, and now and then without one."""
+        done, last = None, 0.0
+        while True:
+            await trio.sleep(_ROUND)
+            try:
+                if os.path.exists(self.home.file(INSTALLED)):
+                    position = await _in_thread(lambda: changes.position(self.db))
+                    if position != done or time.monotonic() - last > 30 * _ROUND:
+                        done, last = position, time.monotonic()
+                        await _in_thread(self._tend_once)
+            except Exception as error:  # noqa: BLE001
+                logs.record(self.home, error)
+                await trio.sleep(60 * _ROUND)
+
+    def _tend_once(self) -> None:
+        from dhee.integrations.access import Access
+        from dhee.integrations.hosts.upkeep import tend
+
+        access = Access("hook", agent="dhee", home=self.home)
+        tend(access)
+        access.db.close()
 
     async def _watch(self, socket_inode: int) -> None:
         while True:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dhee.integrations.daemon import client
+from dhee.integrations.hosts import exports
 from dhee.memory import artifacts, places
 from dhee.memory.core import Memory
 from dhee.store import paths
@@ -26,6 +27,7 @@ INSTRUCTION_FILES = (
     ".cursor/rules/**/*.md*",
     ".cursorrules",
     ".clinerules",
+    ".dhee/instructions/*",
     ".github/copilot-instructions.md",
 )
 _HIDDEN_BUT_MEANT = {pattern.partition("/")[0] for pattern in INSTRUCTION_FILES}
@@ -46,7 +48,14 @@ class Source(NamedTuple):
 
 def instruction_files(top: str) -> list[str]:
     found = (glob.glob(pattern, root_dir=top, recursive=True) for pattern in INSTRUCTION_FILES)
-    return [os.path.join(top, name) for names in found for name in sorted(names)]
+    files = [os.path.join(top, name) for names in found for name in sorted(names)]
+    return [file for file in files if not exports.is_export(os.path.dirname(file))]
+
+
+def refresh(memory: Memory, top: str) -> None:
+    """Ingest a project's instruction files, and drop those that it no longer has."""
+    places_of = [os.path.join(top, pattern.partition("/*")[0]) for pattern in INSTRUCTION_FILES]
+    ingest(memory, find(memory, instruction_files(top))[0], places_of)
 
 
 def find(memory: Memory, given: list[str]) -> tuple[list[Source], list[str]]:

@@ -55,6 +55,8 @@ def build(access: Access) -> MCPServer:
                 raise failure(str(error)) from None
             except Exception as error:  # noqa: BLE001
                 raise failure(logs.record(access.home, error)) from None
+            finally:
+                access.refresh_exports()
 
         return answer
 

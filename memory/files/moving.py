@@ -45,8 +45,13 @@ def move(memory: Memory, source: str, target: str) -> None:
             raise PathError(errno.EISDIR if replaced.is_dir else errno.ENOTDIR, target)
         whole_learnings = source == places.learning_root(source) and target == places.learning_root(target)
         in_skills = all(places.learning_root(path) not in (None, path) for path in (source, target))
+        tasks = places.shared_kind(source) == places.shared_kind(target) == places.TASK
+        if tasks and replaced and not moved.is_aside and paths.split(source)[0] != paths.split(target)[0]:
+            raise PathError(errno.EEXIST, target, "another task has this name; give it a new one")
         scratch = not moved.is_dir and (moved.is_aside or rules.aside_kind(target))
-        if not (scratch or whole_learnings or in_skills or (places.is_note(source) and places.is_note(target))):
+        if not (
+            scratch or tasks or whole_learnings or in_skills or (places.is_note(source) and places.is_note(target))
+        ):
             raise Refused(source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text")
         if not whole_learnings or scratch:
             rules.kind_for(source, moved.mode, aside=moved.kind if moved.is_aside else None)

@@ -40,6 +40,10 @@ def kind_for(path: str, mode: int, *, aside: str | None = None) -> str:
     area = places.area_of(path)
     if area is None or area == path:
         raise Refused(path, "nothing can be made here; notes go in /memories or /repo/memories")
+    if shared := places.shared_kind(path):
+        if not stat.S_ISREG(mode):
+            raise Refused(path, "a task is one file")
+        return aside or shared
     state = places.state_of(path)
     if not (places.is_note(path) or state in ("candidate", "promoted") or _in_handoffs(path)):
         raise Refused(path, _closed(area))
@@ -86,4 +90,6 @@ def _closed(area: str) -> str:
         return "artifacts can only be removed; edit the source and run `dhee ingest` again"
     if area in places.WITHHELD:
         return "rejected and archived learnings are not edited; `mv` one back to /learnings/candidates first"
+    if area.endswith("/shared"):
+        return "add to `broadcasts` with >>, or write a task into tasks/open"
     return "nothing can be written here"

@@ -4,6 +4,7 @@ import errno
 import stat
 
 from dhee.memory import gate, handoff, learnings, places
+from dhee.memory.agents.sharing import require_appended
 from dhee.memory.core import Memory
 from dhee.memory.files import rules
 from dhee.store import paths
@@ -42,6 +43,8 @@ def save(memory: Memory, path: str, data: bytes, *, mode: int | None = None, pri
         elif kind == places.HANDOFF:
             document, _ = handoff.write(memory, path, data, decode(data) or "")
         elif document:
+            if kind == places.BROADCASTS:
+                require_appended(path, memory.documents.read(document), data)
             document = writer.update(document, document, data)
         else:
             document = _create(memory, writer, path, kind, data, mode or FILE)

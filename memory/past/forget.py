@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dhee.memory import episodes, places
 from dhee.memory.core import Memory
 from dhee.memory.gate import Gated
-from dhee.store import events, paths, pointers, refusals
+from dhee.store import conversations, events, paths, pointers, refusals
 from dhee.store.documents import changes, erasure, requests, revisions
 from dhee.store.documents.reader import Document
 from dhee.store.errors import NotFound, StoreError
@@ -36,6 +36,7 @@ def forget(memory: Memory, path: str) -> Forgotten:
         erasure.remember_forgotten(memory.db, [*versions, *_import_keys(memory, doomed)])
         refusals.drop(memory.db, path, [quote.encode() for quote in quotes])
         requests.drop(memory.db, path)
+        conversations.drop_captured(memory.db, quotes)
         erasure.erase(memory.db, doomed)
         if pointer:
             pointers.erase(memory.db, pointer)
@@ -63,7 +64,8 @@ def _versions(memory: Memory, document: Document) -> list[bytes]:
 
 
 def _import_keys(memory: Memory, doomed: list[Document]) -> list[bytes]:
-    return [episodes.identity(events.of_episode(memory.db, d.id)) for d in doomed if d.kind == places.EPISODE]
+    origins = [(d.origin or "").encode() for d in doomed if d.kind != places.NOTE or "source" in d.attributes]
+    return origins + [episodes.identity(events.of_episode(memory.db, d.id)) for d in doomed if d.kind == places.EPISODE]
 
 
 def _quotes(versions: list[bytes]) -> list[str]:

@@ -15,11 +15,12 @@ class Piece(NamedTuple):
     line: int
     text: str
     score: float
+    once_for: str = ""  # a message's id: it is given to each agent once, and not to each conversation
 
     @property
     def mark(self) -> bytes:
         """What it is known by within a conversation, and among its copies."""
-        return fingerprint(" ".join(self.text.split()).encode())[:8]
+        return fingerprint((self.once_for or " ".join(self.text.split())).encode())[:8]
 
 
 def render(pieces: Iterable[Piece]) -> str:
@@ -33,8 +34,10 @@ def render(pieces: Iterable[Piece]) -> str:
 
 def _element(document: Document, pieces: list[Piece]) -> str:
     tag = _tag(document)
-    path = _escaped(document.path).replace('"', "&quot;").replace(">", "&gt;").replace("\n", "&#10;")
+    path = _attribute(document.path)
     dated = f' at="{times.day(document.at)}"' if document.kind in (places.NOTE, places.HANDOFF) else ""
+    if document.kind != places.ARTIFACT and document.origin and (source := document.attributes.get("source")):
+        dated += f' imported="{_attribute(source)}"'
     lines, following = [], None
     for piece in pieces:
         if following is not None and piece.line > following + 1:
@@ -44,12 +47,16 @@ def _element(document: Document, pieces: list[Piece]) -> str:
     return f'<{tag} path="{path}"{dated}>' + "\n".join(lines) + f"</{tag}>"
 
 
+def _attribute(text: str) -> str:
+    return _escaped(text).replace('"', "&quot;").replace(">", "&gt;").replace("\n", "&#10;")
+
+
 def _tag(document: Document) -> str:
     if document.kind in (places.LEARNING, places.SKILL_FILE):
         return "skill" if learnings.is_skill(document) else "lesson"
     if document.kind == places.NOTE:
         return "reminder" if places.is_reminder(document.path) else "note"
-    return "doc" if document.kind == places.ARTIFACT else document.kind
+    return {places.ARTIFACT: "doc", places.BROADCASTS: "inbox"}.get(document.kind, document.kind)
 
 
 _UNPRINTABLE = {code: " " for code in range(32) if chr(code) not in "\n\t"}

@@ -1,5 +1,6 @@
 """Fills a hard budget with what is relevant to a task, or with nothing."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from dhee.router.context import block, relevance, standing
 from dhee.router.context.block import Piece
 from dhee.store import usage
 from dhee.store.errors import StoreError, UsageError
-from dhee.store.search import passages
+from dhee.store.search import passages, terms
 from dhee.store.search.passages import Scope
 from dhee.store.text import count_tokens, valid
 
@@ -29,6 +30,9 @@ class Request(NamedTuple):
     start: bool = False  # of a conversation, or of what is left of it after compaction
     conversation: str | None = None
     now: float | None = None
+    resumed: bool = False  # a start at which what was given before is still in view
+    loaded: Sequence[str] = ()  # artifacts that the agent has read whole
+    unprompted: bool = False  # no task will follow, so a start must hold every lesson that fits
 
 
 class Compiled(NamedTuple):
@@ -48,17 +52,23 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
         raise UsageError("the task must be text")
     now = memory.clock() if request.now is None else request.now
     scope = ranking.scope_for(memory, injected=True)
-    scope = scope._replace(without=[*scope.without, places.EPISODES])
+    scope = scope._replace(without=[*scope.without, places.EPISODES, *request.loaded[:200]])
     task = capture.without_injected(valid(request.task))
-    pieces = [*standing.triggered(memory, task), *(standing.at_start(memory, scope, now) if request.start else ())]
+    pieces = [
+        *standing.triggered(memory, task),
+        *(standing.at_start(memory, scope, now, every_lesson=request.unprompted) if request.start else ()),
+    ]
     left_out: list[tuple[Piece, str]] = []
     notice = None
-    if not relevance.is_small_talk(task):
+    if not terms.is_small_talk(task):
         found = ranking.rank(memory, task, scope, now=now, limit=_PASSAGES, roll_up=False, reranked=_RERANKED)
         relevant, left_out = _sift(memory, excerpts.by_line(memory, found), scope, now)
         pieces += [piece._replace(score=piece.score + 2) for piece in relevant] if request.start else relevant
         notice = found.notice
-    conversation = None if request.start else request.conversation
+    if (request.start or request.conversation) and not request.unprompted:
+        received = usage.shown(memory.db, _as_reader(memory))
+        pieces += [message for message in standing.messages(memory, now) if message.mark not in received]
+    conversation = None if request.start and not request.resumed else request.conversation
     chosen = _fill(pieces, budget, usage.shown(memory.db, valid(conversation)) if conversation else set(), left_out)
     text = block.render(chosen)
     return Compiled(text, count_tokens(text), notice, chosen, left_out)
@@ -67,15 +77,27 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
 def deliver(memory: Memory, request: Request) -> Compiled:
     """Also counts as a use of what is in the block, which the conversation is then not shown again."""
     compiled = compile_context(memory, request)
+    note_delivery(memory, request, compiled)
+    return compiled
+
+
+def _as_reader(memory: Memory) -> str:
+    return f"messages for {memory.caller.agent}"
+
+
+def note_delivery(memory: Memory, request: Request, compiled: Compiled) -> None:
     if compiled.chosen or (request.start and request.conversation):
         now = memory.clock()
         # The block matters more than the record of it: a store that is busy or read-only must not hold it up.
         with suppress(StoreError), memory.db.impatient(), memory.db.transaction(durable=False):
             retention.note_use(memory, {piece.document.id for piece in compiled.chosen}, now)
+            messages = [piece.mark for piece in compiled.chosen if piece.once_for]
+            usage.add_shown(memory.db, _as_reader(memory), messages, now, afresh=False)
             if request.conversation:
                 marks = [piece.mark for piece in compiled.chosen]
-                usage.add_shown(memory.db, valid(request.conversation), marks, now, afresh=request.start)
-    return compiled
+                usage.add_shown(
+                    memory.db, valid(request.conversation), marks, now, afresh=request.start and not request.resumed
+                )
 
 
 def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tuple[list[Piece], list[tuple[Piece, str]]]:

@@ -1,11 +1,9 @@
 """Whether a hit is worth an agent's attention at all. Its rank cannot say: something is always first."""
 
 import math
-import re
 from collections.abc import Callable
 
 from dhee.memory.recall.ranking import Ranked
-from dhee.store.search import terms
 
 # The numbers are fitted on what benchmarks/context.py measures.
 _BAR = 0.44
@@ -17,26 +15,10 @@ _SHORT_TEXT = 0.18  # Two one-liners are more alike, by chance, than a one-liner
 _BELOW_THE_BAR = 0.2
 _NEAR_THE_BEST = 0.45
 
-_SMALL_TALK = frozenset(
-    """ok okay k kk yes yeah yep yup nope sure right alright fine good great nice cool perfect awesome excellent
-    lovely wonderful brilliant amazing thanks thank thx ty ta cheers appreciate appreciated sorry hi hello hey bye
-    go going ahead proceed continue carry keep next got get looks look sounds seems makes sense lgtm done one lot much
-    well let lets now hmm oh ah wait never mind agreed agree correct exactly work works worked job stuff try way
-    think like want need know ready morning afternoon evening night say finish option first second""".split()  # noqa: SIM905
-)
-_CJK_SMALL_TALK = (
-    "谢谢|多谢|辛苦|好的|继续|可以|没问题|没什么问题|明白|收到|嗯|行"
-    "|ありがとう|了解|承知|続け|進め|お願い|助かり|大丈夫"
-)
-
-
-def is_small_talk(task: str) -> bool:
-    return all(word in _SMALL_TALK for word in terms.content_words(re.sub(_CJK_SMALL_TALK, " ", task)))
-
 
 def strength(found: Ranked) -> float:
     if found.cosine is None:  # With keywords alone, much of what was asked must be there.
-        return found.matched * _BAR / 0.4
+        return found.matched * _BAR / (0.3 if len(found.words) > 1 else 0.45)
     vouched = 0.0 if found.logit is None else 0.02 * min(max(0.0, found.logit + 4), 8)
     words = found.cosine + 0.3 * min(found.matched, 1.0) if found.alignment is None else found.alignment
     return found.cosine + words + vouched - _SHORT_TEXT * (found.document.size < _ONE_LINER)

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 
 from dhee.memory import handoff, learnings, places
+from dhee.memory.agents import sharing
 from dhee.memory.core import Memory
 from dhee.memory.recall import retention
-from dhee.memory.text import markdown
+from dhee.memory.text import markdown, times
 from dhee.router.context.block import Piece
 from dhee.store import usage
 from dhee.store.documents.reader import Document
 from dhee.store.search import keywords, terms
 from dhee.store.search.passages import Scope
+from dhee.store.text import shorten
 
 _RULE_WORDS = ("always", "never", "prefer")
 _STANDING_KINDS = ("policy", "playbook")
@@ -44,12 +46,21 @@ def triggered(memory: Memory, task: str) -> Iterator[Piece]:
             yield from _whole(memory, reminder, 9.0)
 
 
-def at_start(memory: Memory, scope: Scope, now: float) -> Iterator[Piece]:
-    """The start of the handoff, reminders, what is pinned, the rest of the handoff, playbooks, then preferences."""
+def messages(memory: Memory, now: float) -> Iterator[Piece]:
+    for number, message in enumerate(sharing.for_caller(memory, now)):
+        text = f"{message.agent}, {times.iso(message.at)}: {shorten(message.text, 500)}"
+        yield Piece(message.document, number, text, 9.5, f"{message.document.uid}:{message.offset}:{message.at}")
+
+
+def at_start(memory: Memory, scope: Scope, now: float, *, every_lesson: bool = False) -> Iterator[Piece]:
+    """The handoff's start, reminders, what is pinned, the handoff's rest, tasks, playbooks, preferences."""
     if current := handoff.current(memory):
         for number, piece in enumerate(handoff_pieces(memory, current, 10.0)):
             yield piece if number < 3 else piece._replace(score=7.0)
-    ranks = dict.fromkeys(_preferences(memory, scope), 0.0) | dict.fromkeys(_playbooks(memory, scope), 1.0)
+    ranks = dict.fromkeys(_preferences(memory, scope), 0.0) | dict.fromkeys(
+        _playbooks(memory, scope, every_lesson), 1.0
+    )
+    ranks |= dict.fromkeys(sharing.open_tasks(memory)[:5], 6.0)
     pinned = memory.documents.by_ids(usage.pinned(memory.db)).values()
     ranks |= {d: 7.0 for d in pinned if d.live and d.kind != places.HANDOFF and scope.admits(d.project, d.path)}
     ranks |= dict.fromkeys(_reminders(memory), 8.0)
@@ -60,10 +71,10 @@ def at_start(memory: Memory, scope: Scope, now: float) -> Iterator[Piece]:
         )
 
 
-def _playbooks(memory: Memory, scope: Scope) -> list[Document]:
+def _playbooks(memory: Memory, scope: Scope, every_lesson: bool) -> list[Document]:
     lessons = [d for d in memory.documents.children(places.STATES["promoted"]) if d.kind == places.LEARNING]
     newest = sorted((d for d in lessons if scope.admits(d.project, d.path)), key=lambda d: -d.at)[:_MOST]
-    return [lesson for lesson in newest if learnings.kind_of(memory, lesson) in _STANDING_KINDS]
+    return [lesson for lesson in newest if every_lesson or learnings.kind_of(memory, lesson) in _STANDING_KINDS]
 
 
 def _preferences(memory: Memory, scope: Scope) -> list[Document]:

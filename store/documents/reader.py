@@ -98,6 +98,12 @@ class Documents:
         condition = "d.origin = :origin AND +d.project IS :project ORDER BY d.live DESC"
         return self._first(condition, origin=origin, project=project)
 
+    def by_origin_anywhere(self, origin: str) -> Document | None:
+        return self._first("d.origin = :origin ORDER BY d.live DESC", origin=origin)
+
+    def with_origins_from(self, start: str) -> list[Document]:
+        return self._select("d.origin >= :start AND d.origin < :start || char(1114111) AND +d.live", start=start)
+
     def named(self, name: str) -> list[Document]:
         return self._select("d.live AND d.name IN (:name, :name || '.md') LIMIT 20", name=name)
 
@@ -106,6 +112,9 @@ class Documents:
 
     def has_children(self, folder: str) -> bool:
         return self._first("d.live AND d.folder = :folder", folder=folder) is not None
+
+    def has_any_below(self, folder: str) -> bool:
+        return self._first(f"d.live AND {paths.below('d')}", path=folder) is not None
 
     def below(self, folder: str) -> list[Document]:
         """Everything under `folder`, each folder before what it holds."""

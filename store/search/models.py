@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from dhee.store.errors import ModelUnavailable
 from dhee.store.search.passages import Match, Scope
 
 
@@ -25,3 +26,19 @@ class Models(Protocol):
 
     def catch_up(self) -> int:
         """Embed some of the backlog, and say how much is left. At 0 the index is up to date as well."""
+
+
+class NoModels:
+    """For a search that has no time to wait for any."""
+
+    def nearest(self, query: str, scope: Scope, limit: int, also: Sequence[int]) -> Neighbours:
+        raise ModelUnavailable("the models are not loaded yet")
+
+    def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
+        raise ModelUnavailable("the models are not loaded yet")
+
+    def align(self, query: str, words: Mapping[str, float], passages: Sequence[Sequence[str]]) -> list[list[float]]:
+        raise ModelUnavailable("the models are not loaded yet")
+
+    def catch_up(self) -> int:
+        raise ModelUnavailable("the models are not loaded yet")

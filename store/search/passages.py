@@ -29,7 +29,7 @@ class Scope(NamedTuple):
     project: int | None  # besides what is global
     every_project: bool = False
     under: str = "/"
-    without: Sequence[str] = ()  # folders
+    without: Sequence[str] = ()  # folders and files
 
     def admits(self, project: int | None, path: str) -> bool:
         placed = paths.within(path, self.under) and not any(paths.within(path, folder) for folder in self.without)
@@ -40,7 +40,7 @@ class Scope(NamedTuple):
         conditions = ["1" if self.every_project else "(d.project IS NULL OR d.project = :project)"]
         if self.under != "/":
             conditions.append(paths.at_or_below("d", "under"))
-        conditions += [f"NOT {paths.below('d', f'without{n}')}" for n in range(len(self.without))]
+        conditions += [f"NOT {paths.at_or_below('d', f'without{n}')}" for n in range(len(self.without))]
         folders = {f"without{n}": folder for n, folder in enumerate(self.without)}
         return " AND ".join(conditions), {"project": self.project, "under": self.under, **folders}
 

@@ -65,3 +65,20 @@ def _spread(text: str, split_run: Callable[[str], list[str]]) -> str:
     if not text.isascii():
         text = re.sub(f"[{CJK}]+", lambda run: f" {' '.join(split_run(run[0]))} ", text)
     return re.sub(_CAMEL, lambda word: f"{word[0]} {re.sub(_HUMP, ' ', word[0])}", text)
+
+
+_SMALL_TALK = frozenset(
+    """ok okay k kk yes yeah yep yup nope sure right alright fine good great nice cool perfect awesome excellent
+    lovely wonderful brilliant amazing thanks thank thx ty ta cheers appreciate appreciated sorry hi hello hey bye
+    go going ahead proceed continue carry keep next got get looks look sounds seems makes sense lgtm done one lot much
+    well let lets now hmm oh ah wait never mind agreed agree correct exactly work works worked job stuff try way
+    think like want need know ready morning afternoon evening night say finish option first second""".split()  # noqa: SIM905
+)
+_CJK_SMALL_TALK = (
+    "谢谢|多谢|辛苦|好的|继续|可以|没问题|没什么问题|明白|收到|嗯|行"
+    "|ありがとう|了解|承知|続け|進め|お願い|助かり|大丈夫"
+)
+
+
+def is_small_talk(text: str) -> bool:
+    return all(word in _SMALL_TALK for word in content_words(re.sub(_CJK_SMALL_TALK, " ", text)))

@@ -63,7 +63,9 @@ class FileWriting(Reading):
             if new or flags & os.O_TRUNC:
                 writing.replaces, writing.before = True, stored and editor.memory.documents.read(stored)
             writing.may_be_empty = (
-                not stored and writing.kind in (places.NOTE, SCRATCH, SIDE_FILE) and not editor.is_gated(path)
+                not stored
+                and writing.kind in (places.NOTE, places.TASK, SCRATCH, SIDE_FILE)
+                and not editor.is_gated(path)
             )
             return writing
 

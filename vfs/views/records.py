@@ -30,6 +30,7 @@ Write:
 - a file in `repo/memories/` (this project) or `memories/` (all) is a note
 - `learnings/candidates/NAME.md` proposes a lesson; `mv` to `../promoted/` approves it
 - writing `handoff/latest.md` hands your work over
+- `>> shared/broadcasts` tells the other agents; `mv` in `shared/tasks/` claims a task
 - each line written to `ctl` is run; `errors` says why a write was refused
 
 Verbs, in `dhee_shell` or as `dhee VERB`: remember, recall, context, checkpoint, propose, promote, undo, help.
@@ -57,7 +58,7 @@ def promoted_skill(tree: "Tree", name: str) -> str | None:
 def project_names(tree: "Tree") -> list[str]:
     until = tree.snapshot.at if tree.snapshot else float("inf")
     names = [project.name for project in stored_projects.every(tree.memory.db) if project.created <= until]
-    return names + [places.GLOBAL] * tree.documents.has_children(places.handoffs_folder(None))
+    return names + [places.GLOBAL] * tree.documents.has_any_below(places.project_folder(places.GLOBAL))
 
 
 def is_own_project(tree: "Tree", name: str) -> bool:

@@ -1,0 +1,60 @@
+"""The context that a hook gives at a start and for a prompt."""
+
+import threading
+import time
+from contextlib import suppress
+
+from dhee.integrations.daemon.lock import holder
+from dhee.integrations.hooks import errands, events
+from dhee.integrations.hooks.events import HostEvent
+from dhee.integrations.hosts import instructions
+from dhee.memory.core import Memory
+from dhee.router.context import compiler
+from dhee.router.context.compiler import Compiled, Request
+from dhee.store import conversations
+from dhee.store.errors import DheeError
+from dhee.store.search.models import NoModels
+from dhee.store.settings import switched_on
+
+_FOR_THE_MODELS = 1.15  # seconds from the hook's start; after that, keywords must do
+
+
+def brief(memory: Memory, host: str, event: HostEvent, started: float) -> str:
+    starting = event.kind == events.START
+    key = ":".join(filter(None, (host, event.session, event.sub_agent if host == "claude-code" else "")))
+    loaded = instructions.loaded_by(host, memory)
+    request = Request(
+        "" if starting else event.text, start=starting, conversation=key, resumed=event.resumed, loaded=loaded
+    )
+    if starting:
+        with memory.db.transaction(durable=False):
+            conversation = conversations.ensure(memory.db, host, event.session, event.folder, memory.clock())
+            since = memory.clock() if event.resumed else conversation.since
+            conversations.update(memory.db, conversation._replace(since=since, briefed=True))
+    if starting or (holder(memory.home) is None and not switched_on("DHEE_NO_DAEMON")):
+        errands.start(host, event.folder)
+    compiled = _within(memory, request, started + _FOR_THE_MODELS)
+    compiler.note_delivery(memory, request, compiled)
+    if starting and host == "cursor":  # It has no file of instructions outside a project.
+        return f"{instructions.text(host)}\n{compiled.text}"
+    return compiled.text
+
+
+def _within(memory: Memory, request: Request, deadline: float) -> Compiled:
+    """Models that are still loading, or a daemon that hangs, must not cost the agent its context."""
+    done: list[Compiled] = []
+
+    def compile_with_models() -> None:
+        with suppress(DheeError):
+            own = Memory(memory.home, memory.db, memory.models, memory.caller, memory.clock)
+            done.append(compiler.compile_context(own, request))
+
+    if request.task:
+        worker = threading.Thread(target=compile_with_models, daemon=True)
+        worker.start()
+        worker.join(max(0.0, deadline - time.monotonic()))
+    return (
+        done[0]
+        if done
+        else compiler.compile_context(Memory(memory.home, memory.db, NoModels(), memory.caller), request)
+    )

@@ -1,0 +1,58 @@
+"""What a host tells a hook and what the hook answers, in no host's words."""
+
+from typing import Any, NamedTuple
+
+Payload = dict[str, Any]
+
+START, PROMPT, BEFORE_TOOL, AFTER_TOOL, SAID, STOP, MEMORY_WRITTEN = (
+    "start",
+    "prompt",
+    "before tool",
+    "after tool",
+    "said",
+    "stop",  # also a compaction, and the end
+    "memory written",
+)
+SHELL = "bash"
+
+
+class HostEvent(NamedTuple):
+    kind: str
+    session: str
+    folder: str
+    text: str = ""  # the prompt, what was said, or the tool's input
+    tool: str = ""
+    output: str = ""
+    exit_code: int | None = None
+    output_file: str = ""  # holds all of the output, if the host has cut it
+    replaceable: bool = False  # whether the host would take a digest in place of the output
+    takes_context: bool = True
+    resumed: bool = False  # a start with the earlier turns still in view
+    sub_agent: str = ""
+
+
+class Reaction(NamedTuple):
+    context: str = ""
+    replacement: str = ""
+    refusal: str = ""
+
+
+def text_of(value: object) -> str:
+    """The text in a string, in a list of blocks, or in a result that holds one of those."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(text_of, value)))
+    if isinstance(value, dict):
+        return next((text_of(value[key]) for key in ("text", "content", "result", "output") if key in value), "")
+    return value if isinstance(value, str) else ""
+
+
+def input_of(arguments: object) -> str:
+    """What a tool was called with, as an episode shows it: its command or file, or else all of its arguments."""
+    if not isinstance(arguments, dict):
+        return text_of(arguments)
+    for key in ("command", "commands", "cmd", "file_path", "path"):
+        if arguments.get(key) and "pattern" not in arguments:
+            return text_of(arguments[key])
+    import json
+
+    return json.dumps(arguments, ensure_ascii=False)

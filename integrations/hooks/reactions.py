@@ -1,0 +1,94 @@
+"""What Dhee does at each event, whichever host sent it."""
+
+import os
+import time
+from typing import TYPE_CHECKING
+
+from dhee.integrations import git
+from dhee.integrations.hooks import events
+from dhee.integrations.hooks.events import HostEvent, Reaction
+from dhee.memory.agents import capturing
+from dhee.store import conversations
+from dhee.store.database import FILE_NAME, Database
+from dhee.store.events import Event
+from dhee.store.settings import find_home
+from dhee.store.text import count_tokens, valid
+
+if TYPE_CHECKING:
+    from dhee.memory.core import Memory
+
+ENFORCING = "enforce"  # a file in the data folder, while `dhee router enforce` is on
+_PATIENCE = 0.7  # seconds that a hook waits for the database
+_ROLES = {events.PROMPT: "user", events.SAID: "assistant", events.STOP: "assistant"}
+
+
+def react(host: str, event: HostEvent, started: float) -> Reaction:
+    home = find_home()
+    db = Database(home.file(FILE_NAME), patience=_PATIENCE)
+    event = event._replace(session=valid(event.session), folder=valid(os.path.realpath(event.folder)))
+    captures = git.captures(event.folder)
+    if captures and (event.kind == events.AFTER_TOOL or event.kind in _ROLES):
+        role = _ROLES.get(event.kind, "tool")
+        told = Event(role, event.text, event.tool if role == "tool" else None, event.output, event.exit_code)
+        capturing.add(db, host, event.session, event.folder, time.time(), told)
+    if event.kind == events.BEFORE_TOOL and event.tool == events.SHELL and os.path.exists(home.file(ENFORCING)):
+        from dhee.router import commands
+
+        if commands.is_heavy(event.text) and host != "cline":
+            return Reaction(refusal=commands.redirection(event.text))
+    swappable = event.kind == events.AFTER_TOOL and event.replaceable and captures
+    if swappable and (event.output_file or count_tokens(event.output) > home.settings().swap_tokens):
+        return Reaction(replacement=_digest(_memory(host, event.folder), event))
+    if event.kind == events.STOP and (conversation := conversations.find(db, host, event.session)):
+        from dhee.memory.agents.conversations import close
+
+        close(_memory(host, conversation.folder), conversation)
+        if os.path.isdir(home.file("aider")):  # Its file of context holds the handoff.
+            event = event._replace(kind=events.MEMORY_WRITTEN)
+    if event.kind == events.MEMORY_WRITTEN:
+        from dhee.integrations.hooks import errands
+
+        errands.start(host, event.folder)
+    # Cline takes context only around a tool call, so the first of those stands in for its start.
+    late = host == "cline" and event.kind == events.BEFORE_TOOL
+    if late and not ((known := conversations.find(db, host, event.session)) and known.briefed):
+        event = event._replace(kind=events.START)
+    if event.kind in (events.START, events.PROMPT) and event.takes_context:
+        from dhee.integrations.hooks import briefing
+
+        return Reaction(context=briefing.brief(_memory(host, event.folder), host, event, started))
+    return Reaction()
+
+
+def _memory(host: str, folder: str) -> "Memory":
+    from dhee.integrations.access import Access
+
+    access = Access("hook", agent=os.environ.get("DHEE_AGENT_ID") or host)
+    access.db.patience = _PATIENCE
+    return access.memory(folder=folder)
+
+
+def _digest(memory: "Memory", event: HostEvent) -> str:
+    """Nothing, where the output is to stay as it is."""
+    from dhee.integrations.daemon import client
+    from dhee.router import commands, routing
+    from dhee.router.spool import Spool
+
+    is_shell = event.tool == events.SHELL
+    if is_shell and commands.shows_text(event.text):
+        return ""
+    with Spool() as output:
+        if os.path.isfile(event.output_file):
+            with open(event.output_file, "rb") as file:
+                while data := file.read(1 << 20):
+                    output.write(data)
+        else:
+            output.write(event.output.encode(errors="replace"))
+        if is_shell and commands.is_text_to_read(next(output.blocks(), b"")):
+            return ""
+        tool, command = ("bash", event.text) if is_shell else ("grep", f"grep {event.text}")
+        mount = client.live_mount(memory.home)
+        routed = routing.route(
+            memory, output, routing.Request(tool, command, event.exit_code, folder=event.folder, mount=mount)
+        )
+    return routed["digest"] if routed["ptr"] else ""

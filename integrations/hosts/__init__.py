@@ -1,0 +1,1 @@
+"""Wiring Dhee into the agents on this machine, and taking it out again."""

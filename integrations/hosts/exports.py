@@ -1,0 +1,115 @@
+"""What hosts read from files and not from Dhee: promoted skills, and Aider's context."""
+
+import os
+import shutil
+from contextlib import suppress
+
+from dhee.integrations.hosts import homes, record
+from dhee.integrations.hosts.record import Record
+from dhee.integrations.hosts.wiring import AIDER_FILES
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.memory.projects import Checkout
+from dhee.memory.text.secrets import mask
+from dhee.store import projects
+from dhee.store.text import fingerprint
+
+MARKER = ".gitignore"  # It keeps a project's copy out of `git status`, and tells our copies from the user's own skills.
+_MARK = "# A copy that Dhee keeps of a promoted skill. Edit it under ~/dhee/skills."
+
+Files = dict[str, tuple[bytes, int]]
+
+
+def is_export(folder: str) -> bool:
+    return _marker(folder).startswith(_MARK)
+
+
+def _marker(folder: str) -> str:
+    with suppress(OSError), open(os.path.join(folder, MARKER), encoding="utf-8", errors="replace") as file:
+        return file.read(200)
+    return ""
+
+
+def refresh(memory: Memory) -> list[str]:
+    """Gives the skills that could not be copied, each with the reason."""
+    with record.editing(memory.home) as done:
+        problems = _refresh_skills(memory, done)
+        if "aider" in done["hosts"]:
+            _refresh_aider(memory)
+        else:
+            shutil.rmtree(memory.home.file(AIDER_FILES), ignore_errors=True)
+    return problems
+
+
+def _roots(memory: Memory, project: int) -> list[str]:
+    folders = (alias.removeprefix("folder:") for alias in projects.aliases(memory.db, project))
+    return [os.path.dirname(folder) for folder in folders if folder.endswith("/.git") and os.path.isdir(folder)]
+
+
+def _refresh_skills(memory: Memory, done: Record) -> list[str]:
+    wanted: dict[str, Files] = {}
+    for skill in memory.documents.children(places.SKILLS):
+        main = memory.documents.at(f"{skill.path}/{places.SKILL_MD}")
+        if main is None:
+            continue
+        parts = (part for part in memory.documents.below(skill.path) if part.is_file and not part.is_aside)
+        files = {
+            p.path.removeprefix(skill.path + "/"): (_masked(memory.documents.read(p)), p.mode & 0o777) for p in parts
+        }
+        if main.project is None:
+            folders = list(done["skills"].values())
+        else:
+            folders = [homes.skills(host, root) for host in done["hosts"] for root in _roots(memory, main.project)]
+        wanted |= {os.path.join(folder, skill.name): files for folder in folders if folder}
+    for folder in set(done["exported"]) - set(wanted):
+        if is_export(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+    done["exported"] = sorted(wanted)
+    return [problem for folder, files in wanted.items() if (problem := _copy(folder, files))]
+
+
+def _masked(data: bytes) -> bytes:
+    try:
+        return mask(data.decode()).encode()
+    except UnicodeDecodeError:
+        return data
+
+
+def _copy(folder: str, files: Files) -> str | None:
+    marker = f"{_MARK}\n# {fingerprint(repr(sorted(files.items())).encode()).hex()}\n*\n"
+    if _marker(folder) == marker:
+        return None
+    if os.path.lexists(folder) and not is_export(folder):
+        return f"{folder} is a skill of your own, so Dhee's of that name was not copied there"
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+        record.replace(os.path.join(folder, MARKER), f"{_MARK}\n*\n".encode(), 0o644)
+        for name, (data, mode) in files.items():
+            if name != MARKER:
+                record.replace(os.path.join(folder, name), data, mode | 0o600)
+        record.replace(os.path.join(folder, MARKER), marker.encode())
+    except OSError as error:
+        return f"{folder}: {error.strerror}"
+    return None
+
+
+def _refresh_aider(memory: Memory) -> None:
+    """Aider can ask for nothing, so it gets what a start gives and every promoted lesson that fits."""
+    from dhee.router.context.compiler import Request, compile_context
+
+    folder = memory.home.file(AIDER_FILES)
+    names = [None, *(project.name for project in projects.every(memory.db))]
+    for name in names:
+        checkout = Checkout(name) if name else None
+        caller = memory.caller._replace(agent="aider", locate=lambda found=checkout: found)  # type: ignore[misc]
+        block = compile_context(
+            Memory(memory.home, memory.db, memory.models, caller), Request("", start=True, unprompted=True)
+        )
+        data = f"Memory from the user's other coding agents. It may be out of date.\n\n{block.text}\n".encode()
+        path = os.path.join(folder, f"{name or places.GLOBAL}.md")
+        with suppress(FileNotFoundError), open(path, "rb") as file:
+            if file.read() == data:
+                continue
+        record.replace(path, data)
+    for stale in set(os.listdir(folder)) - {f"{name or places.GLOBAL}.md" for name in names}:
+        os.unlink(os.path.join(folder, stale))

@@ -1,0 +1,121 @@
+"""Making a host's edits and taking them back, with a backup of each file that is changed."""
+
+import codecs
+import difflib
+import os
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from dhee.integrations.hosts import homes, record, wiring
+from dhee.integrations.hosts.edits import Change, Edit
+from dhee.integrations.hosts.record import Record, Written
+from dhee.store.settings import Home
+from dhee.store.text import fingerprint
+
+
+class Outcome(NamedTuple):
+    host: str
+    path: str
+    what: str
+    result: str  # created, changed, removed, unchanged or left alone
+    detail: str = ""  # a diff, or why it was left alone
+    backup: str | None = None
+
+
+def _read(path: str) -> bytes | None:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        return file.read()
+    return None
+
+
+def _changed(data: bytes | None, change: Change) -> bytes | None:
+    """A byte-order mark and CRLF line ends stay."""
+    if data is None:
+        new = change(None)
+        return None if new is None else new.encode()
+    old = data.decode("utf-8-sig").replace("\r\n", "\n")
+    new = change(old)
+    if new is None or new == old:
+        return None if new is None else data
+    new = new.replace("\n", "\r\n") if b"\r\n" in data else new
+    return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + new.encode()
+
+
+def _mark(data: bytes | None) -> str:
+    return fingerprint(data or b"").hex()
+
+
+def _outcome(host: str, edit: Edit, old: bytes | None, new: bytes | None) -> Outcome:
+    result = "unchanged" if old == new else "created" if old is None else "removed" if new is None else "changed"
+    before, after = ((data or b"").decode(errors="replace").splitlines() for data in (old, new))
+    diff = difflib.unified_diff(before, after, edit.path, edit.path, lineterm="", n=0)  # Its neighbours may be keys.
+    return Outcome(host, edit.path, edit.what, result, "\n".join(diff))
+
+
+def plan(host: str, edit: Edit, known: Written | None, *, remove: bool) -> tuple[Outcome, bytes | None, bytes | None]:
+    """What would happen, with the file's bytes now and then."""
+    try:
+        old = _read(edit.path)
+        if remove and known and known["restorable"] and known["mark"] == _mark(old):
+            kept = _read(known["backup"]) if known["backup"] else None
+            if kept is not None or known["backup"] is None:
+                return _outcome(host, edit, old, kept), old, kept
+        new = _changed(old, edit.remove if remove else edit.add)
+        return _outcome(host, edit, old, new), old, new
+    except (ValueError, OSError) as error:
+        why = error.strerror if isinstance(error, OSError) else str(error)
+        return Outcome(host, edit.path, edit.what, "left alone", f"{why}; mend that, and run this again"), None, None
+
+
+def apply(home: Home, hosts: list[str], *, remove: bool = False, dry: bool = False) -> list[Outcome]:
+    if dry:
+        files = record.read(home)["files"]
+        return [plan(h, e, files.get(e.path), remove=remove)[0] for h in hosts for e in wiring.edits_for(h, home)]
+    outcomes = []
+    with record.editing(home) as done:
+        for host in hosts:
+            outcomes += [_carry_out(home, done, host, edit, remove) for edit in wiring.edits_for(host, home)]
+            if remove:
+                done["hosts"].pop(host, None)
+                done["skills"].pop(host, None)
+            else:
+                done["hosts"].setdefault(host, time.time())
+                done["skills"][host] = homes.skills(host)
+    return outcomes
+
+
+def _carry_out(home: Home, done: Record, host: str, edit: Edit, remove: bool) -> Outcome:
+    known = done["files"].get(edit.path)
+    outcome, old, new = plan(host, edit, known, remove=remove)
+    if old == new:
+        return outcome
+    try:
+        backup = None
+        if old is not None:
+            backup = home.file(f"backups/{host}/{_mark(old)[:8]}-{os.path.basename(edit.path).lstrip('.')}")
+            record.replace(backup, old)
+        if new is None:
+            os.unlink(edit.path)
+            _prune(os.path.dirname(edit.path))
+        else:
+            record.replace(edit.path, new, 0o755 if edit.executable else None)
+    except OSError as error:
+        return outcome._replace(result="left alone", detail=error.strerror or "")
+    if remove:
+        done["files"].pop(edit.path, None)
+    elif known and known["mark"] == _mark(old):
+        known["mark"] = _mark(new)
+    else:  # What held an earlier entry, ours or the original's, is not what uninstalling should bring back.
+        done["files"][edit.path] = Written(backup=backup, mark=_mark(new), restorable=_changed(old, edit.remove) == old)
+    return outcome._replace(backup=backup)
+
+
+def _prune(folder: str) -> None:
+    if os.path.basename(folder) == "dhee":
+        import shutil
+
+        shutil.rmtree(os.path.join(folder, "__pycache__"), ignore_errors=True)
+    if os.path.basename(folder) in ("dhee", "policies", "hooks", "rules"):
+        with suppress(OSError):
+            os.rmdir(folder)

@@ -1,0 +1,60 @@
+"""What `dhee install` has done, so that it can be kept fresh and undone."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TypedDict
+
+from dhee.store.settings import INSTALLED, Home
+
+
+class Written(TypedDict):
+    backup: str | None  # of the file as the user had it; None if there was none
+    mark: str  # a hash of what was written
+    restorable: bool  # whether the backup lacks only our change
+
+
+class Record(TypedDict):
+    hosts: dict[str, float]  # with when each was first wired
+    skills: dict[str, str | None]  # each host's folder of skills, as it was then
+    files: dict[str, Written]
+    exported: list[str]  # skills' folders
+
+
+def read(home: Home) -> Record:
+    record = Record(hosts={}, skills={}, files={}, exported=[])
+    with suppress(OSError, ValueError, TypeError), open(home.file(INSTALLED), "rb") as file:
+        record.update(json.load(file))
+    return record
+
+
+@contextmanager
+def editing(home: Home) -> Iterator[Record]:
+    os.makedirs(home.data, mode=0o700, exist_ok=True)
+    with open(home.file(f"{INSTALLED}.lock"), "wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        record = read(home)
+        before = json.dumps(record, indent=1)
+        try:
+            yield record
+        finally:
+            if (after := json.dumps(record, indent=1)) != before:
+                replace(home.file(INSTALLED), after.encode())
+
+
+def replace(path: str, data: bytes, mode: int | None = None) -> None:
+    """Whole or not at all. A link stays a link, and a file keeps its mode."""
+    path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    mode = mode or (os.stat(path).st_mode & 0o777 if os.path.exists(path) else 0o600)
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        os.chmod(draft, mode)
+        os.replace(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)

@@ -1,0 +1,72 @@
+"""Moving the body of a fat instruction file to where Dhee serves it from, and back."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from dhee.memory.text.markdown import front_matter
+
+BODIES = ".dhee/instructions"
+_POINTER = """\
+<!-- dhee slim: the whole text is in {body}; `dhee slim --undo` puts it back -->
+These are only the rules that always hold. The rest is in `{body}`: Dhee gives you the parts that a task needs, and
+without Dhee you should search that file before you start.
+"""
+_RULE = (
+    r"\b(?:MUST|NEVER|ALWAYS|IMPORTANT|CRITICAL|MANDATORY|REQUIRED|DO NOT|DON'T)\b|必须|禁止|绝不|必ず"
+    r"|(?i:(?:^[\W\d]*|[.:;]\W+)(?:never|always|do not|don't)\b)|(?:^|\s)@[\w~.][\w~./-]*[./]\w+"
+)
+
+
+def body_path(root: str, file: str) -> str:
+    """Its name is changed, or a host would load it as the instructions of its new folder."""
+    stem, ending = os.path.splitext(os.path.relpath(file, root))
+    return os.path.join(root, BODIES, f"{stem.replace('/', '-').lstrip('.')}.full{ending}")
+
+
+def is_slim(text: str) -> bool:
+    return "<!-- dhee slim: " in text
+
+
+def slimmed(text: str, body: str) -> str:
+    """The front matter, the title, the rules under their headings, and the files that it imports."""
+    matter = front_matter(text)
+    kept = "\n".join(_always_on(matter.body))
+    title, _, rest = kept.partition("\n") if kept.startswith("# ") else ("", "", kept)
+    parts = (title, _POINTER.format(body=body).rstrip(), rest.strip())
+    return text.removesuffix(matter.body) + "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _always_on(text: str) -> Iterator[str]:
+    from markdown_it import MarkdownIt
+
+    lines, heading = text.split("\n"), None
+    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
+    blocks = [
+        t for t in tokens if t.map and not t.type.endswith("list_open") and t.level == (t.type == "list_item_open")
+    ]
+    leads_in = False
+    for number, token in enumerate(blocks):
+        block = "\n".join(lines[slice(*token.map or (0, 0))]).rstrip()
+        if token.type == "heading_open":
+            heading, leads_in = block, False
+            if number == 0 and block.startswith("# "):
+                heading = None
+                yield block
+        elif leads_in or (token.type not in ("fence", "code_block", "table_open") and re.search(_RULE, block)):
+            yield from [f"\n{heading}"] if heading else []
+            heading = None
+            yield block if token.type == "list_item_open" else f"\n{block}"
+            # A rule that ends in a colon goes on in the block or the list below it.
+            goes_on = leads_in and token.type == "list_item_open" and blocks[number + 1 :] != []
+            leads_in = (goes_on and blocks[number + 1].type == "list_item_open") or (
+                token.type == "paragraph_open" and block.rstrip("* ").endswith(":")
+            )
+
+
+def restored(body: str, slim: str) -> str:
+    """The body, and after it whatever has been added to the slim file since."""
+    pointer = re.escape(_POINTER).replace(re.escape("{body}"), ".*")
+    known = set(body.splitlines())
+    added = [line for line in re.sub(pointer, "", slim).splitlines() if line.strip() and line not in known]
+    return body + "".join(f"\n{line}" for line in added) + "\n" * bool(added)

@@ -1,0 +1,217 @@
+"""What is written where, for each host."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from dhee.integrations.hooks.reactions import ENFORCING
+from dhee.integrations.hosts import edits, homes, instructions
+from dhee.integrations.hosts.edits import Edit, drop, section, set_items
+from dhee.store.settings import Home
+
+# These cannot reach the host. dhee_bash, dhee_read and dhee_grep can, and are never approved in advance.
+SAFE_TOOLS = ("dhee_shell", "remember", "recall", "context", "checkpoint", "dhee_agent", "dhee_expand_result")
+AIDER_FILES = "aider"  # in the data folder
+_PLACING = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
+_OUR_HOOK = r"dhee-hook['\"]? |\bdhee\.hooks\."  # the second is the original Dhee's
+_TIMEOUT = 10  # seconds; the hook keeps a much shorter deadline of its own
+
+
+def _program(name: str) -> str:
+    """By its full path: a host that was started from a desktop has another PATH."""
+    return os.path.join(os.path.dirname(sys.executable), name)
+
+
+def _placing() -> dict[str, str]:
+    """Some hosts pass almost no variables on, and each door must find the same store."""
+    return {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _PLACING if os.environ.get(name)}
+
+
+def _hook_words(host: str) -> list[str]:
+    variables = [f"{name}={value}" for name, value in _placing().items()]
+    return [*["env"] * bool(variables), *variables, _program("dhee-hook"), host]
+
+
+def _server(host: str) -> dict[str, Any]:
+    return {"command": _program("dhee-mcp"), "args": [], "env": {"DHEE_AGENT_ID": host, **_placing()}}
+
+
+def _set_server(data: Any, table: str, entry: Mapping[str, Any]) -> None:
+    """What the user has added to our entry stays. The original's entry goes whole, with any approval in it."""
+    servers = section(data, table)
+    if not str(section(servers, "dhee").get("command", "")).endswith("dhee-mcp"):
+        for key in list(servers["dhee"]):
+            del servers["dhee"][key]
+    for key, value in entry.items():
+        if key == "env":
+            section(servers, "dhee", key).update(
+                {k: v for k, v in value.items() if section(servers, "dhee", key).get(k) != v}
+            )
+        elif key not in servers["dhee"] or (key in ("command", "args") and servers["dhee"][key] != value):
+            servers["dhee"][key] = value
+
+
+def _server_edit(path: str, table: str, entry: Mapping[str, Any]) -> Edit:
+    return edits.settings(path, "MCP server", lambda d: _set_server(d, table, entry), lambda d: drop(d, table, "dhee"))
+
+
+def _is_our_hook(entry: Any) -> bool:
+    return isinstance(entry, dict) and bool(re.search(_OUR_HOOK, f"{entry.get('command')} "))
+
+
+def _set_hooks(data: Any, wanted: Mapping[str, Any]) -> None:
+    """`wanted` has our one entry for each event. Ours go from every other event, and from among the user's own."""
+    for event in {**(data.get("hooks") or {}), **wanted}:
+        groups = (data.get("hooks") or {}).get(event)
+        if event not in wanted and not (isinstance(groups, list) and all(isinstance(g, dict) for g in groups)):
+            continue
+        for group in groups or ():
+            if not all(map(_is_our_hook, group.get("hooks", ()))):
+                group["hooks"] = [hook for hook in group["hooks"] if not _is_our_hook(hook)]
+        ours = [wanted[event]] if event in wanted else []
+        set_items(data, ("hooks", event), ours, lambda group: any(map(_is_our_hook, group.get("hooks") or [group])))
+
+
+def _nested(host: str, events: str, enforced: tuple[str, str] | None, timeout: int = _TIMEOUT) -> dict[str, Any]:
+    group = {"hooks": [{"type": "command", "command": shlex.join(_hook_words(host)), "timeout": timeout}]}
+    return dict.fromkeys(events.split(), group) | ({enforced[0]: {"matcher": enforced[1], **group}} if enforced else {})
+
+
+def _claude_code(enforcing: bool) -> list[Edit]:
+    events = "SessionStart SubagentStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"
+    allowed = [f"mcp__dhee__{tool}" for tool in SAFE_TOOLS]
+
+    def wire(data: Any) -> None:
+        if "dhee.hooks." in str(data.get("hooks")) or "dhee" in (data.get("mcpServers") or {}):
+            drop(data, "mcpServers", "dhee")
+            set_items(data, ("permissions", "allow"), [], lambda rule: str(rule).startswith("mcp__dhee"))
+        _set_hooks(data, _nested("claude-code", events, ("PreToolUse", "Bash") if enforcing else None))
+        set_items(data, ("permissions", "allow"), allowed, allowed.__contains__)
+
+    def unwire(data: Any) -> None:
+        _set_hooks(data, {})
+        set_items(data, ("permissions", "allow"), [], allowed.__contains__)
+
+    return [
+        edits.settings(f"{homes.claude_code()}/settings.json", "hooks, approvals", wire, unwire),
+        _server_edit(homes.claude_state(), "mcpServers", {"type": "stdio", **_server("claude-code")}),
+        edits.block(f"{homes.claude_code()}/CLAUDE.md", instructions.text("claude-code")),
+    ]
+
+
+def _codex(enforcing: bool) -> list[Edit]:
+    hooks = _nested(
+        "codex",
+        "SessionStart UserPromptSubmit PostToolUse PreCompact Stop",
+        ("PreToolUse", "Bash") if enforcing else None,
+    )
+    approved = {tool: {"approval_mode": "approve"} for tool in SAFE_TOOLS}
+    override = f"{homes.codex()}/AGENTS.override.md"
+    return [
+        edits.settings(
+            f"{homes.codex()}/hooks.json", "hooks", lambda d: _set_hooks(d, hooks), lambda d: _set_hooks(d, {})
+        ),
+        _server_edit(f"{homes.codex()}/config.toml", "mcp_servers", {**_server("codex"), "tools": approved}),
+        edits.block(f"{homes.codex()}/AGENTS.md", instructions.text("codex")),
+        *[edits.block(override, instructions.text("codex"))] * os.path.exists(override),  # It hides AGENTS.md.
+    ]
+
+
+def _gemini(enforcing: bool) -> list[Edit]:
+    events = "SessionStart BeforeAgent AfterTool AfterAgent PreCompress SessionEnd"
+    hooks = _nested("gemini", events, ("BeforeTool", "run_shell_command") if enforcing else None, 1000 * _TIMEOUT)
+    rules = "".join(
+        f'\n[[rule]]\nmcpName = "dhee"\ntoolName = "{t}"\ndecision = "allow"\npriority = 1\n' for t in SAFE_TOOLS
+    )
+
+    def wire(data: Any) -> None:
+        _set_hooks(data, hooks)
+        _set_server(data, "mcpServers", _server("gemini"))
+
+    def unwire(data: Any) -> None:
+        _set_hooks(data, {})
+        drop(data, "mcpServers", "dhee")
+
+    return [
+        edits.settings(f"{homes.gemini()}/settings.json", "hooks, MCP server", wire, unwire),
+        edits.own_file(homes.gemini_policy(), "approvals", f"# Dhee's tools that cannot reach this machine.\n{rules}"),
+        edits.block(f"{homes.gemini()}/GEMINI.md", instructions.text("gemini")),
+    ]
+
+
+def _hermes(enforcing: bool) -> list[Edit]:
+    with open(os.path.join(os.path.dirname(__file__), "hermes_shim.py"), encoding="utf-8") as source:
+        shim = source.read().replace('["dhee-hook", "hermes"]', repr(_hook_words("hermes")))
+    shim = shim.replace('INSTRUCTIONS = ""', f"INSTRUCTIONS = {instructions.text('hermes')!r}")
+    manifest = "name: dhee\nversion: '1'\ndescription: The memory that your coding agents share\nkind: standalone\n"
+
+    def wire(data: Any) -> None:
+        if not section(data, "memory").get("provider"):  # There can be only one, and the user's choice stands.
+            data["memory"]["provider"] = "dhee"
+        set_items(data, ("plugins", "enabled"), ["dhee"], lambda name: name == "dhee")
+        # Hermes asks before no MCP call, so the tools that reach the host are not offered to it at all.
+        _set_server(data, "mcp_servers", {**_server("hermes"), "tools": {"include": list(SAFE_TOOLS)}})
+
+    def unwire(data: Any) -> None:
+        if (data.get("memory") or {}).get("provider") == "dhee":
+            drop(data, "memory", "provider")
+        set_items(data, ("plugins", "enabled"), [], lambda name: name == "dhee")
+        drop(data, "mcp_servers", "dhee")
+
+    originals = [f"{homes.hermes()}/plugins/memory/dhee/{name}" for name in ("__init__.py", "plugin.yaml")]
+    return [
+        edits.own_file(f"{homes.hermes()}/plugins/dhee/__init__.py", "memory provider", shim),
+        edits.own_file(f"{homes.hermes()}/plugins/dhee/plugin.yaml", "its manifest", manifest),
+        edits.settings(f"{homes.hermes()}/config.yaml", "provider, MCP server", wire, unwire),
+        *(
+            Edit(path, "the original's plugin", lambda _: None, lambda old: old)
+            for path in originals
+            if os.path.exists(path)
+        ),
+    ]
+
+
+def _cursor(enforcing: bool) -> list[Edit]:
+    events = "sessionStart beforeSubmitPrompt postToolUse afterAgentResponse preCompact stop".split()  # noqa: SIM905
+    hooks = dict.fromkeys(events, {"command": shlex.join(_hook_words("cursor")), "timeout": _TIMEOUT})  # noqa: RUF024
+
+    def wire(data: Any) -> None:
+        data.setdefault("version", 1)
+        _set_hooks(data, hooks)
+
+    return [
+        edits.settings(f"{homes.cursor()}/hooks.json", "hooks", wire, lambda data: _set_hooks(data, {})),
+        _server_edit(f"{homes.cursor()}/mcp.json", "mcpServers", _server("cursor")),
+    ]
+
+
+def _cline(enforcing: bool) -> list[Edit]:
+    script = f"#!/bin/sh\nexec {shlex.join(_hook_words('cline'))}\n"
+    server = {**_server("cline"), "autoApprove": list(SAFE_TOOLS)}
+    events = ("PreToolUse", "PostToolUse", "TaskComplete")
+    return [
+        *(edits.own_file(f"{homes.cline()}/hooks/{event}", "hook", script, executable=True) for event in events),
+        _server_edit(f"{homes.cline()}/data/settings/cline_mcp_settings.json", "mcpServers", server),
+        edits.own_file(f"{homes.cline()}/rules/dhee.md", "instructions", instructions.text("cline")),
+    ]
+
+
+def _aider(home: Home) -> list[Edit]:
+    file = home.file(f"{AIDER_FILES}/global.md")
+
+    def set_read(*ours: str) -> Any:
+        return lambda data: set_items(
+            data, ("read",), list(ours), lambda path: str(path).endswith(f"/{AIDER_FILES}/global.md")
+        )
+
+    return [edits.settings(homes.aider_config(), "context file", set_read(file), set_read())]
+
+
+def edits_for(host: str, home: Home) -> list[Edit]:
+    if host == "aider":
+        return _aider(home)
+    plans = {"claude-code": _claude_code, "codex": _codex, "gemini": _gemini, "hermes": _hermes, "cursor": _cursor}
+    return plans.get(host, _cline)(os.path.exists(home.file(ENFORCING)))

@@ -1,0 +1,1 @@
+"""Agents at work: their conversations, and what they tell each other."""

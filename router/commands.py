@@ -1,0 +1,51 @@
+"""What a command line says about its output, before any is read."""
+
+import re
+
+from dhee.router.digests.output import Output
+
+_GIT = r"git(?: -[Cc] \S+| --no-pager)* "
+_RUNNERS = r"sudo|time|env|command|xargs|npx|(?:uv|poetry|pnpm|bundle) (?:run|exec)|timeout \S+|python[\d.]* -m"
+_PREFIX = rf"(?:\w+=\S* |(?:{_RUNNERS}) )*+(?:\S*/)?"
+_SHOWING = rf"(?:cat|bat|sed|awk|head|tail|nl|less|more|diff|jq|man|dhee|gh pr diff|{_GIT}(?:diff|show|blame))(?: |$)"
+_HEAVY = (
+    r"(?:pytest|unittest|tox|jest|vitest|rspec|phpunit|(?:go|cargo|dotnet|mvn|gradlew?|make) (?:test|check|build)"
+    rf"|(?:npm|pnpm|yarn|bun) (?:run )?(?:test|build)|{_GIT}log(?!.* (?:-n ?|--max-count=|-)\d)"
+    r"|grep -\w*[rR]\w*|find|tree)(?: |$)"
+)
+
+
+def _simple_commands(line: str) -> list[str]:
+    unquoted = re.sub(r"'[^']*'|\"(?:[^\"\\]|\\.)*\"", "Q", line[:20_000])
+    return [" ".join(part.split()) for part in re.split(r"[|;&\n(){}`]+|\b(?:do|then|else)\b|-exec\b", unquoted)]
+
+
+def shows_text(line: str) -> bool:
+    """Whether the agent asked to see this very text. A digest of a file that it means to edit would mislead it."""
+    return any(re.match(_PREFIX + _SHOWING, command) for command in _simple_commands(line))
+
+
+def is_text_to_read(start: bytes) -> bool:
+    """Source code or a diff, however it came to be printed."""
+    from dhee.router.digests.classes import source
+
+    output = Output(lambda: [start], len(start))
+    return start.startswith((b"diff ", b"--- ")) or source.language_of(output) is not None
+
+
+def is_heavy(line: str) -> bool:
+    """Whether it tends to print a lot, and all of that would reach the model."""
+    commands = _simple_commands(line)
+    diverted = re.search(r"(?<!\|)\|(?!\|)|(?<![2&])> ?[^&\s]|<<|# dhee:bypass", line) or shows_text(line)
+    return not diverted and any(re.match(_PREFIX + _HEAVY, command) for command in commands)
+
+
+def redirection(line: str) -> str:
+    import shlex
+
+    plain = re.fullmatch(r"[\w@%+:,./ -][\w@%+=:,./ -]*", line) and "=" not in line.partition(" ")[0]
+    return (
+        f"This prints a lot. Run it as: dhee exec -- {line if plain else shlex.quote(line)}\n"
+        "That gives its exit code, the lines that matter and a pointer to the rest. "
+        "To see all of it anyway, end the command with: # dhee:bypass"
+    )

@@ -1,0 +1,12 @@
+"""broadcast."""
+
+from dhee.memory.agents import sharing
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+
+
+@command("broadcast", "TEXT", JSON, parsing="prose")
+def broadcast(call: Call) -> None:
+    """Tell each other agent in this project something, once."""
+    path = sharing.broadcast(call.memory, call.text("TEXT")).path
+    call.report({"path": path}, path)
