@@ -84,6 +84,6 @@ class Output:
 
 def _printed_file(command: str) -> str:
     found = re.fullmatch(
-        r"(?:cd \S+ && )?(?:cat|head|tail|sed -n \S+|git show)(?: -n ?\+?\d+| -\d+)? ([^\s|;&<>]+)", command
+        r"(?:cd \S+ && )?(?:cat|head|tail|sed -n \S+|git show(?= \S*:))(?: -n ?\+?\d+| -\d+)? ([^\s|;&<>]+)", command
     )
     return found[1].strip("'\"") if found else ""

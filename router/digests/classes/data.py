@@ -1,18 +1,23 @@
 """JSON, JSON Lines and CSV: their shape, and samples."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
+from dhee.memory.text.secrets import mask
 from dhee.router.digests import lines as reading
-from dhee.router.digests.output import Output, Reading
+from dhee.router.digests.output import NEVER, Output, Reading
 from dhee.store.text import plural, shorten
 
 _LARGEST_PARSED = 8 << 20
 _SAMPLED = 200  # records, or items of a list
 _FIELDS = 12
+_ROWS = 8  # quoted from the top of a table
+_JSON_LINES = 40
 _TYPES = {str: "text", int: "number", float: "number", bool: "boolean", type(None): "null"}
 
 
@@ -45,8 +50,14 @@ def _described(values: Sequence[Any]) -> str:
     return next((shape for shape in shapes if len(shape) <= 420), None) or shorten(_shape(values, 1), 420)
 
 
-def _from_the_top(output: Output, kind: str, facts: list[str]) -> Reading:
-    return Reading(kind, output.head, [-float(number) for number in range(len(output.head))], facts, keeps_spaces=True)
+def _abridged(value: Any, depth: int = 4) -> str:
+    """As JSON, with the first item of each list."""
+    if isinstance(value, dict) and value:
+        fields = [f"{_abridged(key)}: {_abridged(value[key], depth - 1)}" for key in islice(value, depth and _FIELDS)]
+        return "{" + ", ".join(fields + ["…"] * (len(fields) < len(value))) + "}"
+    if isinstance(value, list) and value:
+        return f"[{_abridged(value[0], depth)}{', …' * (len(value) > 1)}]"
+    return json.dumps(shorten(mask(value), 80) if isinstance(value, str) else value, ensure_ascii=False)
 
 
 def _json_lines(output: Output) -> Reading | None:
@@ -70,9 +81,21 @@ def _json(output: Output) -> Reading | None:
     try:
         value = json.loads(text if output.size <= _LARGEST_PARSED else _closed(text[: 1 << 20]))
         part = "" if output.size <= _LARGEST_PARSED else " of its first MiB"
-        return _from_the_top(output, "json", [f"shape{part}: {_described([value])}"])
+        facts = [f"shape{part}: {_described([value])}"]
+        if len(output.head) == 1:  # Its one line could only be clipped.
+            return Reading("json", [], [], [*facts, f"sample: {shorten(_abridged(value), 560)}"])
     except (ValueError, RecursionError):
         return None
+    lines = output.sample.lines
+    margin = re.match(r"\s*", lines[1].text)
+    # What stands beside a long list, such as an error or the next page, is as often below it as above.
+    outermost = re.compile(rf'{margin[0] if margin else ""}"').match
+    scores = [
+        -index / len(lines) if outermost(line.text) else -index - 1.0 if index < _JSON_LINES else NEVER
+        for index, line in enumerate(lines)
+    ]
+    needs = {index: index - 1 for index in range(1, min(len(lines), _JSON_LINES)) if not outermost(lines[index].text)}
+    return Reading("json", lines, scores, facts, keeps_spaces=True, needs=needs)
 
 
 def _closed(start: str) -> str:
@@ -102,10 +125,22 @@ def _table(output: Output) -> Reading | None:
         even = sum(len(row) == len(header) for row in rows) >= 0.9 * len(rows)
         if len(header) > 1 and (named or (is_header and len(rows) > 3 and even and not output.exit_code)):
             columns = [f"{name}: {_column([row[n] for row in rows if len(row) > n])}" for n, name in enumerate(header)]
-            return _from_the_top(
-                output, "csv", [shorten(f"{plural(len(header), 'column')}: {', '.join(columns)}", 420)]
-            )
+            title = f"{_rows(output, delimiter)}{plural(len(header), 'column')}"
+            lines = output.head[: 1 + _ROWS]
+            scores = [-float(index) for index in range(len(lines))]
+            return Reading("csv", lines, scores, [shorten(f"{title}: {', '.join(columns)}", 420)], keeps_spaces=True)
     return None
+
+
+def _rows(output: Output, delimiter: str) -> str:
+    """Not the number of lines, since a quoted cell may hold several."""
+    if output.size > _LARGEST_PARSED:
+        return ""
+    text = io.StringIO(output.start(output.size).decode(errors="replace"), newline="")
+    try:
+        return plural(sum(map(bool, csv.reader(text, delimiter=delimiter))) - 1, "row") + " of "
+    except csv.Error:
+        return ""
 
 
 def _column(cells: list[str]) -> str:

@@ -1,5 +1,6 @@
 """git log, diff and status."""
 
+import math
 import re
 from collections import Counter
 
@@ -9,55 +10,91 @@ from dhee.router.digests.output import NEVER, Output, Reading
 from dhee.store.text import plural
 
 _COMMITS = 60
+_COMMITS_IN_FULL = 5
 _LARGEST_DIFF = 4 << 20  # bytes whose files are counted; the rest is said to be more
 _COMMIT = rb"(?m)^(?:\x1b\[[\d;]*m)?commit [0-9a-f]{7,64}\b.*\n(?:\S.*\n)+\r?\n?.*"
+
+_EDGES = rb"(?:[|/\\_ ]|\x1b\[[\d;]*m)*+"
+_COMMIT_IN_A_GRAPH = rb"(?m)^%b\*%bcommit [0-9a-f]{7,64}\b.*\n(?:%b\w+: .*\n)+%b\r?\n.*" % ((_EDGES,) * 4)
+_DIFF_OPENINGS = ("diff --git ", "diff -", "--- ", "Index: ", "Only in ", "Binary files ", "* Unmerged path ")
+_FILES_QUOTED = 5  # of a diff, whose changed lines are quoted
+_CONFLICTS = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 
 
 def read(output: Output) -> Reading | None:
     first = output.head[0].text
-    if re.match(r"commit [0-9a-f]{7,64}\b", first):
+    if re.match(r"(?:\* +)?commit [0-9a-f]{7,64}\b", first):
         return _log(output)
-    if first.startswith(("diff --git ", "diff -", "--- ", "Index: ")) and output.share("@@ ") > 0:
+    if first.startswith(_DIFF_OPENINGS) and output.share("@@+ ") > 0:
         return _diff(output)
-    if first.startswith(("On branch ", "HEAD detached ")) and output.share(r"\t| +\(use ") > 0.5:
+    if re.match(r"On branch |HEAD detached |(?:interactive )?rebase in ", first) and output.share(r"\t| +\(use ") > 0.5:
         return _status(output)
     if output.share(r"[ MADRCUT?!]{2} \S|## ") > 0.95 and output.share(r"  |\w\w ") < 0.9:
         return _status(output)
-    if output.share(r"[*|/\\ ]*(?:[0-9a-f]{7,40} |$)") > 0.95 and output.share(r"\d+ ") < 0.5:
-        return Reading("git log", output.head, [-float(n) for n in range(len(output.head))], ["newest first"])
+    if output.share(r"[*|/\\_ ]*(?:(?:[0-9a-f]{7,16}|[0-9a-f]{40}) \S|$)") > 0.95 and output.share(r"\d+ ") < 0.5:
+        total = sum(len(re.findall(rb"(?m)^.*?[0-9a-f]{7}", data)) for _, data in output.in_whole_lines())
+        scores = [-float(n) for n in range(len(output.head))]
+        return Reading("git log", output.head, scores, [_counted(total, output)], keeps_spaces=True)
     return None
 
 
+def _counted(commits: int, output: Output) -> str:
+    order = ", oldest first" if "--reverse" in output.command else ", newest first"
+    return plural(commits, "commit") + order * (commits > 1)
+
+
 def _log(output: Output) -> Reading:
-    """The newest commits: their ids and subjects, and for the first, who made it and when."""
+    """The first commits: their ids, subjects and sizes; for the very first, who made it; and then their other lines."""
     commits: list[list[Line]] = []
     total = 0
+    is_graph = output.head[0].text.startswith("*")
     for number, data in output.in_whole_lines():
-        total += sum(map((b"\n" + data).count, (b"\ncommit ", b"\n\x1b[33mcommit ")))
+        if is_graph:
+            total += len(re.findall(rb"(?m)^%b\*%bcommit [0-9a-f]{7}" % (_EDGES, _EDGES), data))
+        else:
+            total += sum(map((b"\n" + data).count, (b"\ncommit ", b"\n\x1b[33mcommit ")))
         done = 0
-        for found in re.finditer(_COMMIT, data) if len(commits) < _COMMITS else ():
+        for found in re.finditer(_COMMIT_IN_A_GRAPH if is_graph else _COMMIT, data) if len(commits) < _COMMITS else ():
             number += data.count(b"\n", done, found.start())
             done = found.start()
-            commits.append(reading.split(found[0], number))
+            commits.append([line for line in reading.split(found[0], number) if line.text.strip("|/\\_ ")])
             if len(commits) == _COMMITS:
                 break
     if total == 1 and any(line.text.startswith("diff --git ") for line in output.head):
         return _diff(output)
     lines: list[Line] = []
-    scores, needs = [], {}
+    scores = []
+    needs: dict[int, int] = {}
     for rank, commit in enumerate(commits):
-        needs[len(lines) + len(commit) - 1] = len(lines)
+        start = len(lines)
+        end = commits[rank + 1][0].number if rank + 1 < len(commits) else math.inf
+        rest = [line for line in output.head if commit[-1].number < line.number < end]
+        rest = [
+            line
+            for line in rest
+            if re.match(r"[|/\\ ]*(?:    \w|diff --git |\S+ +\| +\d+ ?[-+]*$|\d+ files? ch)", line.text)
+        ]
         lines += commit
         scores += [NEVER, *[-0.5 - 20.0 * rank] * (len(commit) - 2), -rank]
-    return Reading("git log", lines, scores, [f"{plural(total, 'commit')}, newest first"], needs=needs)
+        for step, line in enumerate(rest if total <= _COMMITS_IN_FULL else [*filter(_is_size, rest)]):
+            lines.append(line)
+            scores.append(-rank - 0.5 if _is_size(line) else -20.0 - step)
+        needs |= dict.fromkeys(range(start + 1, len(lines)), start)
+    return Reading("git log", lines, scores, [_counted(total, output)], needs=needs)
+
+
+def _is_size(line: Line) -> bool:
+    return bool(re.match(r"[|/\\ ]*\d+ files? changed", line.text))
 
 
 def _diff(output: Output) -> Reading:
     """What changed in each file, and then the first changed lines of each."""
     changes: dict[str, Counter[str]] = {}
-    lines, scores = [], []
+    lines: list[Line] = []
+    scores, needs = [], {}
     data = output.start(_LARGEST_DIFF)
     name, in_hunk, previous = "", False, ""
+    columns, hunk = 1, 0
     texts = reading.visible(data).split("\n")
     for number, (text, following) in enumerate(zip(texts, [*texts[1:], ""], strict=True), 1):
         points = NEVER
@@ -68,22 +105,32 @@ def _diff(output: Output) -> Reading:
             changes.setdefault(name, Counter())
             points = 1 - len(changes) / 3
         elif text.startswith("@@"):
-            in_hunk = True
-        elif in_hunk and name and text[:1] in ("+", "-"):
-            changes[name][text[0]] += 1
-            points = 0.9 - len(changes) / 3 - changes[name].total() / 4 if text[1:].strip() else NEVER
+            in_hunk, columns = True, len(text) - len(text.lstrip("@")) - 1  # A merge has a column for each parent.
+            if len(changes) <= _FILES_QUOTED and len(lines) < 2000:
+                hunk = len(lines)
+                lines += reading.split(text.encode(), number)
+                scores.append(NEVER)
+        elif text.startswith(("Only in ", "Binary files ", "* Unmerged path ", "rename from ", "deleted file ")):
+            points = 0.95 - len(changes) / 3 if text[0] in "rd" else 0.5
+        elif in_hunk and name and (mark := text[:columns].strip()[:1]) in ("+", "-"):
+            changes[name][mark] += 1
+            if len(changes) <= _FILES_QUOTED and re.search(r"\w|<{7}|={7}", text):
+                points = 0.9 - len(changes) / 3 - changes[name].total() / 4
+                needs[len(lines)] = hunk
         elif not name and (text.startswith("commit ") or (text.startswith("    ") and not previous)):
             points = 2.0 if number < 8 else NEVER
         if points > -40:
             lines += (quoted := reading.split(text.encode(), number))
             scores += [points] * len(quoted)
+        else:
+            needs.pop(len(lines), None)
         previous = text
     total = sum(changes.values(), Counter[str]())
     largest = sorted(changes.items(), key=lambda item: -item[1].total())[:8]
     more = " in its first 4 MiB" * (len(data) < output.size)
     facts = [f"{plural(len(changes), 'file')} changed{more}, +{total['+']:,} -{total['-']:,}"]
     facts += [f"{name} +{count['+']} -{count['-']}" for name, count in largest if len(changes) > 1]
-    return Reading("diff", lines, scores, facts, keeps_spaces=True)
+    return Reading("diff", lines, scores, facts, keeps_spaces=True, needs=needs)
 
 
 def _file_named(header: str) -> str:
@@ -100,11 +147,21 @@ def _status(output: Output) -> Reading:
     for line in output.sample.lines:
         short = re.match(r"([ MADRCUT?!]{2}) \S", line.text)
         if short or line.text.startswith("\t"):
-            state = f"'{short[1]}'" if short else section
-            counts[state] += 1
-            scores.append((5 if "nmerged" in state or (short and "U" in state) else 0) - counts[state] / 2)
+            states = _states(short[1]) if short else [section]
+            counts.update(states)
+            scores.append(5 * states[0].startswith("unmerged") - min(counts[state] for state in states) / 2)
         else:
             section = line.text.rstrip(":").lower() if line.text.endswith(":") else section
             scores.append(NEVER if line.text.lstrip().startswith("(") or "(use " in line.text[-60:] else 6.0)
-    facts = ["; ".join(f"{state}: {count:,}" for state, count in counts.items())] * output.sample.whole
-    return Reading("git status", output.sample.lines, scores, facts)
+    ordered = sorted(counts.items(), key=lambda item: not item[0].startswith("unmerged"))
+    facts = ["; ".join(f"{state}: {count:,}" for state, count in ordered)] * output.sample.whole
+    # In the short form only its column tells a staged change from one that is not.
+    return Reading("git status", output.sample.lines, scores, facts, keeps_spaces=not section)
+
+
+def _states(code: str) -> list[str]:
+    if code in _CONFLICTS:
+        return ["unmerged"]
+    if code in ("??", "!!"):
+        return ["untracked" if code == "??" else "ignored"]
+    return [state for state, mark in zip(("staged", "not staged"), code, strict=True) if mark != " "] or ["unchanged"]

@@ -11,7 +11,8 @@ _TROUBLE = r"(?i)\b(?:error|exception|fail(?:s|ed|ure)?|bug|broken|cannot|could 
 
 def read(output: Output) -> Reading | None:
     named = output.file.lower().endswith((".md", ".mdc", ".mdx", ".markdown"))
-    looks_so = output.share(r"#{2,4} \w") * len(output.head) >= 3 and output.share(r"#|[-*|>`]|\d+\. |\w+ \w+ ") > 0.6
+    sections = round(output.share(r"#{2,4} \w") * len(output.head)) + 2 * bool(re.match(r"# \w", output.head[0].text))
+    looks_so = sections >= 3 and output.share(r"#|[-*|>`]|\d+\. |[\w`]\S* \S+ \w") > 0.6
     return outline(output) if named or (looks_so and not output.file and not output.exit_code) else None
 
 
@@ -35,12 +36,13 @@ def _levels(output: Output) -> dict[int, int]:
 def outline(output: Output) -> Reading:
     """The headings, and then the first line under each."""
     levels = _levels(output)
-    scores, under = [], 2
+    scores, under, fenced = [], 2, False
     for line in output.sample.lines:
+        fenced = line.number not in levels and fenced != line.text.lstrip().startswith(("```", "~~~"))
         if line.number in levels:
             scores.append(-float(levels[line.number]))
         else:
-            is_text = re.search(r"\w.*\w", line.text) and not line.text.startswith("```")
+            is_text = re.search(r"\w.*\w", line.text) and not fenced
             scores.append(-under - 2 - len(scores) / 1000 if is_text else NEVER)
         under = levels.get(line.number, under + 3)
     return Reading("markdown", output.sample.lines, scores, [plural(len(levels), "heading")])

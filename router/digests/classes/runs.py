@@ -6,8 +6,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from dhee.router.digests import scoring
+from dhee.router.digests.classes import diagnostics, pairing
 from dhee.router.digests.lines import Line
 from dhee.router.digests.output import NEVER, Output, Reading
+from dhee.store.text import plural
 
 
 class Kind(NamedTuple):
@@ -16,19 +18,21 @@ class Kind(NamedTuple):
     command: str
     summary: str  # lines of totals; the last few are always quoted
     telling: str = "(?!)"  # lines that name a failure or its place
-    noise: str = "(?!)"
+    noise: str = "(?!)"  # lines that are never quoted
 
 
-_DIAGNOSTIC = r"(?:\S+\.\w+(?::\d+(?::\d+)?:|\(\d+,\d+\):) |\s*--> \S+:\d+|\s+\d+:\d+ +(?:error|warning) )"
-_EXCEPTION = r"(?:E +|Uncaught )?(?:[\w.]*(?:Error|Exception)\b(?::|$)|[a-z_]+(?:\.\w+)*\.[A-Z][a-z]+[A-Z]\w+: )"
+_DIAGNOSTIC = r"(?:\S+\.\w+(?::\d+(?::\d+)?(?::| -)|\(\d+,\d+\):) |\s*--> \S+:\d+|\s+\d+:\d+ +(?:error|warning) )"
 KINDS = (
     Kind(
         "pytest",
-        r"= test session starts =|= short test summary info =|\n\d+ (?:passed|failed).* in \d+\.\d+s",
+        r"= test session starts =|= short test summary info =|\n\d+ (?:passed|failed).* in \d+\.\d+s"
+        r"|Error while loading conftest",
         r"pytest|py\.test",
         r"=* ?(?:\d+ (?:passed|failed|errors?|skipped|deselected|warnings?)|no tests ran).* in \d",
         r"(?:FAILED|ERROR) \S|E   |\S+\.py:\d+: (?:in |\w*(?:Error|Exception))",
-        r"\S+ [.sxF]+ *(?:\[ *\d+%\])?$|[.sxF]+ +\[|.* PASSED|(?:_ ){9}|=+ (?:FAILURES|short test)|self = ",
+        r"\S+ [.sxFE]+ *(?:\[ *\d+%\])?$|[.sxFE]+ +\[|.* PASSED|(?:_ ){9}|=+ (?:FAILURES|ERRORS|short test|test sess)"
+        r"|self = |E?[\s^~]*$|E .*(?:[Uu]se '?-v+'? to|where <(?:function|class|module))"
+        r"|(?:platform|plugins:|rootdir:) ",
     ),
     Kind(
         "unittest",
@@ -40,38 +44,48 @@ KINDS = (
     ),
     Kind(
         "jest",
-        r"\nTest Suites: .*total|\n +Test Files .*\(\d+\)",
-        r"jest|vitest",
-        r"(?:Test Suites|Tests): |\s*(?:Test Files|Tests|Errors) {2,}\S",
-        r"\s*(?:● (?!Console)|FAIL |Expected|Received|> \d+ \||❯ \S+:\d+|\w*Error: )",
-        r"\s*(?:PASS |[✓√] |⎯+\[|\|? *\^$)",
+        r"\nTest Suites: .*total",
+        r"\bjest\b",
+        r"(?:Test Suites|Tests): ",
+        r"\s*(?:● (?!Console)|FAIL |Expected|Received|> \d+ \||\w*Error: |[-+] )",
+        r"\s*(?:PASS |[✓√] |\d* *\||Snapshots: |Time: |Ran all test)",
+    ),
+    Kind(
+        "vitest",
+        r"\n +Test Files .*\(\d+\)",
+        r"\bvitest\b",
+        r"\s*(?:Test Files|Tests|Errors) {2,}\S",
+        r"\s*(?:FAIL |\w*Error: |[-+] )",
+        r"\s*(?:[✓√] |⎯+\[|\| *\^$|Start at |Duration |RUN )",
     ),
     Kind(
         "go test",
         r"(?:^|\n)(?:--- (?:FAIL|PASS): |(?:ok  |FAIL)\t\S+[\t ])",
-        r"go test",
-        r"(?:ok  |FAIL)\t",
+        r"\bgo test",
+        r"FAIL\t",
         r"\s*--- FAIL|\s+\S+_test\.go:\d+: |panic: |\S+\.go:\d+:\d+: ",
-        r"\s*(?:=== (?:RUN|PAUSE|CONT)|--- PASS)|FAIL$",
+        r"\s*(?:=== (?:RUN|PAUSE|CONT|NAME)|--- PASS)|(?:FAIL|PASS)$|(?:ok  |\?   )\t"
+        r"|(?:created by )?testing\.|panic\(",
     ),
     Kind(
         "cargo test",
         r"\ntest result: (?:ok|FAILED)\. ",
         r"cargo (?:test|nextest)",
         r"test result: (?:FAILED|ok\. [1-9])",
-        r"thread .* panicked|assertion|\s+(?:left|right): |error(?:\[E\d+\])?: |\s*--> ",
-        r"test .* \.\.\. (?:ok|ignored)|note: run with|failures:",
+        r"thread .* panicked|assertion|\s+(?:left|right): |error(?:\[E\d+\])?: ",
+        r"test .* \.\.\. (?:ok|ignored)|note: .*RUST_BACKTRACE|failures:|stack backtrace:"
+        r"|\s+\d+: (?:<|\S+::)|\s+Compiling |\s*\|$",
     ),
     Kind(
         "install",
         r"(?:^|\n)(?:Collecting \S|Requirement already|added \d+ packages?|Resolved \d+ packages?"
-        r"|Reading package lists)",
-        r"\b(?:pip3?|npm|pnpm|yarn|apt|apt-get|uv|brew|gem|bundle|poetry|conda) (?:install|add|ci|i|sync)\b",
+        r"|Reading package lists|Processing \S+\n|npm (?:error|ERR!) code E(?!LIFE)[A-Z\d]+\n)",
+        r"\b(?:pip3?|npm|pnpm|yarn|apt|apt-get|uv|brew|gem|bundle|poetry|conda)(?: -\S+)* (?:install|add|ci|i|sync)\b",
         r"Successfully installed|(?:added|changed|removed|Installed) \d+ package|up to date|\d+ upgraded"
         r"|(?:found )?\d+ .*vulnerab",
         r"(?:ERROR|E|error): |npm (?:error|ERR!) (?:code|40\d|notarget)",
         r"\s*(?:Collecting|Downloading|Using cached|Requirement already|Get:\d|Unpacking|Preparing"
-        r"|Selecting|Setting up)",
+        r"|Selecting|Setting up|Inst |Conf |Looking in |━|\^+$|npm (?:error|ERR!)$)",
     ),
     Kind(
         "build",
@@ -84,38 +98,101 @@ KINDS = (
         r"\s*\|[\s^~|-]*$|\s*Compiling ",
     ),
 )
+_INSTALL, _BUILD = KINDS[-2:]
 _OTHER = Kind("log", "", "", "(?!)")
 _SUMMARIES = 3
 _WORTH_QUOTING = 0.5  # in a run of a known kind that passed
-_TELLING, _NOISE = 2.0, -4.0
+_TELLING, _SAID_BEFORE = 2.0, -1.5
 
 
 def read(output: Output) -> Reading:
     lines = output.sample.lines
-    text = "\n".join(line.text for line in lines)
-    kind = next((k for k in KINDS[:-2] if re.search(k.signature, text)), None)
-    kind = kind or next((k for k in KINDS if re.search(k.command, output.command)), None)
-    # Installing and compiling are also the first steps of longer jobs, so their signs count only near the end.
-    kind = kind or next((k for k in reversed(KINDS[-2:]) if re.search(k.signature, text[-3000:])), _OTHER)
+    kind = _kind_of(output)
     passed = output.exit_code == 0
     scores = scoring.score(lines, passed=passed)
-    telling, noise, summary = (re.compile(p).match for p in (kind.telling, kind.noise, kind.summary))
-    scores = [
-        points + _TELLING * bool(telling(line.text)) + _NOISE * bool(noise(line.text))
-        for points, line in zip(scores, lines, strict=True)
-    ]
-    summaries = [index for index, line in enumerate(lines) if summary(line.text)][-_SUMMARIES:]
-    if passed and summaries:
+    if kind.name in ("build", "log") or not any(re.match(kind.summary, line.text) for line in lines):
+        found = diagnostics.parse(lines)
+        if _is_only_a_build(output, found):
+            return diagnostics.read(output, found, scores, _summaries(lines, _BUILD))
+    needs = pairing.places(lines)
+    if kind is not _OTHER:
+        _weigh(lines, scores, kind)
+    summaries = _summaries(lines, kind)
+    facts = _totals(kind, lines, output.exit_code) if output.sample.whole else []
+    if passed and (summaries or facts):
         scores = [points if points >= _WORTH_QUOTING else NEVER for points in scores]
     elif not output.exit_code and max(scores, default=0) < 2 * _TELLING:
         _favour_the_ends(scores)
-    best = max(scores, default=0.0)
+    best = max([0.0, *scores])
     for index in summaries:
-        scores[index] = max(best, 0.0) + (1 if len(lines[index].text) < 200 else -1)
+        scores[index] = best + (1 if len(lines[index].text) < 200 else -1)
     _favour_the_last_exception(lines, scores, best)
-    return Reading(
-        kind.name, lines, scores, _by_file(lines) if kind.name == "build" else (), is_log=True, needs=_places(lines)
-    )
+    return Reading(kind.name, lines, scores, facts, is_log=True, needs=needs)
+
+
+def _kind_of(output: Output) -> Kind:
+    text = "\n".join(line.text for line in output.sample.lines)
+    kind = next((k for k in KINDS[:-2] if re.search(k.signature, text)), None)
+    kind = kind or next((k for k in KINDS if re.search(k.command, output.command)), None)
+    # Installing and compiling are also the first steps of longer jobs, so their signs count only near the end,
+    kind = kind or next((k for k in reversed(KINDS[-2:]) if re.search(k.signature, text[-3000:])), None)
+    if kind is None:  # or if little else is there.
+        chores = sum(bool(re.match(_INSTALL.noise, line.text)) for line in output.sample.lines)
+        if 2 * chores > len(output.sample.lines) and re.search(_INSTALL.signature, text[:300]):
+            return _INSTALL
+    return kind or _OTHER
+
+
+def _is_only_a_build(output: Output, found: list[diagnostics.Diagnostic]) -> bool:
+    """In a longer job, what the compiler said need not be why it failed."""
+    if re.search(_BUILD.command, output.command) and not re.search(r"\btest|make check|&&.*\./", output.command):
+        return bool(found)
+    # A program may open each line of its log with a place, too.
+    is_plausible = output.exit_code != 0 or all(each.is_warning for each in found)
+    return is_plausible and 2 * diagnostics.coverage(found) > len(output.sample.lines)
+
+
+def _summaries(lines: list[Line], kind: Kind) -> list[int]:
+    summary = re.compile(kind.summary).match
+    return [index for index, line in enumerate(lines) if summary(line.text)][-_SUMMARIES:]
+
+
+def _weigh(lines: list[Line], scores: list[float], kind: Kind) -> None:
+    telling, noise = re.compile(kind.telling).match, re.compile(kind.noise).match
+    said: Counter[str] = Counter()
+    for index, line in enumerate(lines):
+        if noise(line.text) or pairing.is_in_a_library(lines, index):
+            scores[index] = NEVER
+        elif telling(line.text):
+            # One fault fails every case of a parametrised test. Another fault is worth more than its next case.
+            said[alike := scoring.shape(line.text.replace("-", ""))] += 1
+            scores[index] += _TELLING + _SAID_BEFORE * math.log(said[alike])
+        if line.text.lstrip().startswith("--- PASS"):  # What a Go test logs looks the same whether it fails or not.
+            above = index - 1
+            while above >= 0 and re.match(r"\s+\S+\.go:\d+: ", lines[above].text):
+                scores[above], above = NEVER, above - 1
+
+
+def _totals(kind: Kind, lines: list[Line], exit_code: int | None) -> list[str]:
+    """For tools that give no total over their packages. None that would make a failed run look green."""
+    text = "\n".join(line.text for line in lines)
+    counts = {}
+    if kind.name == "go test":
+        for title, marks in (("packages", ("FAIL\t", "ok  \t")), ("tests", ("--- FAIL", "--- PASS"))):
+            counts[title] = [f"\n{text}".count(f"\n{mark}") for mark in marks]
+        if "=== RUN" not in text:  # Without -v, passing tests are not named.
+            del counts["tests"]
+    elif kind.name == "cargo test":
+        results = re.findall(r"(?m)^test result: \w+\. (\d+) passed; (\d+) failed", text)
+        if sum(result != ("0", "0") for result in results) > 1:
+            counts["tests"] = [sum(int(result[column]) for result in results) for column in (1, 0)]
+    elif kind.name == "install" and not exit_code and (present := text.count("Requirement already satisfied")):
+        return [f"{plural(present, 'requirement')} already satisfied"]
+    return [
+        f"{title}: {failed:,} failed, {passed:,} passed"
+        for title, (failed, passed) in counts.items()
+        if failed or (passed and not exit_code)
+    ]
 
 
 def _favour_the_ends(scores: list[float]) -> None:
@@ -127,34 +204,6 @@ def _favour_the_ends(scores: list[float]) -> None:
 def _favour_the_last_exception(lines: list[Line], scores: list[float], best: float) -> None:
     """A program that dies prints its exception last, below frames that each look more like a failure."""
     for index in reversed(range(max(0, len(lines) - 25), len(lines))):
-        if re.match(_EXCEPTION, lines[index].text):
+        if re.match(pairing.EXCEPTION, lines[index].text.lstrip()):
             scores[index] = max(scores[index], best + 0.5)
             return
-
-
-def _places(lines: list[Line]) -> dict[int, int]:
-    """Pairs each message with the line that says where it is, for tools that print the two apart."""
-    needs = {}
-    frame = file = None
-    for index, line in enumerate(lines):
-        text = line.text.lstrip()
-        if text.startswith("--> ") and index:
-            needs[index], needs[index - 1] = index - 1, index
-        elif re.match(r'File ".*", line \d|\S+\.py:\d+: in ', text):
-            frame = index
-        elif frame is not None and re.match(_EXCEPTION, line.text):
-            if index - frame < 5:
-                needs[index] = frame
-            frame = None
-        elif re.fullmatch(r"\S*/\S+\.\w+", line.text):
-            file = index
-        elif file is not None and re.match(r"\d+:\d+ +(?:error|warning) ", text):
-            needs[index] = file
-    return needs
-
-
-def _by_file(lines: list[Line]) -> list[str]:
-    places = (re.match(r"\s*(?:--> )?(\S+\.\w+)[:(]\d", line.text) for line in lines if "note:" not in line.text)
-    files = Counter(place[1] for place in places if place)
-    most = ", ".join(f"{name} {count}" for name, count in files.most_common(3))
-    return [f"{files.total():,} places in {len(files):,} files; most in {most}"] if len(files) > 3 else []
