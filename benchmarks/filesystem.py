@@ -56,12 +56,13 @@ def main() -> None:
         compare("ls -l on the mount", times["mount"], times["native"], "native")
 
         null.mkdir()
+        rounds = 5 if count < 50_000 else 2
         argv = [sys.executable, str(Path(__file__).with_name("null_fs.py")), str(native), str(null)]
         with subprocess.Popen(argv, stdout=subprocess.PIPE) as floor:
             try:
                 assert floor.stdout and floor.stdout.readline()
-                assert len({run([*grep, "-h", folder]).count(b"\n") for folder in (native, null, mount)}) == 1
-                times = race({"native": [*grep, native], "null": [*grep, null], "mount": [*grep, mount]}, 5)
+                assert len({run([*grep, "-h", folder / "000"]) for folder in (native, null, mount)}) == 1
+                times = race({"native": [*grep, native], "null": [*grep, null], "mount": [*grep, mount]}, rounds)
             finally:
                 run(["fusermount3", "-uz", null])
         compare("grep -r on the mount", times["mount"], times["null"], "the do-nothing filesystem")

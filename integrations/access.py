@@ -37,8 +37,8 @@ class Access:
         self.db = Database(self.home.file(FILE_NAME))
         self.db.after_commit = self._committed
         self._exports_stale = False
-        # A library must not leave a process behind.
-        self.models = SharedModels(self.home, self.db, start=door != "python", download=door != "hook")
+        # A library must not leave a process behind, and a hook leaves starting the daemon to its errand.
+        self.models = SharedModels(self.home, self.db, start=door not in ("python", "hook"), download=door != "hook")
 
     def _committed(self) -> None:
         self._exports_stale = True

@@ -39,6 +39,10 @@ def hosted_embedder(settings: Settings) -> "Endpoint | None":
     return Endpoint(settings.embedder_url, settings.embedder) if settings.embedder_url else None
 
 
+class _Rejected(ModelUnavailable):
+    """The endpoint works, and does not take this input."""
+
+
 class Endpoint:
     def __init__(self, url: str, model: str, key_variable: str = "", provider: str = "") -> None:
         self.url = url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
@@ -48,7 +52,18 @@ class Endpoint:
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> "list[Floats]":
         batches = (texts[start : start + _TEXTS_A_REQUEST] for start in range(0, len(texts), _TEXTS_A_REQUEST))
-        return [vector for batch in batches for vector in self._request(batch, queries)]
+        return [vector for batch in batches for vector in self._insist(batch, queries)]
+
+    def _insist(self, texts: Sequence[str], queries: bool) -> "list[Floats]":
+        """One text that the model will not take, as too long, must not hold up all that is behind it."""
+        try:
+            return self._request(texts, queries)
+        except _Rejected:
+            if len(texts) > 1:
+                return [vector for text in texts for vector in self._insist([text], queries)]
+            if len(texts[0]) > 16:
+                return self._insist([texts[0][: len(texts[0]) // 4]], queries)
+            raise
 
     def _request(self, texts: Sequence[str], queries: bool) -> "list[Floats]":
         import numpy as np
@@ -85,7 +100,8 @@ class Endpoint:
                 )
             if reply.status != 200:
                 said = reply.data.decode(errors="replace").replace(key or "\0", "[key]")
-                raise ModelUnavailable(f"{self.url} answered {reply.status}: {shorten(mask(said), 200)}")
+                failure = _Rejected if reply.status in (400, 413, 422) else ModelUnavailable
+                raise failure(f"{self.url} answered {reply.status}: {shorten(mask(said), 200)}")
             rows = sorted(reply.json()["data"], key=lambda row: row.get("index", 0))
             matrix = np.array([row["embedding"] for row in rows], np.float32)
         except urllib3.exceptions.HTTPError as error:

@@ -11,14 +11,10 @@ from dhee.memory.text import capture
 from dhee.memory.text.names import slug
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Refused
-from dhee.store.search import terms
 from dhee.store.text import fingerprint
 
 # Words whose presence changes no fact. Negations, numbers and words of order or direction are not among them.
-_FILLER = frozenset(
-    """a an the is are am be do does we i our my you your user user's users this that it its please just really also
-    always should must here note remember for in on at with of""".split()  # noqa: SIM905
-)
+_FILLER = frozenset("a an the is are we i our my please just really also always".split())  # noqa: SIM905
 _LONGEST_COMPARED = 200  # words; a longer text repeats another only word for word
 
 
@@ -50,10 +46,10 @@ def remember(
             return Remembered(learnings.propose(memory, text, kind="memory", scope=scope, supersedes=supersedes), True)
         project = None if everywhere else memory.own_project()
         folder = places.notes_folder(project and project.name) + (places.REMINDERS if reminder is not None else "")
-        origin = _gist(memory, text, folder)
+        origin = _gist(text, folder)
         known = memory.documents.by_origin(origin, project and project.id)
         # What is superseded is replaced even if it reads the same: the new wording is the point.
-        if known and known.live and known != supersedes and _gist(memory, memory.text(known), known.folder) == origin:
+        if known and known.live and known != supersedes and _gist(memory.text(known), known.folder) == origin:
             if memory.documents.read(known) != data:
                 writer.step = writer.step._replace(reason=f"said again as: {text}")
             note, new = writer.update(known, known._replace(at=writer.step.at)), False
@@ -70,20 +66,19 @@ def remember(
         return Remembered(note, new)
 
 
-def _gist(memory: Memory, text: str, folder: str) -> str:
-    """The same for two texts that differ only in case, endings, filler, or which clause comes first.
+def _gist(text: str, folder: str) -> str:
+    """The same for two texts that differ only in case, filler, a final s, or in "For X, do Y" against "Do Y for X".
 
     No model is asked: to one, "Flask over FastAPI" is "FastAPI over Flask", and a wrong merge would lose a fact.
     """
-    text = re.sub(r"(?i)\bcan(?:no|['’])t\b", "can not", text)
-    pieces = re.sub(r"(?i)n['’]t\b", " not", text).split()
-    if len(pieces) <= _LONGEST_COMPARED and "\n" not in text.strip():
-        bare = [piece.strip('"“”()').rstrip(".,;:!。！") or piece for piece in pieces]
-        # A capital that stands alone or in a row is a name: plan A, the IT team.
-        kept = [
-            word for n, word in enumerate(bare) if word.lower() not in _FILLER or (n and word.isupper() and word != "I")
-        ]
-        words = [" ".join(terms.stems(memory.db, word)) if word.isascii() and word.isalpha() else word for word in kept]
-        pieces = min((words[n:] + words[:n] for n in range(len(words) if len(words) > 2 else 1)), default=[]) or pieces
+    text = re.sub(r"(?i)n['’]t\b", " not", re.sub(r"(?i)\bcan(?:no|['’])t\b", "can not", text.strip()))
+    pieces = text.split()
+    if len(pieces) <= _LONGEST_COMPARED and "\n" not in text:
+        text = re.sub(r"(?i)^(?:remember|note)(?: that|:) ", "", text)
+        text = re.sub(r"(?i)^((?:for|in|on|when|before|after|if) [^,]+), ([^,]+)$", r"\2 \1", text)
+        bare = [piece.strip('"“”()').rstrip(".,;:!。！") or piece for piece in text.split()]
+        # Capitals after the start are a name: plan A, the IT team.
+        kept = [w for n, w in enumerate(bare) if w.lower() not in _FILLER or (n and w.isupper() and w != "I")]
+        pieces = [re.sub(r"(?<=\w{2}[^ps])s$", "", word.lower()) if word.isalpha() else word for word in kept] or pieces
     kind = "reminder" if folder.endswith(places.REMINDERS) else "said"
     return f"{kind}:{fingerprint(' '.join(pieces).encode()).hex()[:20]}"

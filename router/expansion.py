@@ -12,6 +12,7 @@ from dhee.store.errors import Invalid, NotFound, StoreError, UsageError
 from dhee.store.pointers import Pointer
 from dhee.store.text import count_tokens, shorten, suggestion
 
+_WIDE = 600  # characters shown of a long line in a search
 _AROUND = 2  # lines shown on each side of a match
 
 
@@ -38,7 +39,7 @@ def log(memory: Memory, names: Iterable[str], tokens: int) -> None:
 
 def expand(memory: Memory, name: str, *, lines: str = "", pattern: str = "", symbol: str = "", room: int) -> str:
     """Numbered lines, in at most `room` characters: of a range, of a definition or section, or around matches."""
-    from dhee.memory.text.secrets import mask
+    from dhee.memory.text.secrets import mask_output
 
     named = re.search(r"[A-Z]-[0-9a-f]{10}", name)
     pointer = pointers.find(memory.db, named[0]) if named else None
@@ -61,7 +62,7 @@ def expand(memory: Memory, name: str, *, lines: str = "", pattern: str = "", sym
             break
         shown.append(line)
         room -= len(line) + 1
-    text = mask("\n".join(shown)) or ("No line matches." if pattern else "No lines there.")
+    text = mask_output("\n".join(shown)) or ("No line matches." if pattern else "No lines there.")
     log(memory, [pointer.name], count_tokens(text))
     return text
 
@@ -103,14 +104,19 @@ def _around_matches(lines: Iterator[tuple[int, str]], pattern: str) -> Iterator[
     before: list[tuple[int, str]] = []
     after = 0
     for line in lines:
-        if search(line[1]):
-            yield from (*before, line)
+        if found := search(line[1]):
+            start = max(0, found.start() - _WIDE // 2) if len(line[1]) > _WIDE else 0
+            yield from (*before, (line[0], "…" * bool(start) + _narrow(line[1][start:])))
             before, after = [], _AROUND
         elif after:
             after -= 1
-            yield line
+            yield line[0], _narrow(line[1])
         else:
-            before = [*before[1 - _AROUND :], line]
+            before = [*before[1 - _AROUND :], (line[0], _narrow(line[1]))]
+
+
+def _narrow(text: str) -> str:
+    return text[:_WIDE] + "…" * (len(text) > _WIDE)
 
 
 def _symbol(memory: Memory, pointer: Pointer, wanted: str) -> list[tuple[int, int]]:

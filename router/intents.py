@@ -6,7 +6,7 @@ import re
 from dhee.store.calls import Bucket
 
 _BY_KIND = {
-    "test": ("pytest", "unittest", "jest", "go test", "cargo test"),
+    "test": ("pytest", "unittest", "jest", "vitest", "go test", "cargo test"),
     "build": ("build", "install"),
     "data": ("json", "jsonl", "csv"),
     "doc": ("markdown", "report"),

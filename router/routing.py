@@ -24,7 +24,7 @@ TOTAL = 1 << 30
 HOST_LIMITS = {"bash": 7_500, "grep": 7_500, "agent": 7_500, "read": 25_000}
 _LETTERS = {"bash": "B", "read": "R", "grep": "G", "agent": "A"}
 _COMPARED = 512 * 1024  # bytes; a longer output is the same as another only byte for byte
-_TIMES = rb"\d[\d.]* ?(?:m?s|secs?|seconds)\b|\d:\d\d:\d\d[\d.,]*|0x[0-9a-f]{6,}"
+_TIMES = rb"(?i)(?:\bin|took|time:?|elapsed:?|duration|\(|\t) ?\d[\d.]* ?(?:m?s|secs?|seconds)\b|\d:\d\d:\d\d[\d.,]*"
 
 
 class Request(NamedTuple):
@@ -61,8 +61,11 @@ def keep(memory: Memory, data: bytes, command: str) -> str:
         return paths.join(places.POINTERS, _store(memory, "X", spool.blocks(), command, None).name)
 
 
-def route(memory: Memory, spool: Spool, request: Request) -> Routed:
-    """The pointer is stored first. If it cannot be, the digest says so: the command has run, and its result counts."""
+def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None = None) -> Routed:
+    """The pointer is stored first. If it cannot be, the digest says so: the command has run, and its result counts.
+
+    Of a part of a file, the `whole` is stored, so that the digest's line numbers hold behind its pointer too.
+    """
     check_budget(request.budget)
     command = valid(request.command).strip()
     output = Output(
@@ -75,7 +78,7 @@ def route(memory: Memory, spool: Spool, request: Request) -> Routed:
     )
     raw = -(-spool.received * count_tokens(_text(start := output.start(_COMPARED))) // max(len(start), 1))
     try:
-        pointer = _store(memory, _LETTERS[request.tool], spool.blocks(), command, request.exit_code)
+        pointer = _store(memory, _LETTERS[request.tool], (whole or spool).blocks(), command, request.exit_code)
     except StoreError as error:
         frame = Frame(_status(request), "", "", f"not kept: {str(error).rpartition(': ')[2].partition(';')[0]}")
         made = digest(
@@ -87,7 +90,7 @@ def route(memory: Memory, spool: Spool, request: Request) -> Routed:
     frame = Frame(_status(request), pointer.name, _way_to_more(memory, pointer.name, request.mount))
     previous = calls.last(memory.db, pointer.project, key) if key else None
     if previous and (previous.outcome, previous.exit) == (outcome, request.exit_code):
-        frame = frame._replace(remark="output unchanged since the last run")
+        frame = frame._replace(remark="output unchanged since the last run, times aside")
     passing = (
         _last_passing(memory, pointer.project, key) if key and not (frame.remark and request.exit_code == 0) else None
     )

@@ -87,6 +87,9 @@ def _follow(
             give_up = min(give_up, now + _LINGER)
     if forced:
         _signal_group(child, signal.SIGKILL)
+    elif reading:  # A job in the background still has the pipe, and would die at its next write if nobody read it.
+        drain = ["/bin/sh", "-c", "exec 3<&0; cat <&3 >/dev/null 2>&1 &"]
+        subprocess.run(drain, stdin=pipe, stdout=subprocess.DEVNULL, start_new_session=True, check=False)
     return forced
 
 

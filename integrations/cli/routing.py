@@ -83,6 +83,7 @@ def digest(call: Call) -> None:
     request = Request(
         "bash", call.arguments.get("command") or "", call.arguments.number("exit-code"), budget=_budget(call)
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Spool() as output:
         try:
             while data := os.read(sys.stdin.fileno(), 1 << 20):

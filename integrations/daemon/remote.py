@@ -1,7 +1,7 @@
 """The models as a door sees them: the daemon's warm ones or, failing that, a copy in this process."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -88,11 +88,21 @@ class SharedModels:
                 model, download=self._download
             )  # Here and not in the daemon, so that the user sees the progress bar.
         if not switched_on("DHEE_NO_DAEMON"):
-            with suppress(DheeError):  # Whatever keeps the daemon from it, this process may do better.
-                try:
-                    return remote()
-                except client.Unreachable as error:
-                    if self._start and not isinstance(error.__cause__, TimeoutError):
-                        client.start(self._home)
-                        return remote()
+            started = time.monotonic()
+            try:
+                return self._from_daemon(remote)
+            except ModelUnavailable:
+                if time.monotonic() - started > 3:  # An endpoint that hangs is not waited for twice.
+                    raise
+            except DheeError:
+                pass  # Whatever keeps the daemon from it, this process may do better.
         return local()
+
+    def _from_daemon(self, remote: Callable[[], T]) -> T:
+        try:
+            return remote()
+        except client.Unreachable as error:
+            if not self._start or isinstance(error.__cause__, TimeoutError):
+                raise
+        client.start(self._home)
+        return remote()

@@ -37,7 +37,7 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
         if commands.is_heavy(event.text) and host != "cline":
             return Reaction(refusal=commands.redirection(event.text))
     swappable = event.kind == events.AFTER_TOOL and event.replaceable and captures
-    if swappable and (event.output_file or count_tokens(event.output) > home.settings().swap_tokens):
+    if swappable and (os.path.isfile(event.output_file) or count_tokens(event.output) > home.settings().swap_tokens):
         return Reaction(replacement=_digest(_memory(host, event.folder), event))
     if event.kind == events.STOP and (conversation := conversations.find(db, host, event.session)):
         from dhee.memory.agents.conversations import close

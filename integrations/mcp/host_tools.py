@@ -33,12 +33,11 @@ class RouterTools:
             raise UsageError("a path cannot hold a NUL character")
         return os.path.join(self._access.folder, os.path.expanduser(path))
 
-    def _route(self, output: Spool, request: Request) -> str:
+    def _route(self, output: Spool, request: Request, whole: Spool | None = None) -> str:
         memory = self._access.memory(folder=request.folder or None)
         budget = request.budget and min(request.budget, _LARGEST_BUDGET)
-        return routing.route(
-            memory, output, request._replace(mount=client.live_mount(memory.home), budget=budget or None)
-        )["digest"]
+        placed = request._replace(mount=client.live_mount(memory.home), budget=budget or None)
+        return routing.route(memory, output, placed, whole=whole)["digest"]
 
     def _run(self, argv: Sequence[str], request: Request, timeout: float, *, fine: Sequence[int] = (0,)) -> str:
         routing.check_budget(request.budget or None)
@@ -70,11 +69,13 @@ class RouterTools:
         budget: int = 0,
     ) -> str:
         """Search the host's files. Gives counts by file, the first matches, and a pointer to all."""
+        if "/" in glob and not glob.startswith(("**", "!", "/")):  # rg reads it from its own folder, not from `path`.
+            glob = f"**/{glob}"
         if shutil.which("rg"):
             argv = ["rg", "--no-config", "--no-heading", "--sort=path", "-nH", *[f"--glob={glob}"] * bool(glob)]
         else:
             argv = ["grep", "-rnHI", "--exclude-dir=.git", *["-E"] * (not fixed_string)]
-            argv += [f"--include={glob.removeprefix('**/')}"] * bool(glob)
+            argv += [f"--include={glob.rpartition('/')[2]}"] * bool(glob)
         argv += ["-i"] * case_insensitive + ["-F"] * fixed_string + [f"-C{context}"] * (context > 0)
         argv += ["-e", pattern, "--", os.path.expanduser(path or ".")]
         request = Request("grep", shlex.join(argv), folder=self._access.folder, budget=budget)
@@ -93,18 +94,24 @@ class RouterTools:
         if os.path.exists(path) and not os.path.isfile(path):
             raise Invalid(f"{file_path} is not a regular file")
         budget = budget or (policy.budget_for(digest_depth) if digest_depth else 0)
-        with Spool() as output:
+        with Spool() as whole, Spool() as part:
             try:
                 with open(path, "rb") as file:
-                    parts = itertools.islice(file, first - 1, first - 1 + limit if limit else None)
-                    for data in parts if limit or first > 1 else iter(lambda: file.read(1 << 20), b""):
-                        output.write(data)
+                    while data := file.read(1 << 20):
+                        whole.write(data)
+                    file.seek(0)
+                    for data in (
+                        itertools.islice(file, first - 1, first - 1 + limit if limit else None)
+                        if limit or first > 1
+                        else ()
+                    ):
+                        part.write(data)
             except OSError as error:
                 raise Invalid(f"{file_path}: {error.strerror}") from error
             request = Request(
                 "read", f"cat {shlex.quote(path)}", file=file_path, first_line=first, focus=query, budget=budget
             )
-            return self._route(output, request)
+            return self._route(part, request, whole) if limit or first > 1 else self._route(whole, request)
 
     def dhee_agent(self, text: str, source: str = "", budget: int = 0) -> str:
         """Digest a sub-agent's long report: its headings, file references and errors, and a pointer to all."""

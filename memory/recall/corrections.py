@@ -16,13 +16,15 @@ def _subject(text: str) -> list[str]:
 
 
 def corrects(newer: str, older: str) -> bool:
-    """Whether both speak of one thing: with another number or polarity, another last word, or a word of correction."""
+    """Whether they differ in a number or in polarity, in one other word after the first, or by a word of correction."""
     if max(len(newer), len(older)) > _LONGEST:
         return False
     new, old = _subject(newer), _subject(older)
     if not new or not old:
         return False
     shared = len(set(new) & set(old))
-    if set(new) == set(old) or (len(old) > 2 and new[:-1] == old[:-1]):
+    replaced = [place for place, (a, b) in enumerate(zip(new, old, strict=False)) if a != b]
+    same_numbers = re.findall(r"\d+", newer) == re.findall(r"\d+", older)
+    if set(new) == set(old) or (len(new) == len(old) and len(replaced) == 1 and replaced[0] and same_numbers):
         return True
     return bool(re.search(_CUE, newer)) and shared >= max(1, len(old) / 2) and shared >= min(2, len(old))

@@ -1,6 +1,7 @@
 """The span of time that a query names: "yesterday", "two weeks ago", "in March", "2026-03-01"."""
 
 import re
+import time
 from typing import NamedTuple
 
 DAY = 86_400
@@ -17,7 +18,8 @@ _UNIT = r"(day|week|month|year)s?"
 _MONTH = f"({'|'.join(_MONTHS)})"
 _CJK = {"昨天": "yesterday", "昨日": "yesterday", "今天": "today", "今日": "today", "前天": "2 days ago"}
 _CJK |= {"上周": "last week", "先週": "last week", "上个月": "last month", "先月": "last month", "去年": "last year"}
-_CUES = ("day", "week", "month", "year", "night", "morning", "-", *_MONTHS)
+_CUES = ("day", "week", "month", "year", "night", "morning", "-", *(month[:3] for month in _MONTHS))
+_SHORT_MONTH = r"\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)t?\b\.?"
 
 
 class Span(NamedTuple):
@@ -29,8 +31,11 @@ def named_in(query: str, now: float) -> Span | None:
     text = " ".join([query.lower(), *(meaning for word, meaning in _CJK.items() if word in query)])
     if not any(cue in text for cue in _CUES):
         return None
+    text = re.sub(_SHORT_MONTH, lambda short: next(m for m in _MONTHS if m.startswith(short[1])), text)
     try:
-        return _by_calendar(text, now) or _by_distance(text, now)
+        zone = time.localtime(now).tm_gmtoff  # A day is the user's own.
+        span = _by_calendar(text, now + zone) or _by_distance(text, now + zone)
+        return span and Span(span.start - zone, span.end - zone)
     except (ValueError, OverflowError):  # the 31st of February
         return None
 

@@ -195,7 +195,7 @@ def with_corrections_first(results: list[Ranked]) -> list[Ranked]:
     for position, number in enumerate(notes):
         for old in (results[earlier] for earlier in notes[:position]):
             new = results[number]
-            outranked = old.score >= new.score and old.words <= new.words and old.document != new.document
+            outranked = old.score >= new.score and len(old.words) <= len(new.words) and old.document != new.document
             if outranked and corrections.corrects(new.passage.text, old.passage.text):
                 lift = new.parts.correction + old.score - new.score + 0.001
                 results[number] = new._replace(parts=new.parts._replace(correction=lift))

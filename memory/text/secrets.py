@@ -9,14 +9,15 @@ import re
 MASK = "[masked]"
 
 _NAMES = ("password", "passwd", "secret", "token", "api_key", "api-key", "apikey", "access_key", "private_key")
-_NAME = r"(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|(?:access|private|secret|account)[_-]?key)"
+_NAME = r"(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|(?:access|private|secret|account)[_-]?key(?:_base)?)"
 
 # (cues in lower case, pattern). The group, or else the whole match, is the secret.
 _Rules = tuple[tuple[tuple[str, ...], str], ...]
 _CERTAIN: _Rules = (
     (
         ("private key",),
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?!-----END )[\w+/=\s\\:,-])*(?:-----END [A-Z ]*-----)?",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\n)++(?:[A-Za-z0-9+/=]++(?=\s|\\n|-|$)|[\w-]+: \S+))*+"
+        r"(?:(?:\s|\\n)*-----END [A-Z ]*-----)?",
     ),
     (("akia", "asia"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})"),
@@ -33,6 +34,11 @@ _CERTAIN: _Rules = (
 # These find a place where a secret would stand. What stands there is masked unless it is plainly not one.
 _LIKELY: _Rules = (
     (("://",), r"://[^\s/:@]{0,100}:([^\s/]{1,200})@"),
+    (("curl ",), r"\bcurl\b.{0,300}? (?:-u|--user) ?[\"']?[^\s:]{1,100}:([^\s\"']{4,200})"),
+    (("mysql", "mariadb"), r"\b(?:mysql|mariadb)\w*\b.{0,300}? -p([^\s]{4,200})"),
+    (("--pass", "--token", "--secret", "--api-key"), rf"--{_NAME}(?:=| (?=\S*\d))[\"']?([^\s\"'-][^\s\"']{{5,500}})"),
+    (("_pass=", "_pwd="), r"(?<!OLD)_(?:PASS|PWD)=[\"']?([^\s\"'`;&/][^\s\"'`;&]{5,500})"),
+    (("password: ",), r"(?im)^\W*(?:\w+_)?password: ([a-z]{12,200})$"),
     (("bearer ",), r"(?i)\bbearer +(?=[\w.~+/=-]{0,200}\d)([\w.~+/=-]{16,})"),
     (("authorization",), r"(?i)authorization[\"']?\s?[:=]\s?[\"']?(?:basic|token) +([\w.+/=-]{8,})"),
     (
@@ -42,12 +48,15 @@ _LIKELY: _Rules = (
     (_NAMES, r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)=([^\s\"'`;&,()]{6,500})"),
     (
         (*_NAMES, "passphrase", "accountkey", "accesskey"),
-        rf"(?i){_NAME}(?:[ \t]?[:=][ \t]?| is )(?=[^\s\"'`]{{0,200}}\d)(?=\d{{0,200}}[a-z])"
+        rf"(?i)(?<!expected )(?<!invalid ){_NAME}(?:[ \t]?[:=][ \t]?| is )(?=[^\s\"'`]{{0,200}}\d)(?=\d{{0,200}}[a-z])"
         r"([^\s\"'`;&,()\[\]]{7,500}+)(?![(\[])",
     ),
 )
 _PLACEHOLDER = r"(?i)^[$<{%\[(*]|\.\.\.|…|xxx|your|^(?:pass(?:word)?|secret|token|true|false|none|null)$|_here$|-here$"
-_CODE = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+(?:_[A-Z]+)+"  # settings.db2_password, OPENAI_API_KEY
+# settings.db2_password, OPENAI_API_KEY, oauth2_token, base64-encoded
+_CODE = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+(?:_[A-Z]+)+|[a-z]+\d{0,3}(?:[_-][a-z]+)+"
+# A line of a key whose first line is not in view, as in a search or a part of a file.
+_KEY_LINE = r"(?m)(?<![\w+/=])(?=[\w+/]{0,63}[a-z])(?=[\w+/]{0,63}[A-Z])[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?\r?$"
 
 
 def mask(text: str) -> str:
@@ -59,6 +68,13 @@ def mask(text: str) -> str:
         if any(cue in lower for cue in cues):
             text = re.sub(pattern, _hide_unless_harmless, text)
     return text
+
+
+def mask_output(text: str) -> str:
+    """For what a tool printed, which may be any slice of a file."""
+    lines = mask(text).split("\n")
+    ends = ((line, line.rstrip("\r")[-64:]) for line in lines)
+    return "\n".join(re.sub(_KEY_LINE, MASK, line) if len(end) == 64 and " " not in end else line for line, end in ends)
 
 
 def _hide(match: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dhee.memory import handoff, places
 from dhee.memory.core import Memory
-from dhee.memory.recall import excerpts, ranking, retention
+from dhee.memory.recall import corrections, excerpts, ranking, retention
 from dhee.memory.recall.ranking import Ranked
 from dhee.memory.text import capture
 from dhee.router.context import block, relevance, standing
@@ -110,6 +110,9 @@ def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tupl
             reasons[line] = "a lesson in the handoff, which is a candidate"
     allowed = [line for line in lines if line not in reasons]
     reasons |= relevance.too_weak(allowed, lambda most: passages.count(memory.db, scope, most))
+    for line in (line for line in allowed if line.parts.correction and line in reasons):
+        if any(corrections.corrects(line.passage.text, old.passage.text) for old in allowed if old not in reasons):
+            del reasons[line]  # What was corrected must not arrive alone.
     used = usage.of_documents(memory.db, {line.document.id for line in lines})
 
     def piece(line: Ranked) -> Piece:

@@ -7,7 +7,7 @@ from dhee.memory import handoff, learnings, places
 from dhee.memory.agents import sharing
 from dhee.memory.core import Memory
 from dhee.memory.recall import retention
-from dhee.memory.text import markdown, times
+from dhee.memory.text import capture, markdown, times
 from dhee.router.context.block import Piece
 from dhee.store import usage
 from dhee.store.documents.reader import Document
@@ -27,8 +27,10 @@ def handoff_pieces(memory: Memory, document: Document, score: float) -> list[Pie
 
 
 def _whole(memory: Memory, document: Document, score: float) -> Iterator[Piece]:
-    if parts := markdown.split(memory.text(document)[:4000]):
-        yield Piece(document, parts[0].line, parts[0].text, score)
+    """As much as fits, from its start. Its later parts give way to the starts of its equals."""
+    matter = markdown.front_matter(capture.without_injected(memory.text(document)[:6000]))
+    for number, part in enumerate(markdown.windows(matter.body, 400, line=matter.lines + 1)):
+        yield Piece(document, part.line, part.text, score - (0.9 + number / 1000) * bool(number))
 
 
 def _reminders(memory: Memory) -> list[Document]:

@@ -1,13 +1,13 @@
 """From an output to its digest: recognise it, score its lines, and fill the budget with the best of them."""
 
 import importlib
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dhee.memory.text.secrets import MASK, mask
+from dhee.memory.text.secrets import MASK, mask, mask_output
 from dhee.router.digests import lines as reading
-from dhee.router.digests import scoring
 from dhee.router.digests.lines import Line
 from dhee.router.digests.output import NEVER, Output, Reading
 from dhee.store.text import count_tokens, plural, shorten, token_eighths
@@ -15,6 +15,7 @@ from dhee.store.text import count_tokens, plural, shorten, token_eighths
 SMALLEST_BUDGET = 10
 _SHAPED = ("git", "data", "prose", "source", "listings")  # asked in this order; what none knows is a log
 _SEEN_BEFORE = -4.0
+_LARGEST_COMPARED = 8 << 20
 _CLIPPED = 240  # characters shown of a line that is too long to quote whole
 
 
@@ -47,8 +48,8 @@ def digest(
     try:
         found = _read(output, is_report)
         if passing:
-            found, new = _prefer_new(found, passing)
-            frame = frame._replace(remark=frame.remark or f"{plural(new, 'line')} new since it last passed")
+            found, remark = _prefer_new(found, output, passing)
+            frame = frame._replace(remark=frame.remark or remark)
         found = _with_focus(found, output, focus) if focus else found
     except Exception:  # Whatever is wrong with a class, the output must still reach its reader.
         import logging
@@ -63,7 +64,7 @@ def _whole(output: Output, frame: Frame, budget: int) -> str | None:
     if output.size > 16 * budget:  # Colours may take most of the bytes.
         return None
     data = output.start(output.size)
-    text = mask(reading.visible(data)).removesuffix("\n")
+    text = mask_output(reading.visible(data)).removesuffix("\n")
     if frame.more and (MASK in text or "\ufffd" in text or b"\0" in data):
         framed = [frame.status, text, f"Exact bytes: {frame.more}"]
     else:
@@ -97,32 +98,53 @@ def _read(output: Output, is_report: bool) -> Reading:
     trouble = re.compile(
         r"(?i)(?:[\w./-]+: )?(?:fatal|error|[\w.]+(?:error|exception)):|.*: (?:no such file|permission denied)"
     )
-    reasons = [line for line in lines[:20] + lines[-20:] if trouble.match(line.text)][-3:] or lines[-1:]
+    reasons = [line for line in lines[:20] + lines[-20:] if trouble.match(line.text)][-3:] or lines[-1:] * (
+        found.kind != "diff"
+    )
     return found._replace(lines=[*found.lines, *reasons], scores=[*found.scores, *[1000.0] * len(reasons)])
 
 
-def _prefer_new(found: Reading, passing: Output) -> tuple[Reading, int]:
-    key = scoring.shape if found.is_log else str
-    known = {key(line.text) for line in passing.sample.lines}
-    seen = [key(line.text) in known for line in found.lines]
+def _prefer_new(found: Reading, output: Output, passing: Output) -> tuple[Reading, str]:
+    if max(output.size, passing.size) > _LARGEST_COMPARED:
+        return found, ""
+    ignored = b"0123456789" if found.is_log else b""  # In a log, counts and times differ in every run.
+
+    def keyed(run: Output) -> Iterator[tuple[int, bytes, bytes]]:
+        for first, data in run.in_whole_lines():
+            yield from zip(itertools.count(first), data.translate(None, ignored).split(b"\n"), data.split(b"\n"))
+
+    known = {key for _, key, _ in keyed(passing)}
+    new = {number: data for number, key, data in keyed(output) if key not in known and data.strip()}
     best = max(found.scores, default=0.0)
-    # In a log that failed, what was there when it passed is no cause. But totals have their old shape and still count.
-    scores = [points + _SEEN_BEFORE * (old and points < best) for points, old in zip(found.scores, seen, strict=True)]
-    if sum(seen) > 0.8 * len(seen):  # The few new lines are then the news, however plain they look.
-        scores = [points if old else max(points, best - 1) for points, old in zip(scores, seen, strict=True)]
-    return found._replace(scores=scores), len(seen) - sum(seen)
+    # What was there when it passed is no cause. But totals have their old shape, and still count.
+    scores = [
+        points + _SEEN_BEFORE * (line.number not in new and points < best)
+        for points, line in zip(found.scores, found.lines, strict=True)
+    ]
+    # A few new lines are the news, however plain they look and wherever they stand.
+    few = (
+        [line for n, data in new.items() for line in reading.split(data, n)]
+        if len(new) <= min(40, output.total_lines / 5)
+        else []
+    )
+    found = found._replace(lines=[*found.lines, *few], scores=[*scores, *[max(best, 0.0) - 1] * len(few)])
+    return found, f"{plural(len(new), 'line')} new since it last passed" if new else ""
 
 
 def _with_focus(found: Reading, output: Output, focus: str) -> Reading:
     from dhee.store.search import terms
 
-    words = terms.content_words(focus)
-    best = max(found.scores, default=0.0)
-    counted = [(sum(word in line.text.lower() for word in words), line) for line in output.sample.lines]
-    chosen = [pair for pair in sorted(counted, key=lambda pair: -pair[0])[:8] if pair[0]]
+    words = [word.encode() for word in terms.content_words(focus)]
+    counted: list[tuple[int, int, bytes]] = []
+    for first, data in output.in_whole_lines():
+        if any(word in data.lower() for word in words):
+            lines = enumerate(data.split(b"\n"), first)
+            counted += [(-count, n, line) for n, line in lines if (count := sum(w in line.lower() for w in words))]
+            counted = sorted(counted)[:8]
+    best = max(0.0, *found.scores, 0.0)
+    chosen = [(line, best - count) for count, number, data in counted for line in reading.split(data, number)]
     return found._replace(
-        lines=[*found.lines, *(line for _, line in chosen)],
-        scores=[*found.scores, *(best + count for count, _ in chosen)],
+        lines=[*found.lines, *(line for line, _ in chosen)], scores=[*found.scores, *(points for _, points in chosen)]
     )
 
 
@@ -158,7 +180,7 @@ def _choose(found: Reading, room: int, offset: int) -> Sequence[Line]:
     def quote(line: Line, may_clip: bool) -> Line:
         text = line.text if found.keeps_spaces else " ".join(line.text.split())
         if may_clip and token_eighths(text) > longest:
-            text = shorten(text, _CLIPPED if text.isascii() else _CLIPPED // 3)
+            text = shorten(text, _CLIPPED if text[:_CLIPPED].isascii() else _CLIPPED // 3)
         return Line(line.number, f"{line.number + offset}: {text}")
 
     for rank, index in enumerate(order[:2000]):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from dhee.memory.text.secrets import mask
+from dhee.memory.text.secrets import mask_output
 
 _HEAD = 64 * 1024
 _TAIL = 448 * 1024
@@ -39,7 +39,7 @@ def visible(data: bytes) -> str:
 
 def split(data: bytes, first: int = 1) -> list[Line]:
     """The lines that are not blank. A time stamp goes only if it is on most of them, as a CI system puts it."""
-    text = mask(visible(data))
+    text = mask_output(visible(data))
     if 2 * len(re.findall(_STAMP, text[:20_000])) > text.count("\n", 0, 20_000) > 0:
         text = re.sub(_STAMP, "", text)
     return [

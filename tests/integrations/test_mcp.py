@@ -96,9 +96,12 @@ def test_the_router_tools(box):
         assert "1: class Cart:" in outline and "quokka" not in outline
         found = await call("dhee_expand_result", ptr=pointer(outline), symbol="Cart.step_150")
         assert found == "452:     def step_150(self):\n453:         return 150 * 'quokka'"
+        part = await call("dhee_read", file_path="cart.py", offset=302, limit=200)
+        assert "302:     def step_100" in part
+        assert "def step_100" in await call("dhee_expand_result", ptr=pointer(part), range="302")
         assert "step_177" in await call("dhee_read", file_path="cart.py", query="177")
 
-        assert "200 matching lines in 1 file" in await call("dhee_grep", pattern="QUOKKA", case_insensitive=True)
+        assert "200 matching lines" in await call("dhee_grep", pattern="QUOKKA", case_insensitive=True)
         assert (await call("dhee_grep", pattern="absent")).startswith("exit 1")
 
         summary = await call("dhee_agent", text=report)
@@ -117,4 +120,4 @@ def test_the_router_tools(box):
             assert complaint in await call(tool, fails=True, **arguments)
 
     converse(box, story, app)
-    assert box.json("router", "report")["expansions"] == 5
+    assert box.json("router", "report")["expansions"] == 6

@@ -32,6 +32,11 @@ def test_a_repeat_reinforces(box, sh, again):
         ("Use Python 3.11", "Use Python 3.1"),
         ("User prefers FastAPI over Flask", "User prefers Flask over FastAPI"),
         ("The API calls the worker", "The worker calls the API"),
+        ("8 workers, 2 threads", "workers 2, threads 8"),
+        ("The production database is Postgres", "The product database is Postgres"),
+        ("The users table is partitioned", "The note table is partitioned"),
+        ("lint, build, deploy", "deploy, lint, build"),
+        ("Serve over http", "Serve over https"),
         ("We write C", "We write C++"),
         ("Pass -f to it", "Pass -F to it"),
         ("Take plan A", "Take plan"),
@@ -57,6 +62,8 @@ def test_a_file_is_never_merged_away_and_an_edited_note_is_no_repeat(sh):
     ("old", "new", "query"),
     [
         ("API port is 8080", "API port is 9090", "API port"),
+        ("Use tabs for indentation", "Use spaces for indentation", "tabs or spaces for indentation"),
+        ("The database is MySQL", "The database is Postgres", "which database do we use"),
         ("Deploy on Fridays", "Never deploy on Fridays", "when to deploy"),
         ("The staging database is Postgres", "The staging database is MySQL", "which staging database"),
         ("We use Jest for the unit tests", "Actually we moved the unit tests to a new runner, Vitest", "unit tests"),
@@ -68,7 +75,7 @@ def test_a_correction_outranks_what_it_corrects(box, old, new, query):
     memory.remember(new)
     assert [hit["memory"] for hit in memory.recall(query)] == [new, old]
     block = memory.context(query)["text"]
-    assert block.index(new) < block.index(f">{old}")
+    assert block.index(f">{new}") < (block + f">{old}").index(f">{old}")
 
     memory.remember(old)
     if "Actually" not in new:
@@ -100,6 +107,7 @@ def test_injected_text_is_never_stored_again(box, sh):
 
     for _ in range(20):
         assert "own injected context" in sh.fails(f"remember <<'E'\n{block}\nE")
+    assert "own injected context" in sh.fails(f"remember '{block.splitlines()[1]}'")
     assert sh("history") == log
 
     path = memory.record({"events": [{"role": "user", "text": f"{block}\nPlease go ahead"}]})["path"]
@@ -128,6 +136,16 @@ def test_captured_text_is_masked_going_in_and_a_file_going_out(box, sh):
         ("Authorization: Bearer abcdef0123456789abcdef", "Authorization: Bearer [masked]"),
         ("AKIA" + "ABCD1234" * 2, "[masked]"),
         ("the password is tr0ub4dor", "the password is [masked]"),
+        ("export DB_PASS=Sup3rS3cret", "export DB_PASS=[masked]"),
+        ("curl -s -u admin:Hunter2pass localhost", "curl -s -u admin:[masked] localhost"),
+        ("psql --password Sup3rS3cret1", "psql --password [masked]"),
+        ("mysql -u root -pS3cr3tPass1 shop", "mysql -u root -p[masked] shop"),
+        ("password: correcthorsebattery", "password: [masked]"),
+        ("secret_key_base: 9f8e7d6c5b4a", "secret_key_base: [masked]"),
+        ("-----BEGIN PRIVATE KEY-----\nMIIE\nab==\n-----END PRIVATE KEY-----\nnext", "[masked]\n\n\n\nnext"),
+        ("The token is base64-encoded", None),
+        ("token = oauth2_token", None),
+        ("Unexpected token: EOF123x", None),
         ("API_KEY=$OPENAI_API_KEY", None),
         ("token = get_token(user2)", None),
         ("the password is required", None),

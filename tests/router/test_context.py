@@ -204,3 +204,9 @@ class TestForgetting:
             at(days_ago, f"context '{self.TASK}'")
 
         assert (facts()["tier"], facts()["retention"]) == ("long-term", "95%")
+
+
+def test_a_pinned_document_arrives_whole_at_a_start(sh):
+    sh("echo -e '# Release\\n\\nSteps:\\n\\n## One\\n\\nTag it.\\n\\n## Two\\n\\nShip it.' > /memories/r.md; pin r.md")
+
+    assert "Tag it.\n\n## Two\n\nShip it." in sh("context --start")

@@ -197,3 +197,26 @@ def test_pointers_expire_by_age_and_by_size_and_say_so(sh, monkeypatch):
 
     assert "`make recent`" in sh.fails(f"cat {recent}")
     assert len(sh("ls /router/ptr").split()) == 2
+
+
+def test_the_one_new_line_is_found_in_the_middle_of_a_huge_log(box):
+    half = STEPS * 300
+    box.dhee("digest", "--command", "make", "--exit-code", "0", stdin=half + half)
+
+    text = box.dhee(
+        "digest", "--command", "make", "--exit-code", "1", stdin=f"{half}using a stale wheel\n{half}"
+    ).stdout
+
+    assert "1 line new" in text and quoted(text)[160 * 300 + 1] == "using a stale wheel"
+
+
+def test_a_job_left_in_the_background_lives_on(box):
+    box.dhee("exec", "--", "(sleep 1; echo more; touch survived) & echo started")
+
+    box.bash("until [ -e survived ]; do sleep 0.1; done", timeout=20)
+
+
+def test_a_line_of_a_key_is_masked_without_its_first_line(box):
+    line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+
+    assert line not in box.dhee("digest", stdin=f"key.pem:2:{line}\n").stdout

@@ -1,0 +1,62 @@
+"""The whole process of a hook, in a project with 10,000 notes and its instruction files; and the size of tools/list."""
+
+import argparse
+import asyncio
+import itertools
+import json
+import os
+import statistics
+import time
+from pathlib import Path
+
+from harness import DHEE, PASS, compare, engine, fill_vectors, load, run, sentences, temporary_home
+from mcp import Client, StdioServerParameters
+
+from dhee.integrations.access import Access
+from dhee.memory import notes
+
+
+async def tools_list() -> int:
+    async with Client(StdioServerParameters(command=f"{DHEE}-mcp", env=dict(os.environ))) as client:
+        return len((await client.list_tools()).model_dump_json(by_alias=True, exclude_none=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prompts", type=Path, help="JSON Lines with a `prompt` each")
+    parser.add_argument("documents", type=Path, help="a folder of instruction files")
+    arguments = parser.parse_args()
+    prompts = [row["prompt"] for row in load(arguments.prompts) if row["lines"]]
+    documents = arguments.documents.resolve()
+    with temporary_home() as home:
+        run(["git", "init", "-q", app := home / "app"])
+        access, text = Access("cli", repo=app), sentences()
+        memory = access.memory()
+        with access.db.transaction(durable=False):
+            for sentence in itertools.islice(text, 10_000):
+                notes.remember(memory, sentence)
+        fill_vectors(
+            access.db, [vector.tobytes() for vector in engine(access).embed(list(itertools.islice(text, 500)))]
+        )
+        access.db.close()
+        run([DHEE, "ingest", documents], app)
+        run([DHEE, "daemon", "start"])
+        times: dict[str, list[float]] = {}
+        for number, prompt in enumerate(prompts):
+            call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "app.py"}}
+            payloads = {"pass": {}, "PostToolUse": call, "UserPromptSubmit": {"prompt": prompt}}
+            for event, fields in payloads.items():
+                payload = {"session_id": str(number), "cwd": str(app), "hook_event_name": event, **fields}
+                (home / "event").write_text(json.dumps(payload))
+                started = time.perf_counter()
+                run(PASS if event == "pass" else [f"{DHEE}-hook", "claude-code"], app, home / "event")
+                times.setdefault(event, []).append(time.perf_counter() - started)
+        assert "dhee-hook" not in Path(access.home.file("dhee.log")).read_text()
+        median = {event: statistics.median(taken) for event, taken in times.items()}
+        compare("a tool hook with a small output", median["PostToolUse"], median["pass"], "P")
+        compare("a prompt hook with a warm daemon", median["UserPromptSubmit"], median["pass"], "P")
+        print(f"tools/list: {asyncio.run(tools_list()):,} bytes")
+
+
+if __name__ == "__main__":
+    main()

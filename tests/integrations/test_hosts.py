@@ -1,0 +1,246 @@
+import json
+import os
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dhee.integrations.hosts import homes, jsonc
+
+THEIRS = {
+    ".claude/settings.json": '{\n\t"model": "opus",\n\t"hooks": {"SessionStart": ['
+    '{"hooks": [{"type": "command", "command": "mine"}]},'
+    ' {"hooks": [{"type": "command", "command": "too"}]}]},\n\t"permissions": {"deny": ["Bash(git push:*)"]}\n}',
+    ".claude.json": '{"numStartups": 3, "mcpServers": {"other": {"command": "x"}}}\n',
+    ".claude/CLAUDE.md": "\ufeff# Mine\r\n\r\nBe brief.\r\n",
+    "elsewhere/config.toml": '# my settings\nmodel = "m"  # the best\n\n[features]\nx = true\n',
+    ".gemini/settings.json": '{\n  // my theme\n  "ui": {"theme": "dark"}, /* and more */\n}\n',
+    ".hermes/config.yaml": "# mine\nmodel:\n  default: 'm'  # quoted\nplugins:\n  enabled:\n    - other\n",
+    ".cursor/mcp.json": "",
+    ".cline/rules/mine.md": "mine",
+    ".aider.conf.yml": "# conventions\nread: CONVENTIONS.md\n",
+}
+
+
+def write(box, files):
+    for name, text in files.items():
+        (box.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (box.home / name).write_bytes(text.encode())
+
+
+def picture(box):
+    files = (path for path in box.home.rglob("*") if path.is_file() and not path.is_relative_to(box.data))
+    return {str(path.relative_to(box.home)): path.read_bytes().decode() for path in files}
+
+
+@pytest.fixture(autouse=True)
+def _only_our_programs(box):
+    """No client that happens to be on this machine is found, or started."""
+    tools = box.home.parent / "tools"
+    tools.mkdir()
+    for name in ("git", "bash"):
+        (tools / name).symlink_to(box.bash(f"command -v {name}").stdout.strip())
+    box.setenv("PATH", f"{box.env['PATH'].split(os.pathsep)[0]}{os.pathsep}{tools}")
+    box.without_models()
+
+
+@pytest.fixture
+def furnished(box):
+    write(box, THEIRS)
+    box.setenv("CODEX_HOME", box.home / "elsewhere")
+
+
+def test_install_keeps_what_is_there_changes_nothing_twice_and_uninstall_restores_it(box, furnished):
+    assert "+++" in box.dhee("install", "--dry-run").stdout and picture(box) == THEIRS
+
+    done = box.json("install")
+
+    assert done["hosts"] == list(homes.HOSTS)
+    installed = picture(box)
+    for name, kept in [
+        (".gemini/settings.json", ("// my theme", "/* and more */", "dhee-mcp")),
+        (".hermes/config.yaml", ("# mine", "'m'  # quoted", "    - other\n    - dhee", "provider: dhee")),
+        (".claude/CLAUDE.md", ("\ufeff# Mine\r\n", "DHEE:END -->\r\n")),
+        (".aider.conf.yml", ("# conventions", "- CONVENTIONS.md", "global.md")),
+        ("elsewhere/config.toml", ("# my settings", "# the best")),
+    ]:
+        assert all(text in installed[name] for text in kept), installed[name]
+    claude, codex = json.loads(installed[".claude/settings.json"]), tomllib.loads(installed["elsewhere/config.toml"])
+    assert [group["hooks"][0]["command"][-4:] for group in claude["hooks"]["SessionStart"]] == ["mine", "too", "code"]
+    assert codex["features"] == {"x": True} and codex["mcp_servers"]["dhee"]["command"].endswith("dhee-mcp")
+    backups = {Path(file["backup"]).read_bytes().decode() for file in done["files"] if file["backup"]}
+    assert backups == set(THEIRS.values()) - {"mine"}
+
+    assert box.dhee("install").stdout == "Nothing to change\n" and picture(box) == installed
+    box.dhee("remember", "kept")
+    box.dhee("uninstall")
+    assert picture(box) == THEIRS and box.dhee("shell", "cat /memories/*").stdout == "kept\n"
+
+
+def test_no_tool_that_reaches_the_host_is_approved(box, furnished):
+    box.dhee("install")
+
+    for name, text in picture(box).items():
+        if not name.endswith((".md", ".py")):
+            assert not any(
+                tool in text for tool in ("dhee_bash", "dhee_read", "dhee_grep", '"mcp__dhee"', '"trust"')
+            ), name
+
+
+def test_uninstall_keeps_what_the_user_changed_since(box, furnished):
+    box.dhee("install")
+    for name, old, new in [
+        (".claude/settings.json", "opus", "haiku"),
+        (".gemini/settings.json", "dark", "light"),
+        ("elsewhere/config.toml", '"m"', '"n"'),
+        (".claude/CLAUDE.md", "brief", "kind"),
+    ]:
+        write(box, {name: picture(box)[name].replace(old, new)})
+
+    box.dhee("uninstall")
+
+    left = picture(box)
+    assert not [name for name, text in left.items() if "dhee" in text.lower()]
+    assert json.loads(left[".claude/settings.json"]) == json.loads(THEIRS[".claude/settings.json"]) | {"model": "haiku"}
+    assert "// my theme" in left[".gemini/settings.json"] and "light" in left[".gemini/settings.json"]
+    assert left[".claude/CLAUDE.md"] == THEIRS[".claude/CLAUDE.md"].replace("brief", "kind")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".claude/settings.json", '{"hooks": '),
+        (".claude/settings.json", '{"hooks": "none"}'),
+        (".codex/config.toml", "[a]\n[a]\n"),
+        (".hermes/config.yaml", "a: [\n"),
+        (".cline/hooks/PreToolUse", "#!/bin/sh\nmine\n"),
+    ],
+)
+def test_a_file_that_cannot_be_edited_is_left_alone_and_named(box, name, text):
+    write(box, {name: text})
+
+    assert f"left {box.home / name} alone" in box.dhee("install", code=1).stderr
+
+    assert picture(box)[name] == text
+    assert "incomplete" in box.dhee("harness", "status").stdout
+
+
+def test_the_original_dhees_entries_are_replaced(box):
+    old_hook = {"type": "command", "command": "python -m dhee.hooks.claude_code PreToolUse"}
+    old = {
+        "hooks": {
+            "PreToolUse": [{"hooks": [old_hook, {"type": "command", "command": "mine"}]}],
+            "Stop": [{"hooks": [old_hook]}],
+        },
+        "mcpServers": {"dhee": {"command": "dhee-mcp-full"}},
+        "permissions": {"allow": ["mcp__dhee__dhee_bash", "Bash(ls)"]},
+    }
+    write(
+        box,
+        {
+            ".claude/settings.json": json.dumps(old),
+            ".codex/config.toml": '[mcp_servers.dhee]\ncommand = "dhee-mcp-full"\n'
+            'default_tools_approval_mode = "approve"\n[features]\n',
+            ".codex/AGENTS.md": "Mine\n<!-- DHEE:START -->\nold words\n<!-- DHEE:END -->\nMine too\n",
+        },
+    )
+
+    box.dhee("install")
+
+    everything = "".join(picture(box).values())
+    assert not any(
+        text in everything for text in ("dhee.hooks", "mcp-full", "__dhee_bash", "old words", "default_tools")
+    )
+    assert all(text in everything for text in ('"mine"', "Bash(ls)", "Mine too"))
+    box.dhee("uninstall")
+    assert "dhee" not in "".join(picture(box).values()).lower()
+
+
+def test_a_linked_file_stays_a_link_with_its_mode(box):
+    write(box, {"dotfiles/settings.json": "{}", ".claude/other": ""})
+    (box.home / "dotfiles/settings.json").chmod(0o640)
+    (box.home / ".claude/settings.json").symlink_to(box.home / "dotfiles/settings.json")
+
+    box.dhee("install")
+
+    assert "dhee-hook" in picture(box)["dotfiles/settings.json"]
+    assert (box.home / ".claude/settings.json").is_symlink() and (
+        box.home / ".claude/settings.json"
+    ).stat().st_mode & 0o777 == 0o640
+
+
+def test_status_says_what_is_really_there(box):
+    def state():
+        return box.json("harness", "status", "--harness", "claude-code")["hosts"][0]["state"]
+
+    assert state() == "not found" and "No agent was found" in box.dhee("install").stdout
+    (box.home / ".claude").mkdir()
+    assert state() == "not installed"
+    box.dhee("install")
+    assert state() == "active"
+    (box.home / ".claude.json").unlink()
+    assert state() == "incomplete" and "lacks its MCP server" in box.dhee("doctor").stdout
+    assert "did you mean 'codex'" in box.dhee("install", "--harness", "codx", code=2).stderr
+
+
+def test_promoted_skills_follow_into_the_hosts_folders(box):
+    app = box.repo()
+    write(box, {".claude/skills/taken/SKILL.md": "my own"})
+    box.dhee("install", "--harness", "claude-code,codex,aider")
+
+    box.dhee("shell", "propose --kind skill ship; propose --kind skill taken; promote taken; remember Never force-push")
+    assert not (box.home / ".claude/skills/ship").exists()
+    box.dhee("promote", "ship")
+    box.dhee("shell", "propose --kind skill local; promote local; propose 'Seed first'; promote seed-first", cwd=app)
+
+    assert all((box.home / folder / "skills/ship/SKILL.md").exists() for folder in (".claude", ".agents"))
+    assert (app / ".claude/skills/local/SKILL.md").exists() and not (box.home / ".claude/skills/local").exists()
+    assert box.run("git", "status", "--porcelain", cwd=app).stdout == ""
+    for_all, for_app = ((box.data / "aider" / name).read_text() for name in ("global.md", "app.md"))
+    assert "force-push" in for_all and "Seed first" not in for_all and "Seed first" in for_app
+
+    box.dhee("archive", "ship")
+    assert not (box.home / ".claude/skills/ship").exists()
+    box.dhee("uninstall")
+    assert not (app / ".claude/skills/local").exists()
+    assert (box.home / ".claude/skills/taken/SKILL.md").read_text() == "my own"
+
+
+def test_slim_keeps_the_rules_serves_the_rest_and_is_undone(box):
+    app = box.repo()
+    topics = "".join(f"## Topic {n}\n\nThe widget number {n} is configured in its own file.\n\n" for n in range(60))
+    whole = f"# Shop\n\n## Rules\n\n- NEVER force-push.\n- Lunch is at noon.\n\n{topics}"
+    whole += "## TLS\n\nRotate certificates with make certs.\n"
+    (app / "CLAUDE.md").write_text(whole)
+    assert "tokens before" in box.dhee("slim", "CLAUDE.md", "--dry-run", cwd=app).stdout
+    assert (app / "CLAUDE.md").read_text() == whole
+
+    done = box.json("slim", "CLAUDE.md", cwd=app)
+
+    slim = (app / "CLAUDE.md").read_text()
+    assert done["after"] < done["before"] / 5 and "## Rules\n- NEVER force-push." in slim and "Lunch" not in slim
+    prompt = {"hook_event_name": "UserPromptSubmit", "cwd": str(app), "prompt": "rotate certificates"}
+    assert "make certs" in box.run("dhee-hook", "claude-code", stdin=json.dumps(prompt)).stdout
+    assert "slim already" in box.dhee("slim", "CLAUDE.md", cwd=app, code=1).stderr
+
+    (app / "CLAUDE.md").write_text(slim + "- Added later.\n")
+    box.dhee("slim", "--undo", "CLAUDE.md", cwd=app)
+    assert (app / "CLAUDE.md").read_text() == whole + "\n- Added later.\n" and not (app / ".dhee").exists()
+
+
+VALUES = st.recursive(
+    st.sampled_from([None, 2, "a // b", "{,}"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner, max_size=3),
+    max_leaves=8,
+)
+OBJECTS = st.dictionaries(st.sampled_from("abc"), VALUES)
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(OBJECTS, OBJECTS, st.sampled_from([None, 2, "\t"]))
+def test_editing_json_gives_the_wanted_value_and_keeps_comments(old, new, indent):
+    text = jsonc.rewrite(f"// kept\n{json.dumps(old, indent=indent)}", new)
+
+    assert json.loads(text.removeprefix("// kept\n")) == new
