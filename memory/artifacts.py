@@ -64,4 +64,4 @@ def from_files(memory: Memory, starts: list[str], root: str | None) -> list[Docu
     found = [document for start in starts for document in memory.documents.with_origins_from(_origin(start))]
     project = memory.project()
     beside = memory.documents.children(places.artifacts_folder(project.name)) if project and root else []
-    return list(dict.fromkeys(found + beside))
+    return [document for document in dict.fromkeys(found + beside) if document.is_file]

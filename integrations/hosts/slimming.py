@@ -13,7 +13,7 @@ These are only the rules that always hold. The rest is in `{body}`: Dhee gives y
 without Dhee you should search that file before you start.
 """
 _RULE = (
-    r"\b(?:MUST|NEVER|ALWAYS|IMPORTANT|CRITICAL|MANDATORY|REQUIRED|DO NOT|DON'T)\b|必须|禁止|绝不|必ず"
+    r"\b(?:MUST|NEVER|ALWAYS|IMPORTANT|CRITICAL|MANDATORY|REQUIRED|DO NOT|DON'T)\b|必须|禁止|绝不|必ず|^\W*Rule:"
     r"|(?i:(?:^[\W\d]*|[.:;]\W+)(?:never|always|do not|don't)\b)|(?:^|\s)@[\w~.][\w~./-]*[./]\w+"
 )
 

@@ -9,6 +9,7 @@ from dhee.memory.core import Memory
 from dhee.memory.recall.ranking import Parts, Ranked, Ranking, with_corrections_first
 from dhee.store.errors import ModelUnavailable
 from dhee.store.search.glossary import glossed
+from dhee.store.search.keywords import Word
 from dhee.store.search.passages import Passage
 from dhee.store.text import count_tokens
 
@@ -34,9 +35,15 @@ def by_line(memory: Memory, ranking: Ranking) -> list[Ranked]:
     for found, parts, alignments in zip(ranking.results, cuts, aligned, strict=True):
         shared = Parts(*(_PASSAGE_SHARE * part for part in found.parts._replace(correction=0.0)))
         for part, alignment in zip(parts, alignments, strict=True):
-            own = (alignment or 0.0) - _BREVITY * math.log(count_tokens(part.text) + 3)
+            words = _share(part.text, ranking.words) / 2 if alignment is None else alignment
+            own = words - _BREVITY * math.log(count_tokens(part.text) + 3)
             lines.append(found._replace(passage=part, parts=shared._replace(line=own), alignment=alignment))
     return with_corrections_first(lines)
+
+
+def _share(text: str, words: list[Word]) -> float:
+    """With no model to align by: how much of the query's weight a line has."""
+    return sum(word.weight for word in words if word.stem in text.lower()) / (sum(word.weight for word in words) or 1)
 
 
 def _cut(found: Ranked) -> list[Passage]:

@@ -182,7 +182,7 @@ def _rerank(
 def _window(text: str, words: list[Word]) -> str:
     """The part of a long passage that has the most of the query."""
     lower = text.lower()
-    stems = [(word.text[: max(4, len(word.text) - 2)], word.weight) for word in words]
+    stems = [(word.stem, word.weight) for word in words]
     starts = range(0, max(1, len(text) - _WINDOW + 100), 100)
     start = max(starts, key=lambda at: sum(weight for stem, weight in stems if stem in lower[at : at + _WINDOW]))
     return text[start : start + _WINDOW]

@@ -22,6 +22,11 @@ class Word(NamedTuple):
     weight: float  # its inverse frequency
     postings: list[Posting]
 
+    @property
+    def stem(self) -> str:
+        """Enough of its start to find it in a text, whatever its ending."""
+        return self.text[: max(4, len(self.text) - 2)]
+
 
 def size(db: Database) -> int:
     """How many passages there are, from the record that FTS5 keeps for BM25. Counting them takes milliseconds."""
