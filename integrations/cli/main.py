@@ -22,6 +22,7 @@ COMMANDS = {
         "shell": "shell",
         "service": "mount,unmount,daemon start,daemon stop,daemon status",
         "intake": "ingest,import episodes,index",
+        "importing": "import claude-code,import codex,import gemini,import hermes,hermes status,hermes sync",
         "routing": "exec,digest,router report,router tune",
         "hosts": "install,uninstall,harness status,router enforce,slim",
         "review": "review",

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict, deque
 
 from dhee.memory import episodes, handoff, learnings, places
 from dhee.memory.agents.capturing import trimmed
@@ -42,9 +43,40 @@ def from_log(memory: Memory, host: str, session: str, at: float, events: list[Ev
             if last > memory.clock() - ABANDONED_AFTER:
                 return "skipped"
             close(memory, live, hand_over=False)
-        if len(events) < len(_known_events(memory, host, session)):
+        known = _known_events(memory, host, session)
+        if len(events) < len(known):
             return "unchanged"
-        return _record(memory, host, session, live.started if live else at, events).result
+        if live:
+            at, events = live.started, _with_outputs_of(known, events)
+        return _record(memory, host, session, at, events).result
+
+
+def _with_outputs_of(captured: list[Event], logged: list[Event]) -> list[Event]:
+    """A hook saw a tool's own output, where the log may hold only the digest that replaced it."""
+    outputs: defaultdict[tuple[str | None, str], deque[str]] = defaultdict(deque)
+    for event in captured:
+        outputs[event.tool, event.text].append(event.output)
+    return [
+        event._replace(output=seen.popleft() or event.output) if (seen := outputs[event.tool, event.text]) else event
+        for event in logged
+    ]
+
+
+def hand_over_from_log(memory: Memory, host: str, session: str, folder: str, started: float, finished: float) -> None:
+    """Say where the work stands, once for each turn, for a conversation that is known only from its log."""
+    with memory.change("record", durable=False):
+        episode = episodes.by_key(memory, f"{host}:{session}")
+        if episode is None or not episode.live:
+            return
+        # Under the host's own name, the row would say that its hooks run.
+        conversation = conversations.ensure(memory.db, f"{host} log", session, folder, started)
+        if finished <= conversation.since:
+            return
+        last = revisions.last_at(memory.db, paths.join(handoff.branch_folder(memory), places.LATEST))
+        if last is None or last.step.at <= finished:  # A log may be read long after, when the work has moved on.
+            events = stored_events.of_episode(memory.db, episode.id)
+            conversation = _hand_over(memory, conversation._replace(host=host), events, episode.path)
+        conversations.update(memory.db, conversation._replace(since=finished))
 
 
 def close(memory: Memory, conversation: Conversation, *, hand_over: bool = True) -> None:

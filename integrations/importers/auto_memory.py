@@ -1,0 +1,102 @@
+"""Claude Code's auto-memory files, as notes of their project."""
+
+import glob
+import os
+import re
+from contextlib import suppress
+from itertools import islice
+
+from dhee.integrations.importers import logs
+from dhee.integrations.importers.logs import Outcome
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.memory.projects import Checkout
+from dhee.memory.text import capture
+from dhee.store.documents import erasure
+from dhee.store.documents.writer import encode_attributes
+from dhee.store.errors import Invalid, PathError
+from dhee.store.text import decode, fingerprint, valid
+
+HOST = "claude-code"
+_INDEX_LINE = r"(?m)^\s*[-*] \[[^\]]*\]\([^)]*\.md\).*\n?"
+
+
+def store(memory: Memory, path: str, *, dry: bool = False) -> list[Outcome]:
+    """`path` is Claude Code's home, its `projects`, one folder in that, or that folder's `memory`."""
+    patterns = ("projects/*/memory", "*/memory", "memory", "../memory" if path.endswith("/memory") else "")
+    found = (glob.glob(pattern, root_dir=path) for pattern in patterns if pattern and os.path.isdir(path))
+    outcomes = []
+    for top in sorted({os.path.normpath(os.path.join(path, name)) for names in found for name in names}):
+        if not re.match(r"-|[A-Za-z]--", os.path.basename(os.path.dirname(top))):  # It spells no absolute path.
+            continue
+        folder = _folder(os.path.dirname(top))
+        # What was learned in a folder that is no repository is still not meant for every project.
+        checkout = logs.checkout_of(memory, folder) or Checkout(os.path.basename(valid(folder)))
+        own = logs.acting_as(memory, HOST, checkout)
+        for file in logs.files_at(top, r".+\.md") if os.path.isdir(top) else []:
+            try:
+                with logs.attempt(memory, dry=dry):
+                    outcome = _store(own, top, file) if checkout.captures else Outcome(valid(file), "skipped")
+            except (OSError, Invalid, PathError) as error:
+                outcome = Outcome(valid(file), "unreadable", valid(str(error)))
+            outcomes.append(outcome)
+    return outcomes
+
+
+def _store(memory: Memory, top: str, file: str) -> Outcome:
+    source, name = valid(file), valid(os.path.relpath(file, top))
+    places.check_size(source, os.path.getsize(file))
+    with open(file, "rb") as opened:
+        text = capture.clean(decode(opened.read()) or "")
+    if name == "MEMORY.md":  # an index of the others, though it may hold notes too
+        text = re.sub(_INDEX_LINE, "", text)
+    if not re.search(r"(?m)^\s*[^#\s]", text):
+        return Outcome(source, "skipped")
+    data = text.strip().encode() + b"\n"
+    origin = f"{HOST}:memory:{valid(os.path.basename(os.path.dirname(top)))}/{name}"
+    attributes = {"source": HOST, "imported": fingerprint(data).hex()}
+    with memory.change("import") as writer:
+        known = memory.documents.by_origin_anywhere(origin)
+        if (known and not known.live) or any(erasure.was_forgotten(memory.db, key) for key in (origin.encode(), data)):
+            return Outcome(source, "forgotten")
+        if known and known.attributes.get("imported") == attributes["imported"]:  # An edit made in Dhee stays.
+            return Outcome(source, "unchanged", known.path)
+        if known:
+            writer.update(known, known._replace(attrs=encode_attributes(known.attributes | attributes)), data)
+            return Outcome(source, "updated", known.path)
+        project = memory.own_project()
+        path = memory.free_path(f"{places.notes_folder(project and project.name)}/{HOST}", name.removesuffix(".md"))
+        memory.make_parents(writer, path)
+        at = min(logs.modified(file), memory.clock())
+        writer.create(
+            path, places.NOTE, data, project=project and project.id, attributes=attributes, origin=origin, at=at
+        )
+        return Outcome(source, "added", path)
+
+
+def _encoded(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", path)
+
+
+def _folder(project: str) -> str:
+    """The folder that one of Claude Code's `projects` stands for. The name is lossy, so transcripts are asked first."""
+    name = os.path.basename(project)
+    for transcript in glob.glob("*.jsonl", root_dir=project):
+        with suppress(Invalid):
+            for record in islice(logs.records(os.path.join(project, transcript)), 50):
+                folder = logs.string(record.get("cwd"))
+                if len(name) > 200 and _encoded(folder)[:200] == name[:200]:  # A long name ends in a hash.
+                    return folder
+                if _encoded(folder[: len(name)]) == name:
+                    return folder[: len(name)]
+    return _decoded("/", name.removeprefix("-"))
+
+
+def _decoded(folder: str, rest: str) -> str:
+    """The folder on the disk that `rest` spells or, if it has gone, the deepest one above it and the rest as a name."""
+    found = [os.path.join(folder, rest)]
+    with suppress(OSError):
+        for name in sorted(os.listdir(folder)):
+            if f"{rest}-".startswith(f"{_encoded(name)}-") and os.path.isdir(inner := os.path.join(folder, name)):
+                found.append(_decoded(inner, rest[len(name) + 1 :]) if rest[len(name) :] else inner)
+    return max(found, key=lambda path: (os.path.isdir(path), path.count("/")))

@@ -1,0 +1,97 @@
+"""Claude Code's transcripts."""
+
+import heapq
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from dhee.integrations.hooks.events import SHELL, input_of, text_of
+from dhee.integrations.importers import logs
+from dhee.integrations.importers.logs import Log, Record, Source, fields, objects, string
+from dhee.store.events import Event
+
+_ADDED = ("system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook")
+_NOT_SAID = ("<local-command-", "<bash-", "<task-notification>", "[Request interrupted by user")
+_NOT_TURNS = ("isMeta", "isCompactSummary", "isApiErrorMessage")
+
+
+class _Timed(NamedTuple):
+    at: float
+    event: Event
+
+
+def sources(path: str) -> list[Source]:
+    files = logs.files_at(path, r"(?!agent-|history\.).*\.jsonl", ("projects",))
+    return [Source(file, logs.state_of(file, *_sub_agents(file)), partial(read, file)) for file in files]
+
+
+def _sub_agents(path: str) -> list[str]:
+    folder = os.path.join(os.path.splitext(path)[0], "subagents")
+    return logs.files_at(folder, r"agent-.*\.jsonl") if os.path.isdir(folder) else []
+
+
+def read(path: str) -> Log | None:
+    """Sub-agents' tool calls join their parent's, as they do through the hooks. Their transcript alone is no log."""
+    turns = list(_turns(path))
+    own = [turn for turn in turns if not turn.get("isSidechain") and string(turn.get("sessionId"))]
+    if not own:
+        return None
+    threads = [_events(turns), *(_events(_turns(file)) for file in _sub_agents(path))]
+    return Log(
+        string(own[-1]["sessionId"]),  # A fork begins with the records of the session that it came from.
+        next(filter(None, (string(turn.get("cwd")) for turn in own)), ""),
+        logs.time_of(own[0].get("timestamp")) or logs.modified(path),
+        [timed.event for timed in heapq.merge(*threads, key=lambda timed: timed.at)],
+    )
+
+
+def _turns(path: str) -> Iterator[Record]:
+    seen = set()
+    for record in logs.records(path):
+        uuid = string(record.get("uuid"))
+        if record.get("type") in ("user", "assistant") and not (uuid and uuid in seen):
+            seen.add(uuid)
+            record.pop("toolUseResult", None)  # It can hold whole files, and the result's block says enough.
+            yield record
+
+
+def _events(turns: Iterable[Record]) -> Iterator[_Timed]:
+    calls: dict[str, Record] = {}
+    at = 0.0
+    for turn in turns:
+        at = logs.time_of(turn.get("timestamp")) or at
+        message = fields(turn.get("message"))
+        if any(turn.get(mark) for mark in _NOT_TURNS) or message.get("model") == "<synthetic>":
+            continue
+        said = [string(message.get("content"))]
+        for block in objects(message.get("content")):
+            if block.get("type") == "text":
+                said.append(string(block.get("text")))
+            elif block.get("type") == "tool_use":
+                calls[string(block.get("id"))] = block
+            elif block.get("type") == "tool_result" and (use := calls.pop(string(block.get("tool_use_id")), None)):
+                yield _Timed(at, _call(use, block))
+        text = "\n".join(filter(None, map(_typed, said) if turn["type"] == "user" else said))
+        if text and not turn.get("isSidechain"):
+            yield _Timed(at, Event(turn["type"], text))
+
+
+def _typed(text: str) -> str:
+    """What the user wrote. Of slash commands, that is those that were given a task."""
+    text = logs.without(text, *_ADDED)
+    if text.startswith(("<command-name>", "<command-message>")):
+        parts = dict(re.findall(r"(?s)<command-(name|args)>\s*(.*?)\s*</command-\1>", text))
+        return f"{parts.get('name', '')} {parts['args']}" if " " in parts.get("args", "") else ""
+    return "" if text.startswith(_NOT_SAID) else text
+
+
+def _call(use: Record, result: Record) -> Event:
+    tool, text = string(use.get("name")), input_of(use.get("input"))
+    output = logs.without(text_of(result.get("content")), *_ADDED)
+    tool = SHELL if tool == "Bash" else tool
+    if result.get("is_error"):
+        failed = re.match(r"Exit code (\d{1,9})\n?", output)
+        return logs.call(tool, text, output[failed.end() if failed else 0 :], int(failed[1]) if failed else 1)
+    return logs.call(tool, text, "" if tool in ("Read", "Write", "Edit") else output, 0 if tool == SHELL else None)

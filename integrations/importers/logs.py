@@ -1,0 +1,158 @@
+"""What the importers of hosts' logs share: knowing a log again, and storing it in its project."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from dhee.integrations import git
+from dhee.integrations.access import locate
+from dhee.integrations.importers import lines
+from dhee.memory.agents.conversations import from_log
+from dhee.memory.core import Caller, Memory
+from dhee.memory.projects import Checkout
+from dhee.memory.text import times
+from dhee.store import conversations
+from dhee.store.errors import Invalid, PathError
+from dhee.store.events import Event
+from dhee.store.text import valid
+
+Record = dict[str, Any]
+
+_OUR_TOOLS = r"(?:mcp_+)?dhee_+(?!(?:dhee_)?(?:bash|read|grep)$).*"
+
+
+class Log(NamedTuple):
+    session: str
+    folder: str  # where it began; a bare name if only that is known, or nothing
+    at: float
+    events: list[Event]
+    finished: float | None = None  # when its last turn ended, if the log says that it has
+
+
+class Source(NamedTuple):
+    name: str
+    state: str  # changes when the log does; taken before reading, so that nothing written meanwhile is missed
+    read: Callable[[], Log | None]
+
+
+class Outcome(NamedTuple):
+    source: str
+    result: str  # added, updated, unchanged, forgotten, skipped or unreadable; a learning also promoted or archived
+    detail: str = ""  # the path in the tree, or why it is unreadable
+
+
+def store(memory: Memory, host: str, source: Source, *, dry: bool = False) -> Outcome:
+    if conversations.log_state(memory.db, valid(source.name)) == source.state:
+        return Outcome(valid(source.name), "unchanged")
+    try:
+        log = source.read()
+        if log is None:
+            return Outcome(valid(source.name), "skipped")
+        with attempt(memory, dry=dry):
+            result = from_log(seen_from(memory, host, log.folder), host, log.session, log.at, log.events)
+            if result != "skipped":
+                conversations.set_log_state(memory.db, valid(source.name), source.state)
+    except (Invalid, PathError, RecursionError) as error:
+        return Outcome(valid(source.name), "unreadable", valid(str(error)))
+    return Outcome(valid(source.name), result)
+
+
+class _DryRun(Exception):
+    """Rolls a transaction back."""
+
+
+@contextmanager
+def attempt(memory: Memory, *, dry: bool) -> Iterator[None]:
+    """One transaction, which a dry run takes back."""
+    with suppress(_DryRun), memory.db.transaction(durable=False):
+        yield
+        if dry:
+            raise _DryRun
+
+
+def seen_from(memory: Memory, host: str, folder: str) -> Memory:
+    """The memory as `host` saw it in that folder."""
+    return acting_as(memory, host, checkout_of(memory, folder))
+
+
+def acting_as(memory: Memory, host: str, checkout: Checkout | None) -> Memory:
+    caller = Caller(host, memory.caller.door, lambda: checkout)
+    return Memory(memory.home, memory.db, memory.models, caller, memory.clock)
+
+
+def checkout_of(memory: Memory, folder: str) -> Checkout | None:
+    folder = valid(folder).replace("\0", "")
+    if os.path.isabs(folder) and os.path.isdir(folder):
+        return locate(memory.home, os.path.realpath(folder))
+    name = re.split(r"[/\\]", folder.rstrip("/\\"))[-1]
+    # A folder that has gone may have been inside a repository that has opted out.
+    return Checkout(name, captures=not os.path.isabs(folder) or git.captures(folder)) if name else None
+
+
+def state_of(*files: str) -> str:
+    states = []
+    for file in files:
+        with suppress(OSError):
+            found = os.stat(file)
+            states.append(f"{found.st_size}:{found.st_mtime_ns}")
+    return " ".join(states)
+
+
+def files_at(path: str, pattern: str, inner: tuple[str, ...] = ()) -> list[str]:
+    """`path` itself, or the files below it that are so named. In a host's home only the `inner` folders hold logs."""
+    if not os.path.isdir(path):
+        return [path]
+    tops = [top for name in inner if os.path.isdir(top := os.path.join(path, name))] or [path]
+    found = (os.path.join(folder, name) for top in tops for folder, _, names in os.walk(top) for name in names)
+    return sorted(file for file in found if re.fullmatch(pattern, os.path.basename(file)) and os.path.isfile(file))
+
+
+def records(path: str) -> Iterator[Record]:
+    """Bad lines are passed over: the last may be half written."""
+    return (line.record for line in lines.read(path) if isinstance(line.record, dict))
+
+
+def fields(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: object) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def string(value: object) -> str:
+    return valid(value) if isinstance(value, str) else ""
+
+
+def decoded(value: object) -> object:
+    """The value in a string of JSON, or else what was given."""
+    import json
+
+    with suppress(ValueError, RecursionError):
+        return json.loads(value) if isinstance(value, str) else value
+    return value
+
+
+def time_of(value: object) -> float | None:
+    with suppress(ValueError, OverflowError):
+        return times.parse(value)
+    return None
+
+
+def modified(path: str) -> float:
+    with suppress(OSError):
+        return os.path.getmtime(path)
+    return 0.0
+
+
+def without(text: str, *tags: str) -> str:
+    """`text` less the elements that a host has added to it."""
+    return re.sub(rf"(?s)<({'|'.join(tags)})>.*?</\1>", "", text).strip()
+
+
+def call(tool: str, text: str, output: str, code: object = None) -> Event:
+    """What Dhee's own tools answered is stored already, and would echo."""
+    code = code if type(code) is int and abs(code) < 2**63 else None
+    return Event("tool", text, tool or "tool", "" if re.fullmatch(_OUR_TOOLS, tool) else output, code)
