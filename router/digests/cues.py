@@ -33,6 +33,10 @@ _PHRASES = (
     "is not",
     "no matching",
     "not be",
+    "not defined",
+    "not allowed",
+    "not supported",
+    "not permitted",
     "must ",
     "should ",
     "out of memory",
@@ -75,6 +79,8 @@ def cues(text: str) -> set[str]:
             found.add("counts")
         elif _NONE_FAILED.search(lower):
             found = found - {"error", "fail", "labelled"} | {"passed"}
+    if text.endswith((" OK", " ok", " PASSED")):  # Whatever a test's name says, it passed.
+        found = {"ticked"}
     if "exit" in lower and (ended := _EXIT.search(text)):
         found.add("exit" if ended[1].strip("0") else "exit 0")
     if len(text) < 4 or not any(map(str.isalnum, text)):

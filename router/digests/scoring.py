@@ -97,3 +97,10 @@ def _placed(found: list[set[str]]) -> list[float]:
         gain += _AFTER_THE_LAST_FAILING_EXIT * (index >= end)
         gains.append(gain if failing is None else gain + _BEFORE_A_FAILING_EXIT / (1 + (failing - index) / 15))
     return gains[::-1]
+
+
+def shows_trouble(lines: Sequence[Line]) -> bool:
+    """Whether something went wrong, where no exit code says so."""
+    marks = ("rror", "RROR", "FAIL", "ail", "xception", "xit", "atal", "panic")
+    suspects = (line.text.strip() for line in reversed(lines) if any(mark in line.text for mark in marks))
+    return any(cues(text) & {"exit", "labelled", "shouted", "named", "counts"} for text in suspects)

@@ -220,3 +220,10 @@ def test_a_line_of_a_key_is_masked_without_its_first_line(box):
     line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
 
     assert line not in box.dhee("digest", stdin=f"key.pem:2:{line}\n").stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--exit-code", "0"]])
+def test_trouble_is_found_where_no_exit_code_tells_of_it(box, flags):
+    output = f"{STEPS}Error: the schema is stale\n  expected version 7\n{STEPS * 3}"
+
+    assert "expected version 7" in box.dhee("digest", "--budget", "100", *flags, stdin=output).stdout

@@ -121,8 +121,10 @@ def read(output: Output) -> Reading:
     facts = _totals(kind, lines, output.exit_code) if output.sample.whole else []
     if passed and (summaries or facts):
         scores = [points if points >= _WORTH_QUOTING else NEVER for points in scores]
-    elif not output.exit_code and max(scores, default=0) < 2 * _TELLING:
+    elif not output.exit_code and not scoring.shows_trouble(lines):
         _favour_the_ends(scores)
+    elif passed and scores:
+        scores[-1] = max(scores)
     best = max([0.0, *scores])
     for index in summaries:
         scores[index] = best + (1 if len(lines[index].text) < 200 else -1)
