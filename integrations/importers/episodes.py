@@ -59,6 +59,7 @@ def _event(event: object, number: int) -> Event:
         raise Invalid(f"event {number} must be an object")
     if event.get("tool") is not None:
         code = event.get("exit")
+        code = int(code) if isinstance(code, float) and code.is_integer() else code  # as a data frame writes it
         if code is not None and (isinstance(code, bool) or not isinstance(code, int) or abs(code) >= 2**63):
             raise Invalid(f"event {number}: `exit` must be a whole number or null")
         return Event(

@@ -104,7 +104,7 @@ def test_a_missing_path_changes_nothing(box, sh):
 def episode(number, **more):
     events = [
         {"role": "user", "text": f"Task {number}"},
-        {"tool": "bash", "input": "pytest", "output": "boom", "exit": 1},
+        {"tool": "bash", "input": "pytest", "output": "boom", "exit": 1.0},
     ]
     return json.dumps(
         {"id": f"run-{number}", "project": "shop", "at": "2026-03-01T09:30:00Z", "events": events, **more}
