@@ -1,0 +1,170 @@
+"""Each real client, headless, against the scripted model.
+
+A driver approves its client's own shell and nothing of Dhee's: those approvals must come from `dhee install`.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from clients.model import Call, Exchange
+
+INSTALLED = Path(os.environ.get("DHEE_TEST_CLIENTS", ""))
+
+
+class Client:
+    host = ""
+    program = ""
+
+    def __init__(self, box, model, repo):
+        self.box, self.model, self.repo = box, model, repo
+
+    def locate(self):
+        return INSTALLED / "node_modules/.bin" / self.program
+
+    def configure(self):
+        """What the user had set before Dhee came."""
+
+    def after_install(self):
+        """What `dhee install` asks the user to do."""
+
+    def variables(self):
+        return {}
+
+    def tool(self, name, **arguments):
+        return Call(f"mcp__dhee__{name}", arguments)
+
+    def ask(self, prompt, *steps):
+        exchange = self.model.exchange = Exchange(steps)
+        done = self.box.run(self.program, *self.arguments(prompt), cwd=self.repo, env=self.variables(), timeout=200)
+        assert exchange.turns and not exchange.steps, f"{self.host} ended early: {done.stdout}{done.stderr}"
+        return exchange
+
+    def _write(self, name, text):
+        path = self.box.home / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+
+
+class ClaudeCode(Client):
+    host, program = "claude-code", "claude"
+
+    def locate(self):
+        """No package's install script is run, and it is that script which would link this binary."""
+        return min(INSTALLED.glob("node_modules/@anthropic-ai/claude-code-*/claude"))
+
+    def configure(self):
+        self._write(".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash"]}}))
+
+    def variables(self):
+        quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
+        return {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy"} | dict.fromkeys(quiet, "1")
+
+    def arguments(self, prompt):
+        return ["-p", prompt, "--permission-mode", "default"]
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
+
+
+class Codex(Client):
+    """With its default model, which calls every tool from JavaScript."""
+
+    host, program = "codex", "codex"
+
+    def configure(self):
+        self._write(
+            ".codex/config.toml",
+            'model_provider = "scripted"\ncheck_for_update_on_startup = false\n\n'
+            "[analytics]\nenabled = false\n\n"
+            "[sandbox_workspace_write]\nexclude_slash_tmp = true\n\n"
+            f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.model.url}/v1"\n'
+            'env_key = "SCRIPTED_KEY"\nwire_api = "responses"\n',
+        )
+
+    def after_install(self):
+        """Trust the hooks, as /hooks does."""
+        with open(self.box.home / ".codex/config.toml", "a") as config:
+            for hook in self._hooks():
+                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
+    def _hooks(self):
+        requests = [
+            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "tests", "version": "1"}}},
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.repo)]}},
+        ]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([self.program, "app-server"], env=self.box.env, **pipes) as server:
+            print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+            reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+            server.terminate()
+        return reply["result"]["data"][0]["hooks"]
+
+    def variables(self):
+        return {"SCRIPTED_KEY": "dummy"}
+
+    def arguments(self, prompt):
+        return ["exec", "-s", "workspace-write", prompt]
+
+    def shell(self, command):
+        return self._script("exec_command", {"cmd": command})
+
+    def tool(self, name, **arguments):
+        return self._script(f"mcp__dhee__{name}", arguments)
+
+    def _script(self, function, arguments):
+        return Call("exec", f"text(await tools.{function}({json.dumps(arguments)}))")
+
+
+class Gemini(Client):
+    host, program = "gemini", "gemini"
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "tools": {"allowed": ["run_shell_command"]},
+        }
+        self._write(".gemini/settings.json", json.dumps(settings))
+
+    def variables(self):
+        return {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+
+    def arguments(self, prompt):
+        return ["-p", prompt, "-m", "gemini-2.5-flash"]
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def tool(self, name, **arguments):
+        return Call(f"mcp_dhee_{name}", arguments)
+
+
+class Hermes(Client):
+    host, program = "hermes", "hermes"
+
+    def locate(self):
+        return INSTALLED / "hermes/bin/hermes"
+
+    def configure(self):
+        self._write(
+            ".hermes/config.yaml",
+            f"model:\n  provider: custom\n  default: scripted\n  base_url: {self.model.url}/v1\n"
+            "  api_key: dummy\n  context_length: 128000\n"
+            "security:\n  tirith_enabled: false\n  allow_lazy_installs: false\n",
+        )
+
+    def arguments(self, prompt):
+        return ["chat", "-q", prompt]
+
+    def shell(self, command):
+        return Call("terminal", {"command": command})
+
+
+DRIVERS = {driver.host: driver for driver in (ClaudeCode, Codex, Gemini, Hermes)}

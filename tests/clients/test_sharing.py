@@ -1,0 +1,62 @@
+"""What one agent learns or leaves, the next one knows."""
+
+import pytest
+
+LESSON = "Run the database migrations with bin/quokka-migrate; alembic alone skips the seed step"
+QUESTION = "How do I run the database migrations here?"
+TASKS = ["Apply the pending alembic migrations", "The seed step was skipped; find out why", "Migrate my local database"]
+
+
+def test_a_learning_is_withheld_until_promoted_and_then_reaches_every_client(user):
+    proposer, *others = map(user.client, user.clients)
+    proposer.ask(QUESTION, proposer.tool("dhee_shell", command=f"propose '{LESSON}'"), f"I proposed: {LESSON}")
+    (candidate,) = user.sh("ls /learnings/candidates").split()
+
+    for client in [*others, proposer]:
+        seen = client.ask(QUESTION, client.tool("context", task_description=QUESTION, start=True))
+        assert "quokka" not in seen.everything, client.host
+
+    user.sh(f"promote /learnings/candidates/{candidate}")
+
+    for client, task in zip(others or [proposer], TASKS, strict=False):
+        assert "bin/quokka-migrate" in client.ask(task).first, client.host
+
+
+@pytest.mark.xfail(reason="the handoff quotes the prompt, and so outscores the lesson by too much", strict=False)
+def test_a_prompt_that_is_asked_again_gets_its_lesson(user):
+    claude = user.client("claude-code")
+    claude.ask(QUESTION)
+    user.sh("promote " + user.sh(f"propose '{LESSON}'").splitlines()[0])
+
+    assert "bin/quokka-migrate" in claude.ask(QUESTION).first
+
+
+def test_work_stopped_in_claude_code_is_in_the_first_request_of_codex(user):
+    claude, codex = user.client("claude-code"), user.client("codex")
+    claude.ask(
+        "Move the invoice export to the streaming writer",
+        claude.shell("git rev-parse --verify streaming-writer"),
+        "The header is ported. The totals row is still to do.",
+    )
+
+    handoff = codex.ask("Carry on").first.partition("<handoff ")[2].partition("</handoff>")[0]
+
+    assert "by claude-code" in handoff
+    assert "Move the invoice export to the streaming writer" in handoff
+    assert "The totals row is still to do" in handoff
+    assert "`git rev-parse --verify streaming-writer` (exit 128)" in handoff
+
+
+def test_a_conversation_leaves_one_episode(user, host):
+    client = user.client(host)
+
+    client.ask("Which branch is this checkout on?", client.shell("git branch --show-current"), "You are on main.")
+
+    user.wait_for_errands()
+    (episode,) = user.sh("find /episodes -type f").split()
+    text = user.sh(f"cat {episode}")
+    assert host in text
+    assert text.count("git branch --show-current") == 1
+    assert text.count("You are on main.") == 1
+    assert "Which branch is this checkout on?" in text
+    assert "<dhee" not in text
