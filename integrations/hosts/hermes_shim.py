@@ -12,6 +12,8 @@ from agent.memory_provider import MemoryProvider
 
 HOOK = ["dhee-hook", "hermes"]
 INSTRUCTIONS = ""
+ENFORCING = False
+_CUT = "Hermes had cut the middle of this output, so the counts and the pointer lack it. `dhee exec` keeps it all."
 
 
 def _tell(event: str, session: str, **fields: object) -> dict[str, str]:
@@ -81,13 +83,21 @@ class DheeProvider(MemoryProvider):  # type: ignore[misc]
         self._send("MemoryWrite")
 
 
+def _before_tool(tool_name: str = "", args: object = None, **_: Any) -> dict[str, str] | None:
+    if tool_name != "terminal" or not _session():
+        return None
+    refusal = _tell("PreToolUse", _session(), tool_name=tool_name, tool_input=args).get("refusal")
+    return {"action": "block", "message": refusal} if refusal else None
+
+
 def _after_command(command: str = "", output: str = "", returncode: int | None = None, **_: Any) -> str | None:
+    if not _session():
+        return None
     call = {"tool_name": "terminal", "tool_input": {"command": command}, "tool_response": output}
-    return (
-        (_tell("PostToolUse", _session(), exit_code=returncode, **call).get("replacement") or None)
-        if _session()
-        else None
-    )
+    digest = _tell("PostToolUse", _session(), exit_code=returncode, **call).get("replacement")
+    if digest and "\n... [OUTPUT TRUNCATED - " in output:
+        return f"{digest.rstrip()}\n{_CUT}"
+    return digest or None
 
 
 def _after_tool(tool_name: str = "", args: object = None, result: object = "", **_: Any) -> None:
@@ -101,3 +111,5 @@ def register(context: Any) -> None:
     if hasattr(context, "register_hook"):
         context.register_hook("transform_terminal_output", _after_command)
         context.register_hook("post_tool_call", _after_tool)
+        if ENFORCING:
+            context.register_hook("pre_tool_call", _before_tool)

@@ -146,6 +146,7 @@ def _hermes(enforcing: bool) -> list[Edit]:
     with open(os.path.join(os.path.dirname(__file__), "hermes_shim.py"), encoding="utf-8") as source:
         shim = source.read().replace('["dhee-hook", "hermes"]', repr(_hook_words("hermes")))
     shim = shim.replace('INSTRUCTIONS = ""', f"INSTRUCTIONS = {instructions.text('hermes')!r}")
+    shim = shim.replace("ENFORCING = False", f"ENFORCING = {enforcing}")
     manifest = "name: dhee\nversion: '1'\ndescription: The memory that your coding agents share\nkind: standalone\n"
 
     def wire(data: Any) -> None:
