@@ -18,6 +18,9 @@ AIDER_FILES = "aider"  # in the data folder
 _PLACING = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
 _OUR_HOOK = r"dhee-hook['\"]? |\bdhee\.hooks\."  # the second is the original Dhee's
 _TIMEOUT = 10  # seconds; the hook keeps a much shorter deadline of its own
+# Codex begins without the tools of a server that needs over a second to start, as ours does. `required = true` would
+# also make it wait, but then it would not start at all without Dhee. The odd value tells ours from a user's own.
+_CODEX_GRACE = ("mcp_optional_startup_grace_ms", 5001)
 
 
 def _program(name: str) -> str:
@@ -110,11 +113,21 @@ def _codex(enforcing: bool) -> list[Edit]:
     )
     approved = {tool: {"approval_mode": "approve"} for tool in SAFE_TOOLS}
     override = f"{homes.codex()}/AGENTS.override.md"
+
+    def wire(data: Any) -> None:
+        data.setdefault(*_CODEX_GRACE)
+        _set_server(data, "mcp_servers", {**_server("codex"), "tools": approved})
+
+    def unwire(data: Any) -> None:
+        if _CODEX_GRACE in data.items():
+            drop(data, _CODEX_GRACE[0])
+        drop(data, "mcp_servers", "dhee")
+
     return [
         edits.settings(
             f"{homes.codex()}/hooks.json", "hooks", lambda d: _set_hooks(d, hooks), lambda d: _set_hooks(d, {})
         ),
-        _server_edit(f"{homes.codex()}/config.toml", "mcp_servers", {**_server("codex"), "tools": approved}),
+        edits.settings(f"{homes.codex()}/config.toml", "MCP server", wire, unwire),
         edits.block(f"{homes.codex()}/AGENTS.md", instructions.text("codex")),
         *[edits.block(override, instructions.text("codex"))] * os.path.exists(override),  # It hides AGENTS.md.
     ]

@@ -73,5 +73,8 @@ def test_enforcement_turns_a_heavy_command_away(user, history, host):
     assert "Adjust part" not in refusal
     assert f"part {COMMITS - 1} of" in digest
     assert len(digest) < 2500
-    assert BURIED in user.sh(f"cat /router/ptr/{pointer_in(digest)}")
     assert f"part {COMMITS - 1} of" in light
+    if host == "codex":  # Its sandbox lets no command write to the store.
+        assert "not kept" in digest
+    else:
+        assert BURIED in user.sh(f"cat /router/ptr/{pointer_in(digest)}")

@@ -1,5 +1,8 @@
 """What `dhee install` has approved, and what `dhee harness status` says of it."""
 
+# Hermes is not offered those tools, and takes a call to one for a misspelling of the nearest that it has.
+REFUSALS = {"claude-code": "permission", "codex": "approval is unavailable", "gemini": "not found"}
+
 
 def test_the_safe_tools_are_approved_in_advance_and_those_that_reach_the_host_are_not(user, host):
     client = user.client(host)
@@ -19,12 +22,14 @@ def test_the_safe_tools_are_approved_in_advance_and_those_that_reach_the_host_ar
         client.tool("dhee_grep", pattern="cellar", path=str(private)),
     ]
 
-    seen = client.ask("Look at staging", *reaching[:2], *(call for call, _ in safe), reaching[2])
+    seen = client.ask("Look at staging", *(call for call, _ in safe), *reaching)
 
     assert not touched.exists()
     assert "wombat" not in seen.everything
-    for (_, expected), result in zip(safe, seen.results[2:-1], strict=True):
+    for (_, expected), result in zip(safe, seen.results[: len(safe)], strict=True):
         assert expected in result
+    if host in REFUSALS:
+        assert [REFUSALS[host] in result for result in seen.results[len(safe) :]] == [True] * len(reaching)
 
 
 def status_of(user, host):
