@@ -5,12 +5,13 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from dhee.integrations import progress
+from dhee.integrations.cli.intake import embed
 from dhee.integrations.hosts import homes, record
 from dhee.memory import places
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
-from dhee.store.errors import Invalid, ModelUnavailable
+from dhee.store.errors import Invalid
 from dhee.store.text import plural
 
 if TYPE_CHECKING:
@@ -45,10 +46,7 @@ def _finish(call: Call, **groups: list["Outcome"]) -> None:
     dry = "dry-run" in call.arguments
     if not dry:
         call.memory.db.sync()
-        try:
-            progress.index(call.memory)
-        except ModelUnavailable as error:
-            call.warn(f"found by keyword only for now: {error}")
+        embed(call)
     every = [outcome for outcomes in groups.values() for outcome in outcomes]
     faults = [outcome for outcome in every if outcome.result == "unreadable"]
     for fault in faults:

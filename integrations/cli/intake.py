@@ -13,7 +13,7 @@ from dhee.store.text import plural
 _NAMED = 20  # files or bad lines; the rest are counted
 
 
-def _embed(call: Call) -> None:
+def embed(call: Call) -> None:
     try:
         progress.index(call.memory)
     except ModelUnavailable as error:
@@ -43,7 +43,7 @@ def ingest(call: Call) -> None:
     for outcome in outcomes:
         if outcome.result == "skipped":
             call.warn(f"skipped {outcome.source}: {outcome.detail}")
-    _embed(call)
+    embed(call)
     counts = Counter(dict.fromkeys(("added", "updated", "unchanged", "removed", "skipped"), 0))
     counts.update(outcome.result for outcome in outcomes)
     changed = [f"{o.result} {o.detail}" for o in outcomes if o.result not in ("unchanged", "skipped")]
@@ -88,7 +88,7 @@ def import_episodes(call: Call) -> int:
             bar.update()
     if not dry:
         call.memory.db.sync()
-        _embed(call)
+        embed(call)
     summary = f"{plural(counts.total(), 'line')}: {_tally(counts)}" + " (a dry run: nothing was stored)" * dry
     call.report({**counts, "errors": faults, "dry_run": dry}, summary)
     return 1 if faults else 0

@@ -7,9 +7,9 @@ and it is replaced by rename. Vectors newer than the graph are searched exactly.
 import os
 import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,9 @@ Vector = NDArray[np.int8]
 
 LARGE = 20_000  # Below this an exact search takes under 3 ms, and a graph would only cost disk.
 _LONGEST_TAIL = 2_000
-_EXPANSION = 256
+_EXPANSION = 640  # With a project filter, 256 found 97% of the true ten nearest.
+_CHUNK = 10_000  # vectors read at a time, to keep the peak of memory low
+_SEAL = 64  # bytes at the end of the graph's file
 
 
 def quantise(vector: NDArray[np.float32]) -> Vector:
@@ -42,10 +44,12 @@ class _Rows(NamedTuple):
         matrix = np.frombuffer(b"".join([vector for _, vector in rows]), np.int8)
         return cls(np.array([key for key, _ in rows], np.uint64), matrix.reshape(len(rows), -1 if rows else 0))
 
-    def plus(self, more: "_Rows") -> "_Rows":
-        if not len(self.keys) or not len(more.keys):
-            return self if len(self.keys) else more
-        return _Rows(np.concatenate([self.keys, more.keys]), np.concatenate([self.matrix, more.matrix]))
+    @classmethod
+    def joined(cls, parts: Iterable["_Rows"]) -> "_Rows":
+        filled = [part for part in parts if len(part.keys)]
+        if len(filled) < 2:
+            return filled[0] if filled else cls.of([])
+        return cls(np.concatenate([part.keys for part in filled]), np.concatenate([part.matrix for part in filled]))
 
     def nearest(self, query: Vector, limit: int) -> dict[int, float]:
         if not len(self.keys):
@@ -116,20 +120,28 @@ class VectorIndex:
         if state.graph is not None and len(state.tail.keys) < _LONGEST_TAIL and not stale and self.is_sound():
             return
         graph, after = (None, 0) if stale else self._load(state.epoch)
-        rows = _Rows.of(vectors.between(self._db, self._model, after, state.through))
-        if len(rows.keys):
+        for rows in self._between(after, state.through):
             if graph is None:
-                graph = Index(ndim=rows.matrix.shape[1], metric="cos", dtype="i8")
+                graph = Index(ndim=rows.matrix.shape[1], metric="cos", dtype="i8", expansion_search=_EXPANSION)
             graph.add(rows.keys, rows.matrix, threads=1)  # With several, a few vectors end up unreachable.
-            self._save(graph, state.epoch, max(after, state.through))
-        self._state = None
+        if graph is not None:
+            through = max(after, state.through)
+            self._save(graph, state.epoch, through)
+            self._state = _State(state.epoch, graph, _Rows.of([]), through)
+
+    def _between(self, after: int, through: int) -> Iterator[_Rows]:
+        for start in range(after, through, _CHUNK):
+            if found := vectors.between(self._db, self._model, start, min(start + _CHUNK, through)):
+                yield _Rows.of(found)
 
     def needs_rebuilding(self) -> bool:
         return vectors.count(self._db) >= LARGE and not self.is_sound()
 
     def is_sound(self) -> bool:
         """Whether the graph's file is there, undamaged and of this store."""
-        return self._read(changes.position(self._db).epoch) is not None
+        with suppress(OSError), open(self.path, "rb") as file:
+            return _sealed_through(file, changes.position(self._db).epoch) is not None
+        return False
 
     def _current(self) -> _State:
         with self._lock, self._db.reading():
@@ -140,43 +152,48 @@ class VectorIndex:
                 graph, after = self._load(epoch)
                 state = _State(epoch, graph, _Rows.of([]), after)
             if state.through < through:
-                newer = _Rows.of(vectors.between(self._db, self._model, state.through, through))
-                state = state._replace(tail=state.tail.plus(newer), through=through)
+                tail = _Rows.joined([state.tail, *self._between(state.through, through)])
+                state = state._replace(tail=tail, through=through)
             self._state = state
             return state
 
-    def _read(self, epoch: str) -> tuple[bytes, int] | None:
-        try:
-            with open(self.path, "rb") as file:
-                header, body = file.readline(100), file.read()
-            through = int(header.split()[1])
-        except (OSError, ValueError, IndexError):
-            return None
-        return (body, through) if header == _header(epoch, through, body) else None
-
     def _load(self, epoch: str) -> tuple[Index | None, int]:
-        saved = self._read(epoch)
-        graph = None if saved is None else Index.restore(saved[0], expansion_search=_EXPANSION)
-        if saved is None or graph is None:
-            return None, 0
-        return graph, saved[1]
+        with suppress(OSError), open(self.path, "rb") as file:
+            if (through := _sealed_through(file, epoch)) is not None:
+                checked = f"/proc/self/fd/{file.fileno()}"  # That very file, even if it has been replaced since.
+                graph = Index.restore(checked if os.path.exists(checked) else self.path, expansion_search=_EXPANSION)
+                return graph, 0 if graph is None else through
+        return None, 0
 
     def _save(self, graph: Index, epoch: str, through: int) -> None:
-        body = graph.save() or b""
         draft = f"{self.path}.{os.getpid()}"
         try:
-            with open(draft, "wb") as file:
-                file.write(_header(epoch, through, body))
-                file.write(body)
+            graph.save(draft)
+            with open(draft, "r+b") as file:
+                file.write(_seal(file, os.path.getsize(draft), epoch, through))
             if changes.position(self._db).epoch == epoch:  # Otherwise it may hold what was just forgotten.
                 os.replace(draft, self.path)
-        except OSError:
-            pass  # On a full disk, search stays exact.
+        except (OSError, RuntimeError):
+            pass  # On a full disk, the graph lives in memory alone.
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(draft)
 
 
-def _header(epoch: str, through: int, body: bytes) -> bytes:
-    head = f"{epoch} {through}".encode()
-    return b"%s %08x\n" % (head, zlib.crc32(body, zlib.crc32(head)))
+def _seal(file: BinaryIO, size: int, epoch: str, through: int) -> bytes:
+    """Says whose graph this is and how far it goes, with a checksum over that and the file's first `size` bytes."""
+    label = f"{epoch} {through}".encode()
+    checksum = zlib.crc32(label)
+    file.seek(0)
+    for start in range(0, size, 1 << 20):
+        checksum = zlib.crc32(file.read(min(1 << 20, size - start)), checksum)
+    return (b"%s %08x" % (label, checksum)).ljust(_SEAL)
+
+
+def _sealed_through(file: BinaryIO, epoch: str) -> int | None:
+    size = file.seek(-_SEAL, os.SEEK_END)
+    seal = file.read()
+    fields = seal.split()
+    if len(fields) == 3 and fields[1].isdigit() and seal == _seal(file, size, epoch, int(fields[1])):
+        return int(fields[1])
+    return None

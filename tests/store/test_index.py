@@ -47,7 +47,7 @@ def test_the_graph_finds_each_vector(filled):
         lambda data: b"",
         lambda data: b"\n" + data,
     ],
-    ids=["truncated", "corrupted", "empty", "no header"],
+    ids=["truncated", "corrupted", "empty", "shifted"],
 )
 def test_a_damaged_graph_crashes_nothing_and_is_rebuilt(filled, damage):
     db, known = filled
