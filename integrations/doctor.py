@@ -1,6 +1,7 @@
 """The checks behind `dhee doctor`. Each says what it found, and may say how to mend it."""
 
 import os
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -153,6 +154,8 @@ def _hosts(memory: Memory) -> _Result:
     found = [status.of_host(memory.home, memory.db, host) for host in homes.HOSTS]
     summary = ", ".join(f"{each.host} {each.state}" for each in found if each.state != "not found")
     problems = [f"{each.host}: {problem}" for each in found for problem in each.problems]
+    if any(each.state in ("active", "incomplete") for each in found) and shutil.which("dhee") is None:
+        problems.append("agents cannot run `dhee exec`; put its folder on the PATH in your login shell's profile")
     return _Result("note" if problems else "ok", "; ".join(problems) or summary or "no agent was found")
 
 

@@ -40,12 +40,14 @@ def is_heavy(line: str) -> bool:
     return not diverted and any(re.match(_PREFIX + _HEAVY, command) for command in commands)
 
 
-def redirection(line: str) -> str:
+def redirection(line: str, *, sandboxed: bool) -> str:
+    """In a sandbox, `dhee exec` cannot reach the store, and so gives no pointer."""
     import shlex
 
     plain = re.fullmatch(r"[\w@%+:,./ -][\w@%+=:,./ -]*", line) and "=" not in line.partition(" ")[0]
     return (
-        f"This prints a lot. Run it as: dhee exec -- {line if plain else shlex.quote(line)}\n"
+        f"This prints a lot. Run it {'with the dhee_bash tool, or ' * sandboxed}as: "
+        f"dhee exec -- {line if plain else shlex.quote(line)}\n"
         "That gives its exit code, the lines that matter and a pointer to the rest. "
         "To see all of it anyway, end the command with: # dhee:bypass"
     )

@@ -35,7 +35,7 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
         from dhee.router import commands
 
         if commands.is_heavy(event.text) and host != "cline":
-            return Reaction(refusal=commands.redirection(event.text))
+            return Reaction(refusal=commands.redirection(event.text, sandboxed=host == "codex"))
     swappable = event.kind == events.AFTER_TOOL and event.replaceable and captures
     if swappable and (os.path.isfile(event.output_file) or count_tokens(event.output) > home.settings().swap_tokens):
         return Reaction(replacement=_digest(_memory(host, event.folder), event))

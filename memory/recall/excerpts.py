@@ -15,6 +15,8 @@ from dhee.store.text import count_tokens
 
 _STARTS_ANEW = r"\s*(?:[-*+|>#]|\d+[.)]\s|```|~~~)"
 _KEPT_WHOLE = 600  # bytes of a note or a lesson
+_LIKELIEST = 5
+_ALIGNED = 320  # characters of a line
 _PASSAGE_SHARE = 0.3  # of a passage's score that goes to each of its lines, beside the line's own alignment
 _BREVITY = 0.03  # lost each time that a line is e times as long
 
@@ -22,10 +24,14 @@ _BREVITY = 0.03  # lost each time that a line is e times as long
 def by_line(memory: Memory, ranking: Ranking) -> list[Ranked]:
     """Each hit's passage is now one excerpt of it."""
     cuts = [_cut(found) for found in ranking.results]
+    # Aligning is most of a prompt hook's time. Of the less likely passages, only lines with a word of the task go on.
+    cuts[_LIKELIEST:] = [
+        [part for part in parts if len(parts) == 1 or _share(part.text, ranking.words)] for parts in cuts[_LIKELIEST:]
+    ]
     aligned: list[list[float | None]] = [[None] * len(parts) for parts in cuts]
     if any(found.cosine is not None for found in ranking.results):
         passages = [
-            [found.passage.heading.rpartition(" > ")[2], *(glossed(part.text) for part in parts)]
+            [found.passage.heading.rpartition(" > ")[2], *(glossed(part.text)[:_ALIGNED] for part in parts)]
             for found, parts in zip(ranking.results, cuts, strict=True)
         ]
         with suppress(ModelUnavailable):

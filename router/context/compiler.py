@@ -109,7 +109,9 @@ def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tupl
         elif line.document.kind == places.HANDOFF and handoff.is_lesson(line.passage.heading):
             reasons[line] = "a lesson in the handoff, which is a candidate"
     allowed = [line for line in lines if line not in reasons]
-    reasons |= relevance.too_weak(allowed, lambda most: passages.count(memory.db, scope, most))
+    # The handoff repeats the last task, so it is judged apart: it would put all else in the shade.
+    for group in ([line for line in allowed if (line.document == current) == side] for side in (True, False)):
+        reasons |= relevance.too_weak(group, lambda most: passages.count(memory.db, scope, most))
     for line in (line for line in allowed if line.parts.correction and line in reasons):
         if any(corrections.corrects(line.passage.text, old.passage.text) for old in allowed if old not in reasons):
             del reasons[line]  # What was corrected must not arrive alone.
@@ -124,7 +126,9 @@ def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tupl
     kept = [piece(line) for line in lines if line not in reasons]
     if current and (scores := [found.score for found in kept if found.document == current]):
         kept = [found for found in kept if found.document != current]
-        kept += standing.handoff_pieces(memory, current, max(scores))
+        kept += standing.handoff_pieces(
+            memory, current, min([max(scores), *(found.score - 0.01 for found in kept[:3])])
+        )
     return kept, [(piece(line), why) for line, why in reasons.items()]
 
 

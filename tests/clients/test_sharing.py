@@ -1,6 +1,5 @@
 """What one agent learns or leaves, the next one knows."""
 
-import pytest
 
 LESSON = "Run the database migrations with bin/quokka-migrate; alembic alone skips the seed step"
 QUESTION = "How do I run the database migrations here?"
@@ -22,7 +21,6 @@ def test_a_learning_is_withheld_until_promoted_and_then_reaches_every_client(use
         assert "bin/quokka-migrate" in client.ask(task).first, client.host
 
 
-@pytest.mark.xfail(reason="the handoff quotes the prompt, and so outscores the lesson by too much", strict=False)
 def test_a_prompt_that_is_asked_again_gets_its_lesson(user):
     claude = user.client("claude-code")
     claude.ask(QUESTION)

@@ -335,3 +335,13 @@ class TestNeverInTheWay:
         imported = box.run(sys.executable, "-X", "importtime", "-c", program, "codex", stdin=json.dumps(payload)).stderr
 
         assert "apsw" in imported and not re.search(r"dhee\.(shell|vfs|router|memory\.core)|numpy|subprocess", imported)
+
+
+def test_the_handoff_of_the_same_task_does_not_crowd_out_its_lesson(box):
+    app, prompt = box.repo(), "Please get the shop onto the staging server"
+    claude, memory = Agent(box, app), box.python(repo=app)
+    claude.ask(prompt)
+    claude.stop("It is half way there. " * 40)
+    box.shell(repo=app)("propose --title stage 'Deploy the shop to staging with make stage'; promote stage")
+
+    assert "make stage" in memory.context(prompt)["text"]
