@@ -20,6 +20,14 @@ def captures(folder: str) -> bool:
     return found is None or _captures(_text(f"{_common(found[1], '')}/config"))
 
 
+def is_ignored(path: str, top: str) -> bool:
+    import shutil
+    import subprocess
+
+    argv = ["git", "-C", top, "check-ignore", "-q", "--", path]
+    return bool(shutil.which("git")) and subprocess.run(argv, capture_output=True, check=False).returncode == 0
+
+
 def _captures(config: str) -> bool:
     return "[dhee]" not in config or not re.search(r"(?i)\[dhee\][^\[]*\bcapture\s*=\s*(false|no|off|0)\b", config)
 

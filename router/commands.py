@@ -22,7 +22,10 @@ def _simple_commands(line: str) -> list[str]:
 
 def shows_text(line: str) -> bool:
     """Whether the agent asked to see this very text. A digest of a file that it means to edit would mislead it."""
-    return any(re.match(_PREFIX + _SHOWING, command) for command in _simple_commands(line))
+    wrapped = re.search(
+        r"# dhee:bypass|\b(?:(?:ba|z)?sh -\w*c|exec|ssh) .*\b(?:cat|sed -n|head|tail|diff) ", line[:2000]
+    )
+    return bool(wrapped) or any(re.match(_PREFIX + _SHOWING, command) for command in _simple_commands(line))
 
 
 def is_text_to_read(start: bytes) -> bool:
@@ -36,7 +39,7 @@ def is_text_to_read(start: bytes) -> bool:
 def is_heavy(line: str) -> bool:
     """Whether it tends to print a lot, and all of that would reach the model."""
     commands = _simple_commands(line)
-    diverted = re.search(r"(?<!\|)\|(?!\|)|(?<![2&])> ?[^&\s]|<<|# dhee:bypass", line) or shows_text(line)
+    diverted = re.search(r"(?<!\|)\|(?!\|)|(?<![2&])> ?[^&\s]|<<| --(?:version|help)\b", line) or shows_text(line)
     return not diverted and any(re.match(_PREFIX + _HEAVY, command) for command in commands)
 
 

@@ -7,7 +7,7 @@ from dhee.integrations.hosts import exports, homes, installing, record
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
-from dhee.store.errors import Invalid, UsageError
+from dhee.store.errors import Invalid, StoreError, UsageError
 from dhee.store.text import count_tokens, decode, suggestion
 
 _HARNESS = Flag("--harness", f"only this host, found or not; may be repeated: {', '.join(homes.HOSTS)}", "HOST")
@@ -33,8 +33,11 @@ def _apply(call: Call, hosts: list[str], *, remove: bool, after: str) -> None:
             kept = f"; the old one is {outcome.backup}" if outcome.backup else ""
             lines.append(f"{outcome.host}: {'would have ' * dry}{outcome.result} {outcome.path} ({outcome.what}){kept}")
             lines += [outcome.detail] * dry
-    for problem in [] if dry else exports.refresh(call.memory):
-        call.warn(problem)
+    try:
+        for problem in [] if dry else exports.refresh(call.memory):
+            call.warn(problem)
+    except StoreError as error:
+        call.warn(f"the skills were not brought up to date: {error}")
     if any(outcome.path.endswith("hooks.json") and outcome.host == "codex" and outcome.detail for outcome in outcomes):
         lines += ["Codex skips new hooks until you trust them: start it, and enter /hooks"] * (not remove)
     data = {"hosts": hosts, "files": [outcome._asdict() for outcome in outcomes], "dry_run": dry}
@@ -116,8 +119,12 @@ def slim(call: Call) -> None:
         raise Invalid(f"{file} has not been slimmed" if undo else f"{file} is slim already; its body is {shown}")
     if not undo and os.path.exists(body):
         raise Invalid(f"{body} exists; move it away first")
+    if not undo and git.is_ignored(file, checkout.root):
+        raise Invalid(f"git ignores {file}, and its body would be committed; it is left as it is")
+    if not undo and git.is_ignored(body, checkout.root):
+        call.warn(f"git ignores {shown}; add it with `git add -f`, or your teammates will lose the text")
     whole, whole_text = _text(body) if undo else (data, text)
-    new = slimming.restored(whole_text, text) if undo else slimming.slimmed(text, shown)
+    new = slimming.restored(whole_text, text, shown) if undo else slimming.slimmed(text, shown)
     before, after = count_tokens(text), count_tokens(new)
     if not undo and after >= before:
         raise Invalid(f"{file} would not get shorter ({before:,} tokens, and {after:,} after); it is left as it is")

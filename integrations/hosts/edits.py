@@ -1,6 +1,7 @@
 """The kinds of change that are made to a host's files. Each maps a file's text to its new text; None is no file."""
 
 import copy
+import difflib
 import io
 import re
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 from dhee.integrations.hosts import jsonc
 
 _START, _END = "<!-- DHEE:START -->", "<!-- DHEE:END -->"  # as the original Dhee marks its block, which ours replaces
+
+_OURS = "Written by `dhee install`, which replaces any edit."
 
 Change = Callable[[str | None], str | None]
 
@@ -24,8 +27,10 @@ class Edit(NamedTuple):
 def own_file(path: str, what: str, text: str, *, executable: bool = False) -> Edit:
     """One that is all ours. Another's file of the same name is left alone."""
 
+    text += f"<!-- {_OURS} -->\n" if path.endswith(".md") else f"# {_OURS}\n"
+
     def is_ours(old: str | None) -> bool:
-        return old is None or "dhee" in old.lower()
+        return old is None or _OURS in old
 
     def add(old: str | None) -> str:
         if not is_ours(old):
@@ -61,7 +66,7 @@ def settings(path: str, what: str, wire: Callable[[Any], None], unwire: Callable
                 raise ValueError("a setting in it is not of the type that its host expects") from error
             if data == before:
                 return old
-            new = dump()
+            new = dump() if path.endswith(".json") else _with_comments(old or "", dump())
             if _parse(path, new)[0] != data:
                 raise ValueError("it is laid out in a way that cannot be edited safely")
             return new
@@ -69,6 +74,17 @@ def settings(path: str, what: str, wire: Callable[[Any], None], unwire: Callable
         return apply
 
     return Edit(path, what, change(wire), change(unwire))
+
+
+def _with_comments(old: str, new: str) -> str:
+    """To the TOML and YAML libraries a comment belongs to the entry above it, and goes when that does."""
+    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    still_there = {line.strip() for line in after}
+    lines = []
+    for _, start, end, first, last in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        lost = [line for line in before[start:end] if line.lstrip().startswith("#") and line.strip() not in still_there]
+        lines += [*after[first:last], *(line.rstrip("\n") + "\n" for line in lost)]
+    return "".join(lines)
 
 
 def _parse(path: str, text: str) -> tuple[Any, Callable[[], str]]:
@@ -95,8 +111,13 @@ def _parse_yaml(text: str) -> tuple[Any, Callable[[], str]]:
 
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 4096
-    if re.search(r"(?m)^( *)\S.*:\n\1 +- ", text):
-        yaml.indent(mapping=2, sequence=4, offset=2)
+    step = len(found[1]) if (found := re.search(r"(?m)^\w.*:\n( +)\w", text)) else 2
+    offset = len(found[2]) if (found := re.search(r"(?m)^( *)\S.*:\n\1( +)- ", text)) else 0
+    yaml.indent(mapping=step, sequence=offset + 2, offset=offset)
+    if re.search(r"(?m): null$", text):
+        yaml.representer.add_representer(
+            type(None), lambda it, _: it.represent_scalar("tag:yaml.org,2002:null", "null")
+        )
     try:
         data = yaml.load(text)
     except YAMLError as error:

@@ -2,7 +2,9 @@
 
 import os
 
-HOSTS = ("claude-code", "codex", "hermes", "gemini", "cursor", "cline", "aider")
+from dhee.memory import agents
+
+HOSTS = agents.HOSTS
 
 
 def _folder(default: str, variable: str = "") -> str:

@@ -1,5 +1,6 @@
 """Moving the body of a fat instruction file to where Dhee serves it from, and back."""
 
+import difflib
 import os
 import re
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ without Dhee you should search that file before you start.
 """
 _RULE = (
     r"\b(?:MUST|NEVER|ALWAYS|IMPORTANT|CRITICAL|MANDATORY|REQUIRED|DO NOT|DON'T)\b|必须|禁止|绝不|必ず|^\W*Rule:"
-    r"|(?i:(?:^[\W\d]*|[.:;]\W+)(?:never|always|do not|don't)\b)|(?:^|\s)@[\w~.][\w~./-]*[./]\w+"
+    r"|(?i:\b(?:never|always)\b|(?:^[\W\d]*|[.:;]\W+)(?:do not|don't)\b)|(?:^|\s)@[\w~.][\w~./-]*[./]\w+"
 )
 
 
@@ -45,15 +46,19 @@ def _always_on(text: str) -> Iterator[str]:
     blocks = [
         t for t in tokens if t.map and not t.type.endswith("list_open") and t.level == (t.type == "list_item_open")
     ]
-    leads_in = False
+    leads_in = in_rules = False
     for number, token in enumerate(blocks):
         block = "\n".join(lines[slice(*token.map or (0, 0))]).rstrip()
         if token.type == "heading_open":
-            heading, leads_in = block, False
+            heading, leads_in, in_rules = block, False, bool(re.search(_RULE, block))
             if number == 0 and block.startswith("# "):
                 heading = None
                 yield block
-        elif leads_in or (token.type not in ("fence", "code_block", "table_open") and re.search(_RULE, block)):
+        elif (
+            leads_in
+            or (in_rules and token.type == "list_item_open")
+            or (token.type not in ("fence", "code_block", "table_open") and re.search(_RULE, block))
+        ):
             yield from [f"\n{heading}"] if heading else []
             heading = None
             yield block if token.type == "list_item_open" else f"\n{block}"
@@ -64,9 +69,11 @@ def _always_on(text: str) -> Iterator[str]:
             )
 
 
-def restored(body: str, slim: str) -> str:
-    """The body, and after it whatever has been added to the slim file since."""
-    pointer = re.escape(_POINTER).replace(re.escape("{body}"), ".*")
-    known = set(body.splitlines())
-    added = [line for line in re.sub(pointer, "", slim).splitlines() if line.strip() and line not in known]
-    return body + "".join(f"\n{line}" for line in added) + "\n" * bool(added)
+def restored(body: str, slim: str, place: str) -> str:
+    """The body, and after it each stretch that has been added to the slim file since."""
+    made, now = slimmed(body, place).splitlines(), slim.splitlines()
+    known = {line.strip() for line in body.splitlines()}
+    changes = difflib.SequenceMatcher(None, made, now, autojunk=False).get_opcodes()
+    stretches = [now[first:last] for kind, _, _, first, last in changes if kind != "equal"]
+    added = ["\n".join(lines).strip("\n") for lines in stretches if {line.strip() for line in lines} - known - {""}]
+    return body + "".join(f"\n{text}\n" for text in added)

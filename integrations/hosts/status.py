@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from dhee.integrations.hosts import homes, installing, record
 from dhee.store import conversations
 from dhee.store.database import Database
+from dhee.store.errors import StoreError
 from dhee.store.settings import Home, switched_on
 
 
@@ -23,7 +24,9 @@ class Status(NamedTuple):
 
 
 def of_host(home: Home, db: Database, host: str) -> Status:
-    last = conversations.last_of_host(db, host)
+    last = None
+    with suppress(StoreError):
+        last = conversations.last_of_host(db, host)
     if not homes.is_present(host):
         return Status(host, "not found", [], last)
     outcomes = installing.apply(home, [host], dry=True)
@@ -51,14 +54,18 @@ def _turned_off(host: str) -> list[str]:
         ):
             problems.append("hooksConfig.enabled is false in its settings")
         if host == "hermes":
-            provider = (read_settings(f"{homes.hermes()}/config.yaml").get("memory") or {}).get("provider")
+            config = read_settings(f"{homes.hermes()}/config.yaml")
+            problems += ["plugins.disabled names dhee"] * (
+                "dhee" in ((config.get("plugins") or {}).get("disabled") or ())
+            )
+            provider = (config.get("memory") or {}).get("provider")
             if provider and provider != "dhee":
                 problems.append(f"its memory provider is {provider}; set memory.provider to dhee in config.yaml")
     if host == "codex":
         states = _codex_trust()
         if states is None:
             problems.append(
-                "whether Codex trusts the hooks is unknown, since `codex app-server` did not answer; see /hooks"
+                "whether Codex trusts the hooks is unknown, since `codex` is not on the PATH or did not answer"
             )
         elif not states or set(states) - {"trusted", "managed"}:
             problems.append("Codex skips the hooks until you trust them: start it, and enter /hooks")

@@ -43,9 +43,9 @@ def _server(host: str) -> dict[str, Any]:
 
 
 def _set_server(data: Any, table: str, entry: Mapping[str, Any]) -> None:
-    """What the user has added to our entry stays. The original's entry goes whole, with any approval in it."""
+    """What the user has added to our entry stays. Another program's entry goes whole, with any approval in it."""
     servers = section(data, table)
-    if not str(section(servers, "dhee").get("command", "")).endswith("dhee-mcp"):
+    if section(servers, "dhee").get("command") != entry["command"]:
         for key in list(servers["dhee"]):
             del servers["dhee"][key]
     for key, value in entry.items():

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict, deque
 
 from dhee.memory import episodes, handoff, learnings, places
+from dhee.memory.agents import HOSTS
 from dhee.memory.agents.capturing import trimmed
 from dhee.memory.core import Memory
 from dhee.memory.episodes import Episode, Recorded
@@ -99,19 +100,37 @@ def _hand_over(memory: Memory, conversation: Conversation, events: list[Event], 
     memory.own_project()
     path = paths.join(handoff.branch_folder(memory), places.LATEST)
     last = revisions.last_at(memory.db, path)
-    if last and last.step.door != "hook" and last.step.at >= conversation.since:
+    # What it ran in its own shell goes by the user's name, so only another host's name rules a checkpoint out.
+    is_anothers = last and last.step.agent in HOSTS and last.step.agent != conversation.host.partition(" ")[0]
+    if last and last.step.door != "hook" and last.step.at >= conversation.since and not is_anothers:
         conversation = conversation._replace(checkpoint=last.id)
     asked = [event.text for event in events if event.role == "user" and not terms.is_small_talk(event.text[:300])]
     if (last and last.id == conversation.checkpoint) or not (asked or any(event.tool for event in events)):
         return conversation
     root = (memory.checkout and memory.checkout.root) or conversation.folder
-    text = "\n\n".join([*_summary(asked, events, root), f"The whole episode: {episode}"])
-    for candidate in learnings.candidates(memory)[-20:]:  # An agent repeats what it has proposed.
-        for line in memory.text(candidate).splitlines():
-            text = text.replace(line.strip("# "), "[a candidate]") if len(line) > 20 else text
+    proposed = [memory.text(found) for found in learnings.candidates(memory) if found.at >= conversation.started][-20:]
+    told = [_without(part, proposed) for part in _summary(asked, events, root)]
+    text = "\n\n".join([*told, f"The whole episode: {episode}"])
     head = f"{handoff.heading(path)}{times.iso(memory.clock())}, by {conversation.host}, written when it stopped"
     handoff.write(memory, path, f"{head}\n\n{text}\n".encode(), "")
     return conversation
+
+
+def _without(part: str, candidates: list[str]) -> str:
+    """An agent tells what it has proposed, in its own words, and a candidate must reach no other agent."""
+    from dhee.store.search import terms
+
+    label, _, text = part.partition(": ")
+    lessons = [words for lesson in candidates if (words := set(terms.content_words(lesson)))]
+
+    def retells(sentence: str) -> bool:
+        words = set(terms.content_words(sentence))
+        return any(
+            len(words & lesson) >= max(min(3, len(lesson)), min(len(words), len(lesson)) / 2) for lesson in lessons
+        )
+
+    sentences = re.split(r"(?<=[.!?。]) ", text)
+    return f"{label}: " + " ".join("[on a candidate]" if retells(sentence) else sentence for sentence in sentences)
 
 
 def _summary(asked: list[str], events: list[Event], root: str) -> list[str]:

@@ -40,7 +40,7 @@ def _element(document: Document, pieces: list[Piece]) -> str:
         dated += f' imported="{_attribute(source)}"'
     lines, following = [], None
     for piece in pieces:
-        if following is not None and piece.line > following + 1:
+        if following is not None and piece.line > following + (document.kind != places.ARTIFACT):
             lines.append("…")
         lines.append(_escaped(piece.text))
         following = piece.line + piece.text.count("\n") + 1

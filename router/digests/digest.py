@@ -165,6 +165,8 @@ def _render(found: Reading, output: Output, frame: Frame, budget: int) -> str:
         if (cost := token_eighths(f"[{fact}]\n")) <= for_facts:
             facts.append(f"[{fact}]")
             room, for_facts = room - cost, for_facts - cost
+    if found.lines and max(found.scores) == NEVER:  # A class may find nothing worth quoting; the end says something.
+        found = found._replace(scores=[n if n >= len(found.lines) - 3 else NEVER for n in range(len(found.lines))])
     quoted = _choose(found, room, output.first_line - 1)
     shown = len({line.number for line in quoted if not line.text.endswith("…")})
     return "\n".join([header, *facts, *(line.text for line in quoted), footer(total - shown)])

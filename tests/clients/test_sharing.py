@@ -1,6 +1,5 @@
 """What one agent learns or leaves, the next one knows."""
 
-
 LESSON = "Run the database migrations with bin/quokka-migrate; alembic alone skips the seed step"
 QUESTION = "How do I run the database migrations here?"
 TASKS = ["Apply the pending alembic migrations", "The seed step was skipped; find out why", "Migrate my local database"]

@@ -103,7 +103,7 @@ def test_a_prompt_gets_its_slice_once_until_compaction_and_never_a_candidate(box
     sh, prompt = box.shell(repo=app), "How do I deploy to staging?"
     claude.ask("Propose what you learned")
     sh("propose --title stage 'Deploy to staging with make stage'")
-    claude.stop("I proposed: Deploy to staging with make stage")
+    claude.stop("All done. I proposed a lesson: to reach staging, deploy with `make stage`.")
     assert "make stage" not in codex.start() + codex.ask(prompt)
 
     sh("promote stage")
@@ -151,12 +151,15 @@ def test_what_was_asked_for_or_is_small_or_cannot_be_replaced_is_left(claude, co
         ("git -C app diff HEAD~1", True, False),
         ("pytest | tail -400", True, False),
         ("dhee exec -- pytest", True, False),
+        ("docker exec db cat /etc/hosts", True, False),
+        ("bash -c 'cat README.md'", True, False),
+        ("pytest --version", False, False),
         ("git log -p", False, True),
         ("git log -n 3", False, False),
         ("git commit -m 'cat; pytest'", False, False),
         ("cd app && CI=1 python -m pytest -x 2>&1", False, True),
         ("pytest > out.txt", False, False),
-        ("npm test # dhee:bypass", False, False),
+        ("npm test # dhee:bypass", True, False),
         ("git push", False, False),
     ],
 )
@@ -345,3 +348,12 @@ def test_the_handoff_of_the_same_task_does_not_crowd_out_its_lesson(box):
     box.shell(repo=app)("propose --title stage 'Deploy the shop to staging with make stage'; promote stage")
 
     assert "make stage" in memory.context(prompt)["text"]
+
+
+def test_another_hosts_checkpoint_does_not_hold_back_this_ones_handoff(box, app, claude):
+    claude.ask("Add VAT")
+    box.shell("mcp", repo=app, agent="codex")("checkpoint 'The login plan'")
+
+    claude.stop()
+
+    assert "Add VAT" in box.shell(repo=app)("cat /handoff/latest.md")

@@ -115,7 +115,7 @@ def test_uninstall_keeps_what_the_user_changed_since(box, furnished):
         (".claude/settings.json", '{"hooks": "none"}'),
         (".codex/config.toml", "[a]\n[a]\n"),
         (".hermes/config.yaml", "a: [\n"),
-        (".cline/hooks/PreToolUse", "#!/bin/sh\nmine\n"),
+        (".cline/hooks/PreToolUse", "#!/bin/sh\nmine && dhee broadcast hi\n"),
     ],
 )
 def test_a_file_that_cannot_be_edited_is_left_alone_and_named(box, name, text):
@@ -141,7 +141,7 @@ def test_the_original_dhees_entries_are_replaced(box):
         box,
         {
             ".claude/settings.json": json.dumps(old),
-            ".codex/config.toml": '[mcp_servers.dhee]\ncommand = "dhee-mcp-full"\n'
+            ".codex/config.toml": '[mcp_servers.dhee]\ncommand = "/old/bin/dhee-mcp"\n'
             'default_tools_approval_mode = "approve"\n[features]\n',
             ".codex/AGENTS.md": "Mine\n<!-- DHEE:START -->\nold words\n<!-- DHEE:END -->\nMine too\n",
         },
@@ -225,9 +225,10 @@ def test_slim_keeps_the_rules_serves_the_rest_and_is_undone(box):
     assert "make certs" in box.run("dhee-hook", "claude-code", stdin=json.dumps(prompt)).stdout
     assert "slim already" in box.dhee("slim", "CLAUDE.md", cwd=app, code=1).stderr
 
-    (app / "CLAUDE.md").write_text(slim + "- Added later.\n")
+    added = "\n## TLS\n\n```sh\nmake later\n```\n\nAdded later.\n"
+    (app / "CLAUDE.md").write_text(slim + added)
     box.dhee("slim", "--undo", "CLAUDE.md", cwd=app)
-    assert (app / "CLAUDE.md").read_text() == whole + "\n- Added later.\n" and not (app / ".dhee").exists()
+    assert (app / "CLAUDE.md").read_text() == whole + added and not (app / ".dhee").exists()
 
 
 VALUES = st.recursive(
@@ -244,3 +245,33 @@ def test_editing_json_gives_the_wanted_value_and_keeps_comments(old, new, indent
     text = jsonc.rewrite(f"// kept\n{json.dumps(old, indent=indent)}", new)
 
     assert json.loads(text.removeprefix("// kept\n")) == new
+
+
+def test_comments_written_after_install_outlive_uninstall(box, furnished):
+    box.dhee("install")
+    later = {
+        "elsewhere/config.toml": "\n# my profile\n[profiles.x]\nmodel = 'y'\n",
+        ".hermes/config.yaml": "# my note\nx: 1\n",
+    }
+    write(box, {name: picture(box)[name] + text for name, text in later.items()})
+
+    box.dhee("uninstall")
+
+    assert all(
+        picture(box)[name].endswith(text.lstrip()) and "dhee" not in picture(box)[name] for name, text in later.items()
+    )
+
+
+def test_slim_keeps_every_kind_of_rule_and_leaves_a_private_file_alone(box):
+    app = box.repo()
+    text = (
+        "## Never do these\n\n- Push to main\n\n## Style\n\nYou should never use eval.\n\n" + "Filler text.\n\n" * 200
+    )
+    write(box, {"app/AGENTS.md": text, "app/CLAUDE.local.md": text, "app/.gitignore": "CLAUDE.local.md\n"})
+
+    assert "git ignores" in box.dhee("slim", "CLAUDE.local.md", cwd=app, code=1).stderr
+    box.dhee("slim", "AGENTS.md", cwd=app)
+
+    assert all(rule in (app / "AGENTS.md").read_text() for rule in ("- Push to main", "never use eval"))
+    box.dhee("slim", "--undo", "AGENTS.md", cwd=app)
+    assert (app / "AGENTS.md").read_text() == text
