@@ -94,8 +94,8 @@ def git_log(home: Path, size: int) -> Path:
 
 
 def speed(home: Path) -> None:
-    small, large = git_log(home, 10**7), git_log(home, 10**8)
-    commands = {"pass": PASS, "10": [DHEE, "exec", "--", "cat", small], "100": [DHEE, "exec", "--", "cat", large]}
+    files = {"10": git_log(home, 10**7), "100": git_log(home, 10**8)}
+    commands = {"pass": PASS, **{name: [DHEE, "exec", "--", "cat", str(log)] for name, log in files.items()}}
     times = race(commands, 7)
     compare("10 MB of git log, stored and digested", times["10"], times["pass"], "P")
     compare("100 MB", times["100"], times["10"], "that")
