@@ -56,7 +56,7 @@ def main() -> None:
         compare("ls -l on the mount", times["mount"], times["native"], "native")
 
         null.mkdir()
-        rounds = 5 if count < 50_000 else 2
+        rounds = 9 if count < 50_000 else 2
         argv = [sys.executable, str(Path(__file__).with_name("null_fs.py")), str(native), str(null)]
         with subprocess.Popen(argv, stdout=subprocess.PIPE) as floor:
             try:

@@ -31,6 +31,7 @@ from dhee.vfs.views.callers import stored_path
 T = TypeVar("T")
 
 _WRITES_STORED_AT_ONCE = 32  # Each costs a commit, and a loop that echoes thousands of lines must not crawl.
+_WRITABLE = os.O_WRONLY | os.O_RDWR
 _BLOCK = 4096  # A write of whole blocks comes from a buffer, and more is to follow.
 
 
@@ -91,10 +92,31 @@ class FileWriting(Reading):
                 self._stage(node, Draft(data, replaces=False))
         return node.draft
 
-    @answers
+    # `grep -r` costs an open, a flush and a release for each file. So each of the three first takes a short way, on
+    # which nothing can fail, for a stored file that is only being read.
     async def open(self, inode: InodeT, flags: FlagT, ctx: RequestContext) -> FileInfo:
+        node = self._nodes.by_inode.get(inode)
+        if node and node.paged and node.attributes is not None and not flags & _WRITABLE:
+            return FileInfo(self._keep(Handle(node)))
+        return await self._open(inode, flags, ctx)
+
+    async def flush(self, fh: FileHandleT) -> None:
+        handle = self._handles.get(fh)
+        if handle is None or handle.writing or handle.bytes_read:
+            await self.fsync(fh, False)
+
+    async def release(self, fh: FileHandleT) -> None:
+        handle = self._handles.get(fh)
+        if handle is None or handle.writing or handle.node.draft:
+            await self._release(fh)
+        else:
+            del self._handles[fh]
+            handle.node.handles -= 1
+
+    @answers
+    async def _open(self, inode: InodeT, flags: FlagT, ctx: RequestContext) -> FileInfo:
         node = self._nodes.by_inode[inode]
-        if not flags & (os.O_WRONLY | os.O_RDWR):
+        if not flags & _WRITABLE:
             return await self._open_to_read(node)
         await self._current(node)
         writing = await self._begin(self._path(node), flags, ctx.pid)
@@ -178,16 +200,12 @@ class FileWriting(Reading):
             raise
 
     @answers
-    async def flush(self, fh: FileHandleT) -> None:
+    async def fsync(self, fh: FileHandleT, datasync: bool) -> None:
         handle = self._handles[fh]
         if handle.writing:
             await self._flush(handle.node, handle.writing)
         elif handle.bytes_read > 0:
             await self._count_expansion(handle)
-
-    @answers
-    async def fsync(self, fh: FileHandleT, datasync: bool) -> None:
-        await self.flush(fh)
 
     async def _flush(self, node: Node, writing: Writing) -> None:
         writing.redirected = writing.redirected or not writing.writes
@@ -204,7 +222,7 @@ class FileWriting(Reading):
             raise FUSEError(writing.error)
 
     @answers
-    async def release(self, fh: FileHandleT) -> None:
+    async def _release(self, fh: FileHandleT) -> None:
         """The kernel does not wait for this, so only an emptied file is left to it."""
         handle = self._handles[fh]
         node, writing = handle.node, handle.writing
