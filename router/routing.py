@@ -76,7 +76,8 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
         file=request.file,
         first_line=request.first_line,
     )
-    raw = -(-spool.received * count_tokens(_text(start := output.start(_COMPARED))) // max(len(start), 1))
+    start = output.start(_COMPARED)
+    raw = -(-spool.received * count_tokens(start.decode(errors="replace")) // max(len(start), 1))
     try:
         pointer = _store(memory, _LETTERS[request.tool], (whole or spool).blocks(), command, request.exit_code)
     except StoreError as error:
@@ -86,7 +87,7 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
         )
         return _routed(made, None, request, raw)
     key = _command_key(memory, request) if command and request.tool == "bash" else None
-    outcome = _outcome(output)
+    outcome = _outcome(output, start)
     frame = Frame(_status(request), pointer.name, _way_to_more(memory, pointer.name, request.mount))
     previous = calls.last(memory.db, pointer.project, key) if key else None
     if previous and (previous.outcome, previous.exit) == (outcome, request.exit_code):
@@ -109,10 +110,6 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
         entry = (pointer.name, pointer.at, pointer.project, key, request.exit_code, outcome, *bucket, made.kind, depth)
         calls.add(memory.db, calls.Call(*entry, raw, unrouted, spent))
     return _routed(made, pointer, request, raw)
-
-
-def _text(data: bytes) -> str:
-    return data.decode(errors="replace")
 
 
 def _routed(made: Digest, pointer: Pointer | None, request: Request, raw: int) -> Routed:
@@ -161,9 +158,9 @@ def _command_key(memory: Memory, request: Request) -> bytes:
     return fingerprint(valid(f"{folder}\0{' '.join(request.command.split())}").encode())
 
 
-def _outcome(output: Output) -> bytes:
+def _outcome(output: Output, start: bytes) -> bytes:
     if output.size <= _COMPARED:
-        return fingerprint(re.sub(_TIMES, b"", output.start(_COMPARED)))
+        return fingerprint(re.sub(_TIMES, b"", start))
     import zlib
 
     checksum = 0

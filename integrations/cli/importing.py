@@ -5,7 +5,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from dhee.integrations import progress
-from dhee.integrations.cli.intake import embed
+from dhee.integrations.cli.intake import DRY_RUN, embed
 from dhee.integrations.hosts import homes, record
 from dhee.memory import places
 from dhee.shell.arguments import Flag
@@ -17,7 +17,6 @@ from dhee.store.text import plural
 if TYPE_CHECKING:
     from dhee.integrations.importers.logs import Outcome, Source
 
-_DRY_RUN = Flag("--dry-run", "say what would be imported, and store nothing")
 _RESULTS = ("added", "updated", "promoted", "archived", "unchanged", "forgotten", "skipped", "unreadable")
 _NAMED = 20  # notes and learnings; more are only counted
 
@@ -62,7 +61,7 @@ def _finish(call: Call, **groups: list["Outcome"]) -> None:
     call.report(data, "\n".join(lines + ["(a dry run: nothing was stored)"] * dry))
 
 
-@command("import claude-code", "[PATH]", _DRY_RUN, JSON)
+@command("import claude-code", "[PATH]", DRY_RUN, JSON)
 def import_claude_code(call: Call) -> None:
     """Import Claude Code's transcripts as episodes, and its auto-memory as notes.
 
@@ -75,7 +74,7 @@ def import_claude_code(call: Call) -> None:
     _finish(call, conversations=episodes, notes=auto_memory.store(call.memory, path, dry="dry-run" in call.arguments))
 
 
-@command("import codex", "[PATH]", _DRY_RUN, JSON)
+@command("import codex", "[PATH]", DRY_RUN, JSON)
 def import_codex(call: Call) -> None:
     """Import Codex's rollouts as episodes.
 
@@ -86,7 +85,7 @@ def import_codex(call: Call) -> None:
     _finish(call, conversations=_episodes(call, "codex", codex.sources(_path(call, homes.codex()))))
 
 
-@command("import gemini", "[PATH]", _DRY_RUN, JSON)
+@command("import gemini", "[PATH]", DRY_RUN, JSON)
 def import_gemini(call: Call) -> None:
     """Import Gemini CLI's chats as episodes.
 
@@ -97,7 +96,7 @@ def import_gemini(call: Call) -> None:
     _finish(call, conversations=_episodes(call, "gemini", gemini.sources(_path(call, homes.gemini()))))
 
 
-@command("import hermes", "[PATH]", _DRY_RUN, JSON)
+@command("import hermes", "[PATH]", DRY_RUN, JSON)
 def import_hermes(call: Call) -> None:
     """Import Hermes's sessions as episodes. `hermes sync` also brings what it has learned.
 
@@ -108,7 +107,7 @@ def import_hermes(call: Call) -> None:
     _finish(call, conversations=_episodes(call, "hermes", hermes.sources(_path(call, homes.hermes()))))
 
 
-@command("hermes sync", "", _DRY_RUN, Flag("--promote", "promote the entries of MEMORY.md and USER.md"), JSON)
+@command("hermes sync", "", DRY_RUN, Flag("--promote", "promote the entries of MEMORY.md and USER.md"), JSON)
 def hermes_sync(call: Call) -> None:
     """Bring in Hermes's memories, SOUL.md and own skills as candidates, and its sessions; give it the promoted skills.
 

@@ -10,6 +10,7 @@ from dhee.shell.command import JSON, command
 from dhee.store.errors import Invalid, ModelUnavailable, PathError, UsageError
 from dhee.store.text import plural
 
+DRY_RUN = Flag("--dry-run", "say what would be imported, and store nothing")
 _NAMED = 20  # files or bad lines; the rest are counted
 
 
@@ -51,17 +52,14 @@ def ingest(call: Call) -> None:
     call.report({**counts, "files": [outcome._asdict() for outcome in outcomes]}, "\n".join(lines))
 
 
-class _DryRun(Exception):
-    """Rolls a transaction back."""
-
-
-@command("import episodes", "FILE", Flag("--dry-run", "say what would be imported, and store nothing"), JSON)
+@command("import episodes", "FILE", DRY_RUN, JSON)
 def import_episodes(call: Call) -> int:
     """Import episodes from JSON Lines, plain or compressed. Importing twice adds nothing.
 
     A bad line is reported with its number, and the rest go in; the exit code is then 1.
     """
     from dhee.integrations.importers import lines
+    from dhee.integrations.importers.dry_run import undone_if
     from dhee.integrations.importers.episodes import episode_from
     from dhee.memory import episodes
 
@@ -72,12 +70,8 @@ def import_episodes(call: Call) -> int:
         for number, record, fault in lines.read(path):
             try:
                 if fault is None:
-                    with call.memory.change("import", durable=False):
+                    with undone_if(dry, call.memory.change("import", durable=False)):
                         counts[episodes.record(call.memory, episode_from(record)).result] += 1
-                        if dry:
-                            raise _DryRun
-            except _DryRun:
-                pass
             except (Invalid, PathError, UsageError) as error:
                 fault = str(error)
             if fault:

@@ -39,13 +39,13 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
     swappable = event.kind == events.AFTER_TOOL and event.replaceable and captures
     if swappable and (os.path.isfile(event.output_file) or count_tokens(event.output) > home.settings().swap_tokens):
         return Reaction(replacement=_digest(_memory(host, event.folder), event))
+    needs_errand = event.kind == events.MEMORY_WRITTEN
     if event.kind == events.STOP and (conversation := conversations.find(db, host, event.session)):
         from dhee.memory.agents.conversations import close
 
         close(_memory(host, conversation.folder), conversation)
-        if os.path.isdir(home.file("aider")):  # Its file of context holds the handoff.
-            event = event._replace(kind=events.MEMORY_WRITTEN)
-    if event.kind == events.MEMORY_WRITTEN:
+        needs_errand = os.path.isdir(home.file("aider"))  # Its file of context holds the handoff.
+    if needs_errand:
         from dhee.integrations.hooks import errands
 
         errands.start(host, event.folder)

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any, NamedTuple
 
 from dhee.integrations import git
 from dhee.integrations.access import locate
 from dhee.integrations.importers import lines
+from dhee.integrations.importers.dry_run import undone_if
 from dhee.memory.agents.conversations import from_log
 from dhee.memory.core import Caller, Memory
 from dhee.memory.projects import Checkout
@@ -59,17 +60,9 @@ def store(memory: Memory, host: str, source: Source, *, dry: bool = False) -> Ou
     return Outcome(valid(source.name), result)
 
 
-class _DryRun(Exception):
-    """Rolls a transaction back."""
-
-
-@contextmanager
-def attempt(memory: Memory, *, dry: bool) -> Iterator[None]:
+def attempt(memory: Memory, *, dry: bool) -> AbstractContextManager[None]:
     """One transaction, which a dry run takes back."""
-    with suppress(_DryRun), memory.db.transaction(durable=False):
-        yield
-        if dry:
-            raise _DryRun
+    return undone_if(dry, memory.db.transaction(durable=False))
 
 
 def seen_from(memory: Memory, host: str, folder: str) -> Memory:

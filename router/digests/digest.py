@@ -141,7 +141,7 @@ def _with_focus(found: Reading, output: Output, focus: str) -> Reading:
             lines = enumerate(data.split(b"\n"), first)
             counted += [(-count, n, line) for n, line in lines if (count := sum(w in line.lower() for w in words))]
             counted = sorted(counted)[:8]
-    best = max(0.0, *found.scores, 0.0)
+    best = max([0.0, *found.scores])
     chosen = [(line, best - count) for count, number, data in counted for line in reading.split(data, number)]
     return found._replace(
         lines=[*found.lines, *(line for line, _ in chosen)], scores=[*found.scores, *(points for _, points in chosen)]
