@@ -53,3 +53,7 @@ class StoreError(DheeError):
 
 class ModelUnavailable(DheeError):
     """A model is neither in the cache nor to be had. Search goes on without it."""
+
+
+class LlmUnavailable(DheeError):
+    """No model of a chain answered. Sleep goes on without one, and asks again in a later cycle."""

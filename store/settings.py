@@ -1,6 +1,8 @@
 """Where Dhee keeps things, and what `config.toml` may say."""
 
 import os
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from dhee.store.errors import Invalid
@@ -13,6 +15,13 @@ class Settings(NamedTuple):
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     swap_tokens: int = 2000
     daemon_idle_seconds: int = 900
+    sleep_after_seconds: int = 300  # of quiet, before the daemon sleeps; 0 for never
+    auto_promote: bool = True
+    llm: tuple[str, ...] = ()  # each is PROVIDER:MODEL; the later ones are fallbacks
+    llm_stages: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # the same, for one stage
+    llm_urls: Mapping[str, str] = MappingProxyType({})  # by provider
+    llm_calls: int = 12  # in one sleep
+    llm_timeout_seconds: int = 60
 
     @property
     def vector_space(self) -> str:
@@ -21,6 +30,7 @@ class Settings(NamedTuple):
 
 
 CHOICES = {"gate": ("open", "review")}
+LLM_STAGES = ("nrem", "rem", "counterfactual", "schema", "practice")
 INSTALLED = "installed.json"  # in the data folder: what `dhee install` has done
 _MOUNT_RECORD = "mountpoint"
 
@@ -94,11 +104,53 @@ def _parse(path: str, raw: bytes) -> Settings:
         default = Settings._field_defaults[key]
         if key in CHOICES and value not in CHOICES[key]:
             raise Invalid(f"{path}: {key} is {value!r}; use one of: {', '.join(CHOICES[key])}")
-        if type(value) is not type(default):
-            raise Invalid(f"{path}: {key} is {value!r}; give a value like {default!r}")
+        if key in _READERS:
+            values[key] = _READERS[key](f"{path}: {key}", value)
+        elif type(value) is not type(default):
+            like = str(default).lower() if isinstance(default, bool) else repr(default)
+            raise Invalid(f"{path}: {key} is {value!r}; give a value like {like}")
+        elif isinstance(value, int) and value < 0:
+            raise Invalid(f"{path}: {key} is {value}; it cannot be negative")
     settings = Settings(**values)
     if not settings.embedder.strip():
         raise Invalid(f"{path}: embedder is empty; name a model, or remove that line")
-    if settings.embedder_url and not settings.embedder_url.startswith(("http://", "https://")):
-        raise Invalid(f"{path}: embedder_url must begin with http:// or https://")
+    if settings.embedder_url:
+        _url(f"{path}: embedder_url", settings.embedder_url)
     return settings
+
+
+def _url(where: str, value: object) -> str:
+    if not isinstance(value, str) or not value.startswith(("http://", "https://")):
+        raise Invalid(f"{where} must begin with http:// or https://")
+    return value
+
+
+def _chain(where: str, value: object) -> tuple[str, ...]:
+    models = value if isinstance(value, list) else [value] * (value != "")
+    for model in models:
+        if not isinstance(model, str) or not all(part.strip() for part in model.partition(":")):
+            raise Invalid(f'{where} has {model!r}; give "PROVIDER:MODEL", or a list of those')
+    return tuple(models)
+
+
+def _table(where: str, value: object) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise Invalid(f"{where} is {value!r}; it must be a table")
+    # In TOML, a key written below a table's heading belongs to that table.
+    if stray := value.keys() & set(Settings._fields):
+        raise Invalid(f"{where} holds the setting '{min(stray)}'; move that line above the first [table]")
+    return value
+
+
+def _stages(where: str, value: object) -> dict[str, tuple[str, ...]]:
+    stages = _table(where, value)
+    if unknown := stages.keys() - set(LLM_STAGES):
+        raise Invalid(f"{where} has no stage '{min(unknown)}'; the stages are: {', '.join(LLM_STAGES)}")
+    return {stage: _chain(f"{where}.{stage}", models) for stage, models in stages.items()}
+
+
+def _urls(where: str, value: object) -> dict[str, str]:
+    return {provider: _url(f"{where}.{provider}", url) for provider, url in _table(where, value).items()}
+
+
+_READERS = {"llm": _chain, "llm_stages": _stages, "llm_urls": _urls}

@@ -1,0 +1,1 @@
+"""Sleep: what is learnt from episodes. It only proposes; the gate decides."""

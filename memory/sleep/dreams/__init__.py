@@ -1,0 +1,1 @@
+"""The stages of sleep that need an LLM."""
