@@ -65,8 +65,8 @@ install_dhee() {
     "$environment/bin/python" -m pip --version >/dev/null 2>&1 || "$python" -m venv --clear "$environment" ||
         fail "$python cannot make a virtual environment; on Debian and Ubuntu, install python3-venv"
     pip() { "$environment/bin/python" -m pip install --quiet --disable-pip-version-check "$@"; }
-    if [ "$(uname -s)" != Linux ] || ! can_build || ! pip "$source[mount]"; then
-        pip "$source" || fail "pip could not install Dhee; its reason is above"
+    if [ "$(uname -s)" != Linux ] || ! can_build || ! pip "$source[anthropic,openai,mount]"; then
+        pip "$source[anthropic,openai]" || fail "pip could not install Dhee; its reason is above"
     fi
 }
 

@@ -1,0 +1,122 @@
+"""A scripted LLM on loopback. It speaks Anthropic's messages API and OpenAI's chat completions.
+
+with LlmServer(lambda request: "a reply") as server:
+    box.configure(server.settings())
+"""
+
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class Request(NamedTuple):
+    model: str
+    system: str
+    prompt: str
+    headers: dict  # with names in lower case
+    path: str
+    body: dict
+
+
+class Raw(NamedTuple):
+    """A response, sent as it is."""
+
+    status: int
+    body: str = ""
+    headers: tuple = ()
+
+
+def error(status, message="scripted failure"):
+    return Raw(status, json.dumps({"type": "error", "error": {"type": "api_error", "message": message}}))
+
+
+RATE_LIMIT = error(429, "slow down")
+SERVER_ERROR = error(500)
+INVALID_JSON = Raw(200, '{"choices": [')
+NO_CHOICES = Raw(200, '{"choices": [], "content": []}')
+HANG = object()  # says nothing until the server closes
+TRICKLE = object()  # sends blanks until the server closes
+DROP = object()  # closes the connection
+
+
+class LlmServer:
+    """`answer(request)` gives a text, a dict or list to send as JSON text, or one of the faults above."""
+
+    def __init__(self, answer=lambda request: "OK"):
+        self.answer = answer
+        self.requests = []
+        self.closing = threading.Event()
+        self.crashes = []
+
+    def __enter__(self):
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.daemon_threads, self._http.script = False, self
+        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        threading.Thread(target=self._http.serve_forever, args=(0.02,)).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+        if self.crashes:  # A failed assertion in a script must not pass for a provider's fault.
+            raise self.crashes[0]
+
+    def settings(self, *models, extra=""):
+        """A config.toml whose chain is `models`, all served here. `local:` needs no key. `extra` is more settings."""
+        models = list(models) or ["local:model"]
+        urls = "".join(f'{name} = "{self.url}"\n' for name in {model.partition(":")[0] for model in models})
+        return f"llm = {json.dumps(models)}\n{extra}\n[llm_urls]\n{urls}"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        script, request = self.server.script, self._request()
+        script.requests.append(request)
+        try:
+            reply = script.answer(request)
+        except Exception as crash:  # noqa: BLE001
+            script.crashes.append(crash)
+            reply = SERVER_ERROR
+        with suppress(ConnectionError):
+            if reply is HANG:
+                script.closing.wait()
+            elif reply is TRICKLE:
+                self._send(Raw(200))
+                while not script.closing.wait(0.1):
+                    self.wfile.write(b"\n")
+            elif reply is not DROP:
+                self._send(reply if isinstance(reply, Raw) else _success(request, reply))
+
+    def _request(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        said = {message["role"]: message["content"] for message in body["messages"]}
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        return Request(
+            body["model"], body.get("system", said.get("system", "")), said["user"], headers, self.path, body
+        )
+
+    def _send(self, raw):
+        self.send_response(raw.status)
+        for name, value in (("Content-Type", "application/json"), *raw.headers):
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(raw.body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def _success(request, reply):
+    text = reply if isinstance(reply, str) else json.dumps(reply)
+    if request.path == "/v1/messages":
+        content = [{"type": "text", "text": text}]
+        body = {"type": "message", "role": "assistant", "content": content, "stop_reason": "end_turn"}
+    elif request.path == "/v1/chat/completions":
+        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        body = {"object": "chat.completion", "created": 0, "choices": [choice]}
+    else:
+        return error(404, "no such path")
+    return Raw(200, json.dumps({"id": "scripted", "model": request.model, **body}))
