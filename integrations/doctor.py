@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dhee.integrations import progress
 from dhee.integrations.daemon import client, lock, mounting
-from dhee.integrations.endpoints import hosted_embedder
+from dhee.integrations.providers.endpoints import hosted_embedder
 from dhee.memory.core import Memory
 from dhee.store import upkeep
 from dhee.store.documents import erasure

@@ -26,6 +26,7 @@ COMMANDS = {
         "routing": "exec,digest,router report,router tune",
         "hosts": "install,uninstall,harness status,router enforce,slim",
         "review": "review",
+        "providers": "key set,key list,key remove,providers",
         "health": "status,doctor",
         "backups": "backup,restore",
     }.items()

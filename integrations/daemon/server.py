@@ -18,7 +18,7 @@ from dhee.integrations import logs
 from dhee.integrations.daemon import client
 from dhee.integrations.daemon.client import Reply
 from dhee.integrations.daemon.remote import fetch_models
-from dhee.integrations.endpoints import hosted_embedder
+from dhee.integrations.providers.endpoints import hosted_embedder
 from dhee.store import upkeep
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes

@@ -67,6 +67,18 @@ def test_each_provider_is_asked_in_its_own_way(box, server, model, variable):
     assert {r.get("input_type") for r in server.seen} == ({"query", "passage"} if "nvidia" in model else {None})
 
 
+@pytest.mark.parametrize(("model", "name"), [("openai:m", "openai"), ("own-model", "embedder")])
+def test_a_stored_key_is_used(box, server, model, name):
+    box.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    for each in ("openai", "embedder"):
+        box.dhee("key", "set", each, stdin=f"key-of-{each}")
+    server.choose(model)
+
+    assert box.python().recall("automobile")[0]["memory"] == "red car"
+
+    assert {request["key"] for request in server.seen} == {f"Bearer key-of-{name}"}
+
+
 def test_no_secret_and_no_other_providers_key_is_sent(box, sh, server):
     secret = "ghp_" + "a1B2" * 9
     sh(f"echo token {secret} > /memories/own.md")

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from dhee.store.errors import ModelUnavailable
-from dhee.store.settings import Settings
+from dhee.integrations.providers.table import OWN_EMBEDDER, PROVIDERS, Provider, is_local
+from dhee.store.errors import Invalid, ModelUnavailable
+from dhee.store.settings import Home, Settings, find_home
 from dhee.store.text import shorten
 
 if TYPE_CHECKING:
@@ -14,29 +15,21 @@ if TYPE_CHECKING:
     from dhee.store.models.encoder import Floats
 
 
-class Provider(NamedTuple):
-    url: str
-    key_variable: str
-
-
-PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY"),
-    "nvidia": Provider("https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY"),
-    "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
-    "ollama": Provider("http://localhost:11434/v1", ""),
-}
 _OWN_KEY = "DHEE_EMBEDDER_KEY"
 _TEXTS_A_REQUEST = 32
 
 
-def hosted_embedder(settings: Settings) -> "Endpoint | None":
-    """`embedder = "PROVIDER:MODEL"`, or any model's name beside an `embedder_url`."""
-    provider, _, model = settings.embedder.partition(":")
-    if provider in PROVIDERS and model:
-        url, variable = PROVIDERS[provider]
-        return Endpoint(settings.embedder_url or url, model, variable, provider)
-    # A provider's key goes only where the setting names that provider.
-    return Endpoint(settings.embedder_url, settings.embedder) if settings.embedder_url else None
+def hosted_embedder(settings: Settings, home: Home | None = None) -> "Endpoint | None":
+    """`embedder = "PROVIDER:MODEL"`, or any model's name beside an `embedder_url`. `home` has the stored keys."""
+    name, _, model = settings.embedder.partition(":")
+    if (provider := PROVIDERS.get(name)) and provider.embeds and model:
+        provider = provider._replace(url=settings.embedder_url or provider.url)
+    elif settings.embedder_url:
+        # A provider's key goes only where the setting names that provider.
+        provider, model = Provider(OWN_EMBEDDER, settings.embedder_url), settings.embedder
+    else:
+        return None
+    return Endpoint(home or find_home(), provider, model)
 
 
 class _Rejected(ModelUnavailable):
@@ -44,11 +37,11 @@ class _Rejected(ModelUnavailable):
 
 
 class Endpoint:
-    def __init__(self, url: str, model: str, key_variable: str = "", provider: str = "") -> None:
-        self.url = url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
-        self._model = model
-        self._key_variable = key_variable
+    def __init__(self, home: Home, provider: Provider, model: str) -> None:
+        self.url = provider.url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
+        self._home = home
         self._provider = provider
+        self._model = model
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> "list[Floats]":
         batches = (texts[start : start + _TEXTS_A_REQUEST] for start in range(0, len(texts), _TEXTS_A_REQUEST))
@@ -65,17 +58,25 @@ class Endpoint:
                 return self._insist([texts[0][: len(texts[0]) // 4]], queries)
             raise
 
+    def _key(self) -> str:
+        """Found for each request, so that a new key reaches a daemon that is already running."""
+        from dhee.integrations.providers import keys
+
+        try:
+            own = os.environ.get(_OWN_KEY)
+            return keys.checked(own, _OWN_KEY) if own else keys.find(self._home, self._provider)
+        except Invalid as error:
+            raise ModelUnavailable(str(error)) from error
+
     def _request(self, texts: Sequence[str], queries: bool) -> "list[Floats]":
         import numpy as np
         import urllib3
 
         from dhee.memory.text.secrets import mask
 
-        key = os.environ.get(_OWN_KEY) or os.environ.get(self._key_variable, "")
-        if self._key_variable and not key:
-            raise ModelUnavailable(f"{self._provider} needs a key; set {self._key_variable}")
+        key = self._key()
         body = {"model": self._model, "input": [mask(text) for text in texts], "encoding_format": "float"}
-        if self._provider == "nvidia":
+        if self._provider.name == "nvidia":
             body |= {"input_type": "query" if queries else "passage", "truncate": "END"}
         # Someone is waiting for a query, and keywords can answer it.
         again = urllib3.Retry(
@@ -88,7 +89,7 @@ class Endpoint:
         )
         try:
             with _pool(self.url) as pool:
-                headers = {"Authorization": f"Bearer {key.strip()}"} if key else {}
+                headers = {"Authorization": f"Bearer {key}"} if key else {}
                 reply = pool.request(
                     "POST",
                     self.url,
@@ -120,6 +121,5 @@ def _pool(url: str) -> "urllib3.PoolManager":
     import urllib3
 
     parts = urlsplit(url)
-    is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
-    proxy = None if is_local or proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+    proxy = None if is_local(url) or proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
     return urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()
