@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from dhee.integrations import git
 from dhee.integrations.daemon import client
@@ -14,6 +15,9 @@ from dhee.store.database import FILE_NAME, Database
 from dhee.store.errors import DheeError, Invalid
 from dhee.store.settings import INSTALLED, Home, find_home
 from dhee.store.text import valid
+
+if TYPE_CHECKING:
+    from dhee.memory.sleep.dreams.llm import Llm
 
 HostPath = str | os.PathLike[str]
 
@@ -38,7 +42,9 @@ class Access:
         self.db.after_commit = self._committed
         self._exports_stale = False
         # A library must not leave a process behind, and a hook leaves starting the daemon to its errand.
-        self.models = SharedModels(self.home, self.db, start=door not in ("python", "hook"), download=door != "hook")
+        self.models = SharedModels(
+            self.home, self.db, start=door in ("cli", "mcp"), download=door not in ("hook", "daemon")
+        )
 
     def _committed(self) -> None:
         self._exports_stale = True
@@ -60,11 +66,17 @@ class Access:
     def memory(self, *, folder: str | None = None, agent: str | None = None) -> Memory:
         where = folder or self.folder
         caller = Caller(valid(agent or self.agent), self.door, lambda: locate(self.home, where))
-        return Memory(self.home, self.db, self.models, caller)
+        return Memory(self.home, self.db, self.models, caller, llm=configured_llm)
 
     def tree_folder(self) -> str:
         """Where a shell starts: at the root or, for a caller who stands in the mount, in that place."""
         return in_mount(self.home.mount_point(), self.folder) or "/"
+
+
+def configured_llm(home: Home) -> "Llm | None":
+    from dhee.integrations.providers.chain import configured
+
+    return configured(home)
 
 
 def user_name() -> str:

@@ -70,7 +70,7 @@ def _database(memory: Memory) -> _Result:
 
 
 def _embedder(memory: Memory) -> _Result:
-    if endpoint := hosted_embedder(memory.settings):
+    if endpoint := hosted_embedder(memory.settings, memory.home):
         endpoint.embed(["a check"], queries=True)
         return _Result("ok", f"{memory.settings.embedder}, at {endpoint.url}")
     return _model(memory.settings.embedder, "search is by keyword only")

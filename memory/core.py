@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dhee.memory import gate, places, projects
 from dhee.memory.projects import Checkout
@@ -18,6 +18,9 @@ from dhee.store.errors import NotFound, PathError
 from dhee.store.projects import Project
 from dhee.store.search.models import Models
 from dhee.store.settings import Home, Settings
+
+if TYPE_CHECKING:
+    from dhee.memory.sleep.dreams.llm import Llm
 
 
 class Caller(NamedTuple):
@@ -33,8 +36,15 @@ class Memory:
     """
 
     def __init__(
-        self, home: Home, db: Database, models: Models, caller: Caller, clock: Callable[[], float] = time.time
+        self,
+        home: Home,
+        db: Database,
+        models: Models,
+        caller: Caller,
+        clock: Callable[[], float] = time.time,
+        llm: Callable[[Home], "Llm | None"] = lambda _: None,
     ) -> None:
+        self.llm = llm
         self.home = home
         self.db = db
         self.models = models
@@ -42,6 +52,17 @@ class Memory:
         self.clock = clock
         self.documents = Documents(db)
         self._writer: Writer | None = None
+
+    def acting_as(self, agent: str) -> "Memory":
+        """The same door and project, under another name."""
+        return self._with(self.caller._replace(agent=agent))
+
+    def standing_in(self, checkout: Checkout | None) -> "Memory":
+        """The same caller, in another project or in none."""
+        return self._with(self.caller._replace(locate=lambda: checkout))
+
+    def _with(self, caller: Caller) -> "Memory":
+        return Memory(self.home, self.db, self.models, caller, self.clock, self.llm)
 
     @cached_property
     def settings(self) -> Settings:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dhee.memory.core import Memory
 
 # The doors behind which there may be no person.
-AGENT_DOORS = ("mcp", "mount", "hook")
+AGENT_DOORS = ("mcp", "mount", "hook", "daemon")
 
 
 class Gated(PathError):
@@ -52,11 +52,11 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
                 skills.add(places.learning_root(after.path) or after.path)
     if memory.caller.door == "mcp":
         for skill in skills:
-            if _can_act(memory, skill):
+            if can_act(memory, skill):
                 raise Gated(skill, "this skill holds scripts or allowed-tools, and was asked for through MCP")
 
 
-def _can_act(memory: "Memory", skill: str) -> bool:
+def can_act(memory: "Memory", skill: str) -> bool:
     """Whether a host that is handed this skill could run something, or skip a question, because of it."""
     import re
 

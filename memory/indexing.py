@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from dhee.memory import places
-from dhee.memory.text import capture, markdown
+from dhee.memory.text import capture, errors, markdown
 from dhee.store import events
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Edit
+from dhee.store.evidence import triggers
 from dhee.store.search import passages
 from dhee.store.search.passages import Passage
 
@@ -27,6 +28,9 @@ def follow(memory: "Memory", edits: Iterable[Edit]) -> None:
             passages.replace(memory.db, document.id, [])
         elif edit.new_text:
             passages.replace(memory.db, document.id, _passages(memory, document))
+            if document.kind == places.LEARNING:
+                named = markdown.front_matter(memory.text(document)).texts("errors")
+                triggers.replace(memory.db, document.id, errors.as_triggers(named))
 
 
 def _passages(memory: "Memory", document: Document) -> list[Passage]:

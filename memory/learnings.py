@@ -5,13 +5,16 @@ A lesson is one file. A skill is a folder, and its SKILL.md is the learning.
 
 import errno
 import re
+from collections.abc import Mapping
 
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.text import capture, markdown
 from dhee.memory.text.names import first_free, slug
 from dhee.store import paths
+from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
+from dhee.store.documents.revisions import Revision
 from dhee.store.errors import Invalid, PathError, Refused, UsageError
 from dhee.store.text import shorten, suggestion
 
@@ -21,6 +24,7 @@ ACTIONS = {"candidate": "reopen", "promoted": "promote", "rejected": "reject", "
 
 DERIVED_FROM = "derived from"
 SUPERSEDES = "supersedes"
+MERGED_FROM = "merged from"
 
 
 def name_of(path: str) -> str:
@@ -51,6 +55,27 @@ def candidates(memory: Memory) -> list[Document]:
     return sorted(found, key=lambda learning: (learning.at, learning.id))
 
 
+def every(memory: Memory) -> list[Document]:
+    """In every state and project."""
+    folders = ("/learnings", places.SKILLS)
+    return [part for folder in folders for part in memory.documents.below(folder) if part.kind == places.LEARNING]
+
+
+def is_written_by_hand(memory: Memory, learning: Document) -> bool:
+    """Whether its text is a file that someone wrote or edited, and not only what was proposed."""
+    history = revisions.of_document(memory.db, learning.id)
+    return "kind" not in learning.attributes or any(revision.step.action == "write" for revision in history)
+
+
+def arrival(memory: Memory, learning: Document) -> Revision:
+    """The revision that brought it into its present state."""
+    history = revisions.of_document(memory.db, learning.id)
+    state = places.state_of(learning.path)
+    while history[1:] and history[-2].document.live and places.state_of(history[-2].document.path) == state:
+        history.pop()
+    return history[-1]
+
+
 def require_free(memory: Memory, root: str, *, apart_from: str = "") -> None:
     for other in namesakes(memory, name_of(root)):
         if other.path not in (root, apart_from):
@@ -79,45 +104,71 @@ def propose(
     scope: str | None = None,
     supersedes: Document | None = None,
 ) -> Document:
-    """A new candidate; or the learning that says exactly this already."""
+    """A new candidate; or the learning that says exactly this already, even if it was rejected."""
     text = capture.required(text, "the learning")
     title = " ".join(capture.clean(title or "").split())
     kind = kind or KINDS[0]
     if kind not in KINDS:
         raise UsageError(f"unknown kind '{kind}'{suggestion(kind, KINDS)} (kinds: {', '.join(KINDS)})")
-    stem = slug(title or markdown.title(text), "learning")
-    if kind == "skill":  # Hosts accept only ASCII names.
-        stem = re.sub(r"[^a-z0-9]+", "-", stem).strip("-") or "skill"
-    with memory.change("propose") as writer:
+    stem = stem_for(title or markdown.title(text), skill=kind == "skill")
+    with memory.change("propose"):
         project = memory.own_project()
         scoped = project.id if project and scope != "global" else None
         for twin in namesakes(memory, stem):
             twin = memory.documents.at(paths.join(twin.path, places.SKILL_MD)) or twin
             same = twin.project == scoped and memory.text(twin) == _render(stem, kind, title, text)
-            if same and places.state_of(twin.path) in ("candidate", "promoted") and not supersedes:
+            if same and places.state_of(twin.path) != "archived" and not supersedes:
                 return twin
-        name = first_free(stem, lambda name: bool(namesakes(memory, name)))
-        path = paths.join(places.STATES["candidate"], f"{name}/{places.SKILL_MD}" if kind == "skill" else f"{name}.md")
         attributes = {"kind": kind, "from": project and project.id, "supersedes": supersedes and supersedes.uid}
-        data = _render(name, kind, title, text).encode()
-        places.check_size("the learning", len(data))
+        name = free_name(memory, stem)
+        text = _render(name, kind, title, text)
+        return add(memory, name, text, skill=kind == "skill", project=scoped, attributes=attributes)
+
+
+def stem_for(title: str, *, skill: bool) -> str:
+    stem = slug(title, "learning")
+    return re.sub(r"[^a-z0-9]+", "-", stem).strip("-") or "skill" if skill else stem  # Hosts accept only ASCII.
+
+
+def free_name(memory: Memory, stem: str) -> str:
+    return first_free(stem, lambda name: bool(namesakes(memory, name)))
+
+
+def add(
+    memory: Memory,
+    name: str,
+    text: str,
+    *,
+    skill: bool,
+    project: int | None,
+    attributes: Mapping[str, object],
+    origin: str | None = None,
+    at: float | None = None,
+) -> Document:
+    """A new candidate, under a name that is free."""
+    data = (as_skill(text, name) if skill else text).encode()
+    places.check_size("the learning", len(data))
+    path = root_in("candidate", name, skill=skill) + f"/{places.SKILL_MD}" * skill
+    with memory.change("propose") as writer:
         memory.make_parents(writer, path)
-        return writer.create(path, places.LEARNING, data, project=scoped, attributes=attributes)
+        return writer.create(path, places.LEARNING, data, project=project, attributes=attributes, origin=origin, at=at)
+
+
+def as_skill(text: str, name: str, description: str = "") -> str:
+    """Hosts load a skill only if it has a description, and the name of its folder."""
+    matter = markdown.front_matter(text)
+    if matter.text("name") == name and matter.text("description"):
+        return text
+    description = matter.text("description") or shorten(description or matter.body.lstrip("# \n"), 200)
+    return markdown.with_front_matter(
+        {"name": name} | matter.fields | {"name": name, "description": description}, matter.body
+    )
 
 
 def _render(name: str, kind: str, title: str, text: str) -> str:
-    matter = markdown.front_matter(text)
-    if kind == "skill":
-        import yaml
-
-        description = matter.text("description") or shorten(title or matter.body.lstrip("# \n"), 200)
-        fields = yaml.safe_dump(
-            {**matter.fields, "name": name, "description": description}, sort_keys=False, allow_unicode=True, width=1000
-        )
-        head = f"---\n{fields}---\n"
-    else:
-        head = text.removesuffix(matter.body)
-    return head + (f"# {title}\n\n" if title else "") + matter.body + "\n"
+    body = markdown.front_matter(text).body
+    whole = text.removesuffix(body) + (f"# {title}\n\n" if title else "") + body + "\n"
+    return as_skill(whole, name, title) if kind == "skill" else whole
 
 
 def set_state(

@@ -46,10 +46,10 @@ def remember(
             return Remembered(learnings.propose(memory, text, kind="memory", scope=scope, supersedes=supersedes), True)
         project = None if everywhere else memory.own_project()
         folder = places.notes_folder(project and project.name) + (places.REMINDERS if reminder is not None else "")
-        origin = _gist(text, folder)
+        origin = gist(text, folder)
         known = memory.documents.by_origin(origin, project and project.id)
         # What is superseded is replaced even if it reads the same: the new wording is the point.
-        if known and known.live and known != supersedes and _gist(memory.text(known), known.folder) == origin:
+        if known and known.live and known != supersedes and gist(memory.text(known), known.folder) == origin:
             if memory.documents.read(known) != data:
                 writer.step = writer.step._replace(reason=f"said again as: {text}")
             note, new = writer.update(known, known._replace(at=writer.step.at)), False
@@ -66,7 +66,12 @@ def remember(
         return Remembered(note, new)
 
 
-def _gist(text: str, folder: str) -> str:
+def gist(text: str, folder: str) -> str:
+    kind = "reminder" if folder.endswith(places.REMINDERS) else "said"
+    return f"{kind}:{fingerprint(' '.join(reworded(text)).encode()).hex()[:20]}"
+
+
+def reworded(text: str) -> list[str]:
     """The same for two texts that differ only in case, filler, a final s, or in "For X, do Y" against "Do Y for X".
 
     No model is asked: to one, "Flask over FastAPI" is "FastAPI over Flask", and a wrong merge would lose a fact.
@@ -80,5 +85,4 @@ def _gist(text: str, folder: str) -> str:
         # Capitals after the start are a name: plan A, the IT team.
         kept = [w for n, w in enumerate(bare) if w.lower() not in _FILLER or (n and w.isupper() and w != "I")]
         pieces = [re.sub(r"(?<=\w{2}[^ps])s$", "", word.lower()) if word.isalpha() else word for word in kept] or pieces
-    kind = "reminder" if folder.endswith(places.REMINDERS) else "said"
-    return f"{kind}:{fingerprint(' '.join(pieces).encode()).hex()[:20]}"
+    return pieces

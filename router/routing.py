@@ -8,6 +8,7 @@ from typing import NamedTuple, TypedDict
 
 from dhee.memory import places
 from dhee.memory.core import Memory
+from dhee.memory.text.errors import may_have_failed
 from dhee.memory.text.secrets import mask
 from dhee.router import intents, policy
 from dhee.router.digests.digest import SMALLEST_BUDGET, Digest, Frame, digest
@@ -15,6 +16,7 @@ from dhee.router.digests.output import Output
 from dhee.router.spool import Spool
 from dhee.store import calls, paths, pointers
 from dhee.store.errors import StoreError, UsageError
+from dhee.store.evidence import triggers
 from dhee.store.pointers import Pointer
 from dhee.store.text import count_tokens, fingerprint, valid
 
@@ -96,8 +98,16 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
         _last_passing(memory, pointer.project, key) if key and not (frame.remark and request.exit_code == 0) else None
     )
 
+    lessons = _lessons(memory, output, request)
+
     def make(budget: int) -> Digest:
-        return digest(output, frame, budget, passing=passing, focus=request.focus, is_report=request.tool == "agent")
+        """A lesson takes at most half of the budget."""
+        told = "\n".join(lessons)
+        shorter = (told, told.partition("\n")[0], told.partition("): ")[0] + ")" * bool(told), "")
+        told = next(text for text in shorter if 2 * count_tokens(text) <= budget)
+        room = budget - count_tokens(told + "\n") if told else budget
+        made = digest(output, frame, room, passing=passing, focus=request.focus, is_report=request.tool == "agent")
+        return made._replace(text=f"{made.text}\n{told}") if told else made
 
     # The bucket follows from the class, which is known only once the output has been read.
     made = make(request.budget or policy.BUDGET)
@@ -110,6 +120,19 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
         entry = (pointer.name, pointer.at, pointer.project, key, request.exit_code, outcome, *bucket, made.kind, depth)
         calls.add(memory.db, calls.Call(*entry, raw, unrouted, spent))
     return _routed(made, pointer, request, raw)
+
+
+def _lessons(memory: Memory, output: Output, request: Request) -> list[str]:
+    if (
+        request.tool != "bash"
+        or not may_have_failed(request.command, request.exit_code)
+        or not triggers.every(memory.db)
+    ):
+        return []
+    from dhee.router.context import learnt
+
+    lines = output.sample.lines
+    return learnt.for_digest(memory, "\n".join(line.text for line in lines))
 
 
 def _routed(made: Digest, pointer: Pointer | None, request: Request, raw: int) -> Routed:

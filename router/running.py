@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ def run(
     output: Spool,
     *,
     cwd: str | None = None,
+    env: Mapping[str, str] | None = None,
     timeout: float | None = None,
     inherit_stdin: bool = False,
     interrupted: Callable[[], int | None] = lambda: None,
@@ -40,6 +41,7 @@ def run(
         child = subprocess.Popen(
             argv,
             cwd=cwd,
+            env=env,
             stdin=None if inherit_stdin else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

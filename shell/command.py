@@ -35,7 +35,8 @@ VERBS = {
     for module, names in {
         "notes": "remember recall pin unpin checkpoint",
         "context": "context provision",
-        "learnings": "propose promote reject archive",
+        "learnings": "propose promote reject archive feedback merge",
+        "sleeping": "sleep",
         "past": "why history undo forget snapshot",
         "sharing": "broadcast",
         "helping": "help",

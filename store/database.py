@@ -42,6 +42,21 @@ class Database:
         if connection is not None:
             connection.close()
 
+    @contextmanager
+    def scratch_copy(self) -> Iterator["Database"]:
+        """A copy for this thread to try things on. It has no name on the disk, so not even a crash leaves it behind."""
+        copy = Database(self.path)
+        connection = copy._local.connection = apsw.Connection("")
+        try:
+            with connection.backup("main", self.connection, "main") as backup:
+                backup.step()
+            connection.pragma("foreign_keys", True)
+            yield copy
+        except apsw.Error as error:
+            raise self.explain(error) from error
+        finally:
+            copy.close()
+
     def rows(self, sql: str, bindings: Bindings = ()) -> list[Row]:
         try:
             return self.connection.execute(sql, bindings).fetchall()

@@ -16,7 +16,7 @@ class Event(NamedTuple):
 
 
 def replace(db: Database, episode: int, events: Iterable[Event]) -> None:
-    db.run("DELETE FROM events WHERE episode = ?", (episode,))
+    db.run("DELETE FROM events WHERE episode = ?; DELETE FROM replays WHERE episode = ?", (episode, episode))
     for event in events:
         output = zlib.compress(event.output.encode(), 3) if event.output else None
         db.run(
@@ -31,6 +31,11 @@ def of_episode(db: Database, episode: int) -> list[Event]:
         Event(role, text, tool, zlib.decompress(output).decode() if output else "", code)
         for role, text, tool, output, code in rows
     ]
+
+
+def last_id(db: Database, episode: int) -> tuple[int, int]:
+    """It differs whenever the episode has grown."""
+    return db.rows("SELECT count(*), coalesce(max(id), 0) FROM events WHERE episode = ?", (episode,))[0]
 
 
 def episodes_holding(db: Database, texts: list[bytes]) -> set[int]:

@@ -126,6 +126,49 @@ MIGRATIONS = [
     ) STRICT;
     CREATE INDEX events_by_episode ON events (episode);
 
+    CREATE TABLE replays (             -- what sleep read in an episode; it can be deleted, and is then read again
+        episode INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+        reader INTEGER NOT NULL,       -- the version of the code that read it
+        trace TEXT NOT NULL,           -- JSON
+        settled INTEGER NOT NULL       -- every stage has seen it
+    ) STRICT;
+
+    CREATE TABLE dreams (              -- hashes of what an LLM has been asked
+        key BLOB PRIMARY KEY,
+        tries INTEGER NOT NULL,
+        answered INTEGER NOT NULL
+    ) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE trials (              -- the evidence for a learning, and verdicts on an episode
+        id INTEGER PRIMARY KEY,
+        document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        witness TEXT NOT NULL,         -- each counts once, on whichever machine it is seen
+        source TEXT NOT NULL,          -- episode, run or feedback
+        good INTEGER NOT NULL,
+        at REAL NOT NULL,
+        agent TEXT NOT NULL,
+        note TEXT NOT NULL,
+        episode INTEGER REFERENCES documents ON DELETE SET NULL,
+        revision INTEGER NOT NULL,     -- the store's newest, when this was recorded
+        UNIQUE (document, witness)
+    ) STRICT;
+    CREATE INDEX trials_by_episode ON trials (episode) WHERE episode IS NOT NULL;
+
+    CREATE TABLE drift (               -- the tasks that a learning has moved toward, or away from
+        document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        episode INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        toward INTEGER NOT NULL,
+        words TEXT NOT NULL,
+        PRIMARY KEY (document, episode)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX drift_by_episode ON drift (episode);
+
+    CREATE TABLE triggers (            -- the errors that each learning names; derived from its text
+        document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        error TEXT NOT NULL,
+        PRIMARY KEY (document, error)
+    ) STRICT, WITHOUT ROWID;
+
     CREATE TABLE conversations (       -- of agents, as their hooks tell of them
         id INTEGER PRIMARY KEY,
         host TEXT NOT NULL,

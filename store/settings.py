@@ -17,6 +17,7 @@ class Settings(NamedTuple):
     daemon_idle_seconds: int = 900
     sleep_after_seconds: int = 300  # of quiet, before the daemon sleeps; 0 for never
     auto_promote: bool = True
+    keep_episodes_days: int = 365  # 0 for ever
     llm: tuple[str, ...] = ()  # each is PROVIDER:MODEL; the later ones are fallbacks
     llm_stages: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # the same, for one stage
     llm_urls: Mapping[str, str] = MappingProxyType({})  # by provider
@@ -130,7 +131,7 @@ def _chain(where: str, value: object) -> tuple[str, ...]:
     for model in models:
         if not isinstance(model, str) or not all(part.strip() for part in model.partition(":")):
             raise Invalid(f'{where} has {model!r}; give "PROVIDER:MODEL", or a list of those')
-    return tuple(models)
+    return tuple(map(str, models))
 
 
 def _table(where: str, value: object) -> dict[str, object]:

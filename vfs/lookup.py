@@ -139,7 +139,7 @@ def explain(tree: Tree, path: str) -> "Provenance | None":
         return provenance.explain(memory, found)
     if entry := tree.stat(path):
         generated = provenance.Provenance(
-            path=path, facts={"kind": "made by Dhee when it is read"}, links=[], history=[]
+            path=path, facts={"kind": "made by Dhee when it is read"}, links=[], trials=[], history=[]
         )
         return provenance.explain_folder(memory, path) if entry.is_dir else generated
     last = revisions.last_at(memory.db, path)

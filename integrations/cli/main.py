@@ -26,6 +26,7 @@ COMMANDS = {
         "routing": "exec,digest,router report,router tune",
         "hosts": "install,uninstall,harness status,router enforce,slim",
         "review": "review",
+        "skills": "skill list,skill show,skill run,skill export,skill import",
         "providers": "key set,key list,key remove,providers",
         "health": "status,doctor",
         "backups": "backup,restore",

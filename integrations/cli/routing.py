@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 from dhee.integrations.daemon import client
 from dhee.router import policy, routing
@@ -32,14 +33,22 @@ def _route(call: Call, output: Spool, request: Request) -> None:
     call.report(routed, routed["digest"] + "\n" * bool(routed["digest"]))
 
 
-def _seconds(typed: str | None) -> float | None:
+def seconds(typed: str | None) -> float | None:
     try:
-        seconds = None if typed is None else float(typed)
+        number = None if typed is None else float(typed)
     except ValueError:
-        seconds = 0
-    if seconds is not None and not seconds > 0:
+        number = 0
+    if number is not None and not number > 0:
         raise UsageError(f"--timeout takes a number of seconds above 0, not '{typed}'")
-    return seconds
+    return number
+
+
+def catch_signals() -> Callable[[], int | None]:
+    """From now on a signal does not end this process. The result tells of the first, for a child to be given it."""
+    received: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: received.append(number))
+    return lambda: next(iter(received), None)
 
 
 @command("exec", "-- COMMAND...", _BUDGET, Flag("--timeout", "end it after this long", "SECONDS"), JSON, parsing="stop")
@@ -53,17 +62,12 @@ def exec_(call: Call) -> int:
 
     from dhee.router import running
 
-    budget, timeout, argv = _budget(call), _seconds(call.arguments.get("timeout")), call.operands
+    budget, timeout, argv = _budget(call), seconds(call.arguments.get("timeout")), call.operands
     line = shlex.join(argv)
     if len(argv) == 1 and line != argv[0] and not shutil.which(argv[0]):
         line, argv = argv[0], running.through_shell(argv[0])
-    received: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: received.append(number))
     with Spool() as output:
-        ending = running.run(
-            argv, output, timeout=timeout, inherit_stdin=call.has_stdin, interrupted=lambda: next(iter(received), None)
-        )
+        ending = running.run(argv, output, timeout=timeout, inherit_stdin=call.has_stdin, interrupted=catch_signals())
         _route(call, output, Request("bash", line, *ending, budget=budget))
     return ending.exit_code
 

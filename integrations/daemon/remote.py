@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from dhee.integrations.daemon import client
@@ -77,7 +77,7 @@ class SharedModels:
         from dhee.integrations.providers.endpoints import hosted_embedder
         from dhee.store.search.engine import Engine
 
-        return Engine(self._home, self._db, hosted_embedder, download=self._download)
+        return Engine(self._home, self._db, partial(hosted_embedder, home=self._home), download=self._download)
 
     def _either(self, role: str, remote: Callable[[], T], local: Callable[[], T]) -> T:
         from dhee.store.models import hub

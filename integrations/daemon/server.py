@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import trio
@@ -19,6 +19,7 @@ from dhee.integrations.daemon import client
 from dhee.integrations.daemon.client import Reply
 from dhee.integrations.daemon.remote import fetch_models
 from dhee.integrations.providers.endpoints import hosted_embedder
+from dhee.memory.text.times import DAY
 from dhee.store import upkeep
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes
@@ -57,12 +58,13 @@ class Daemon:
         self._started = time.time()
         self._last_used = time.monotonic()
         self._warm = False
+        self._asleep = False
 
     @cached_property
     def models(self) -> "Engine":
         from dhee.store.search.engine import Engine
 
-        return Engine(self.home, self.db, hosted_embedder, download=False)
+        return Engine(self.home, self.db, partial(hosted_embedder, home=self.home), download=False)
 
     async def run(self, mount_at: str | None, on_mounted: Callable[[], None] | None) -> None:
         listener = await self._listen()
@@ -72,6 +74,7 @@ class Daemon:
                     self._tasks.start_soon(trio.serve_listeners, self._converse, [listener])
                     self._tasks.start_soon(self._work)
                     self._tasks.start_soon(self._tend)
+                    self._tasks.start_soon(self._sleep_when_idle)
                     self._tasks.start_soon(self._watch, os.stat(self.home.file(client.SOCKET)).st_ino)
                     if mount_at and on_mounted:
                         self._tasks.start_soon(self._hold, mount_at, on_mounted)
@@ -233,6 +236,32 @@ class Daemon:
         tend(access)
         access.db.close()
 
+    async def _sleep_when_idle(self) -> None:
+        """Once the store has been quiet for a while, and at least once a day."""
+        seen = slept_on = None
+        since = slept_at = 0.0
+        while True:
+            await trio.sleep(_ROUND)
+            try:
+                position, settings = await _in_thread(lambda: (changes.position(self.db), self.home.settings()))
+                if position != seen:
+                    seen, since = position, time.monotonic()
+                is_due = position != slept_on or time.time() - slept_at > DAY
+                if is_due and 0 < settings.sleep_after_seconds <= time.monotonic() - since:
+                    self._asleep = True
+                    await self._sleep_once()
+                    slept_on, slept_at = position, time.time()
+            except Exception as error:  # noqa: BLE001
+                logs.record(self.home, error)
+                since = time.monotonic() + 600
+            finally:
+                self._asleep = False
+
+    async def _sleep_once(self) -> None:
+        """In a process of its own, so that the mount and the hooks do not share an interpreter with it."""
+        argv = [sys.executable, "-P", "-m", "dhee.integrations.daemon.sleeper", *self.home]
+        await trio.run_process(argv, cwd="/", check=False)
+
     async def _watch(self, socket_inode: int) -> None:
         while True:
             await trio.sleep(_ROUND / 2)
@@ -240,7 +269,7 @@ class Daemon:
                 patience = self.home.settings().daemon_idle_seconds
             except DheeError:
                 patience = Settings().daemon_idle_seconds
-            if self._mounted:
+            if self._mounted or self._asleep:
                 self._last_used = time.monotonic()
             try:  # Nobody can reach a daemon whose data folder was removed.
                 reachable = os.stat(self.home.file(client.SOCKET)).st_ino == socket_inode

@@ -8,9 +8,11 @@ from dhee.integrations import git
 from dhee.integrations.hooks import events
 from dhee.integrations.hooks.events import HostEvent, Reaction
 from dhee.memory.agents import capturing
+from dhee.memory.text import errors
 from dhee.store import conversations
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.events import Event
+from dhee.store.evidence import triggers
 from dhee.store.settings import find_home
 from dhee.store.text import count_tokens, valid
 
@@ -37,8 +39,13 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
         if commands.is_heavy(event.text) and host != "cline":
             return Reaction(refusal=commands.redirection(event.text, sandboxed=host == "codex"))
     swappable = event.kind == events.AFTER_TOOL and event.replaceable and captures
-    if swappable and (os.path.isfile(event.output_file) or count_tokens(event.output) > home.settings().swap_tokens):
-        return Reaction(replacement=_digest(_memory(host, event.folder), event))
+    heavy = swappable and (
+        os.path.isfile(event.output_file) or count_tokens(event.output) > home.settings().swap_tokens
+    )
+    if heavy and (digest := _digest(_memory(host, event.folder), event)):
+        return Reaction(replacement=digest)
+    if event.kind == events.AFTER_TOOL and (lessons := _lessons(db, host, event)):
+        return Reaction(context=lessons)
     needs_errand = event.kind == events.MEMORY_WRITTEN
     if event.kind == events.STOP and (conversation := conversations.find(db, host, event.session)):
         from dhee.memory.agents.conversations import close
@@ -66,6 +73,16 @@ def _memory(host: str, folder: str) -> "Memory":
     access = Access("hook", agent=os.environ.get("DHEE_AGENT_ID") or host)
     access.db.patience = _PATIENCE
     return access.memory(folder=folder)
+
+
+def _lessons(db: Database, host: str, event: HostEvent) -> str:
+    """Most calls succeed, and most errors are unknown. Neither may cost more than a look at the triggers."""
+    failed = errors.may_have_failed(event.text, event.exit_code) if event.tool == events.SHELL else event.exit_code
+    if not (failed and (named := triggers.every(db)) and errors.known(event.output, named)):
+        return ""
+    from dhee.router.context import learnt
+
+    return learnt.at_failure(_memory(host, event.folder), event.output)
 
 
 def _digest(memory: "Memory", event: HostEvent) -> str:

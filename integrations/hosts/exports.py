@@ -10,14 +10,13 @@ from dhee.integrations.hosts.wiring import AIDER_FILES
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
-from dhee.memory.text.secrets import mask
+from dhee.memory.skills import folders as skill_folders
+from dhee.memory.skills.folders import Files
 from dhee.store import projects
 from dhee.store.text import fingerprint
 
 MARKER = ".gitignore"  # It keeps a project's copy out of `git status`, and tells our copies from the user's own skills.
 _MARK = "# A copy that Dhee keeps of a promoted skill. Edit it under ~/dhee/skills."
-
-Files = dict[str, tuple[bytes, int]]
 
 
 def is_export(folder: str) -> bool:
@@ -52,10 +51,7 @@ def _refresh_skills(memory: Memory, done: Record) -> list[str]:
         main = memory.documents.at(f"{skill.path}/{places.SKILL_MD}")
         if main is None:
             continue
-        parts = (part for part in memory.documents.below(skill.path) if part.is_file and not part.is_aside)
-        files = {
-            p.path.removeprefix(skill.path + "/"): (_masked(memory.documents.read(p)), p.mode & 0o777) for p in parts
-        }
+        files = skill_folders.files(memory, main)
         if main.project is None:
             folders = list(done["skills"].values())
         else:
@@ -66,13 +62,6 @@ def _refresh_skills(memory: Memory, done: Record) -> list[str]:
             shutil.rmtree(folder, ignore_errors=True)
     done["exported"] = sorted(wanted)
     return [problem for folder, files in wanted.items() if (problem := _copy(folder, files))]
-
-
-def _masked(data: bytes) -> bytes:
-    try:
-        return mask(data.decode()).encode()
-    except UnicodeDecodeError:
-        return data
 
 
 def _copy(folder: str, files: Files) -> str | None:
@@ -101,9 +90,8 @@ def _refresh_aider(memory: Memory) -> None:
     names = [None, *(project.name for project in projects.every(memory.db))]
     for name in names:
         checkout = Checkout(name) if name else None
-        caller = memory.caller._replace(agent="aider", locate=lambda found=checkout: found)  # type: ignore[misc]
         block = compile_context(
-            Memory(memory.home, memory.db, memory.models, caller), Request("", start=True, unprompted=True)
+            memory.acting_as("aider").standing_in(checkout), Request("", start=True, unprompted=True)
         )
         data = f"Memory from the user's other coding agents. It may be out of date.\n\n{block.text}\n".encode()
         path = os.path.join(folder, f"{name or places.GLOBAL}.md")

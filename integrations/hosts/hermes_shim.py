@@ -94,7 +94,10 @@ def _after_command(command: str = "", output: str = "", returncode: int | None =
     if not _session():
         return None
     call = {"tool_name": "terminal", "tool_input": {"command": command}, "tool_response": output}
-    digest = _tell("PostToolUse", _session(), exit_code=returncode, **call).get("replacement")
+    reply = _tell("PostToolUse", _session(), exit_code=returncode, **call)
+    if lessons := reply.get("context"):
+        return f"{output}\n{lessons}"
+    digest = reply.get("replacement")
     if digest and "\n... [OUTPUT TRUNCATED - " in output:
         return f"{digest.rstrip()}\n{_CUT}"
     return digest or None

@@ -11,7 +11,7 @@ from dhee.integrations.access import locate
 from dhee.integrations.importers import lines
 from dhee.integrations.importers.dry_run import undone_if
 from dhee.memory.agents.conversations import from_log
-from dhee.memory.core import Caller, Memory
+from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
 from dhee.memory.text import times
 from dhee.store import conversations
@@ -71,8 +71,7 @@ def seen_from(memory: Memory, host: str, folder: str) -> Memory:
 
 
 def acting_as(memory: Memory, host: str, checkout: Checkout | None) -> Memory:
-    caller = Caller(host, memory.caller.door, lambda: checkout)
-    return Memory(memory.home, memory.db, memory.models, caller, memory.clock)
+    return memory.acting_as(host).standing_in(checkout)
 
 
 def checkout_of(memory: Memory, folder: str) -> Checkout | None:

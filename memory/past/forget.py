@@ -9,6 +9,7 @@ from dhee.store import conversations, events, paths, pointers, refusals
 from dhee.store.documents import changes, erasure, requests, revisions
 from dhee.store.documents.reader import Document
 from dhee.store.errors import NotFound, StoreError
+from dhee.store.evidence import trials
 from dhee.store.text import decode
 
 _SHORTEST_QUOTE = 12  # characters; shorter lines stand in many documents by chance
@@ -37,6 +38,7 @@ def forget(memory: Memory, path: str) -> Forgotten:
         refusals.drop(memory.db, path, [quote.encode() for quote in quotes])
         requests.drop(memory.db, path)
         conversations.drop_captured(memory.db, quotes)
+        trials.clear_notes(memory.db, quotes)
         erasure.erase(memory.db, doomed)
         if pointer:
             pointers.erase(memory.db, pointer)

@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from dhee.memory import artifacts, learnings, places
 from dhee.memory.core import Memory
+from dhee.memory.evidence import lineage, trials
 from dhee.memory.recall import retention
 from dhee.memory.text import times
 from dhee.store import usage
@@ -14,7 +15,12 @@ from dhee.store.pointers import Pointer
 from dhee.store.text import plural, shorten
 
 _SHOWN_REVISIONS = 20
-_REVERSED = {learnings.DERIVED_FROM: "led to", learnings.SUPERSEDES: "superseded by"}
+_REVERSED = {
+    learnings.DERIVED_FROM: "led to",
+    learnings.SUPERSEDES: "superseded by",
+    learnings.MERGED_FROM: "merged into",
+}
+_SHOWN_LINKS = 8  # of one relation
 
 
 class Change(TypedDict):
@@ -34,23 +40,52 @@ class Link(TypedDict):
     text: str
 
 
+class Tried(TypedDict):
+    at: str
+    good: bool
+    source: str  # episode, run or feedback
+    agent: str
+    episode: str | None
+    note: str
+
+
 class Provenance(TypedDict):
     path: str
     facts: dict[str, str]
     links: list[Link]
+    trials: list[Tried]
     history: list[Change]
 
 
 def explain(memory: Memory, document: Document) -> Provenance:
     attributes = document.attributes
     facts = {"id": document.uid, "kind": document.kind}
+    evidence = trials.of(memory, document)
+    episodes = memory.documents.by_ids([trial.episode for trial in evidence if trial.episode])
+    tried = [
+        Tried(
+            at=times.iso(trial.at),
+            good=trial.good,
+            source=trial.source,
+            agent=trial.agent,
+            episode=episodes[trial.episode].path if trial.episode else None,
+            note=trial.note,
+        )
+        for trial in evidence
+    ]
     if document.kind == places.LEARNING:
         facts |= {
             "kind": f"learning ({learnings.kind_of(memory, document)})",
             "state": places.state_of(document.path) or "",
             "scope": "global" if document.project is None else "project",
             "to be written to": attributes.get("for", ""),
+            "found by": f"sleep ({attributes['stage']})" if "stage" in attributes else "",
+            "fitness": str(trials.fitness_of(memory, document)) if evidence else "",
         }
+        if evidence and places.state_of(document.path) == "candidate":
+            from dhee.memory.evidence import policy
+
+            facts["waits for a person"] = policy.obstacle(memory, document) or ""
     facts |= {
         "project": memory.project_name(document.project or attributes.get("from")) or "",
         "source": artifacts.source_of(document) if document.kind == places.ARTIFACT else attributes.get("source", ""),
@@ -74,10 +109,20 @@ def explain(memory: Memory, document: Document) -> Provenance:
             id=other.uid,
             text=shorten(other.attributes.get("title") or memory.text(other), 400),
         )
-        for relation, outward, other in memory.documents.links(document.id)
+        for relation, outward, other in _links(memory, document)
     ]
     history = [change(revision) for revision in revisions.of_document(memory.db, document.id)]
-    return Provenance(path=document.path, facts={k: v for k, v in facts.items() if v}, links=links, history=history)
+    return Provenance(
+        path=document.path, facts={k: v for k, v in facts.items() if v}, links=links, trials=tried, history=history
+    )
+
+
+def _links(memory: Memory, document: Document) -> list[tuple[str, bool, Document]]:
+    """Its own, and the sources of all that was merged into it."""
+    merged = lineage.family(memory, document)[1:]
+    sources = (source for member in merged for source in memory.documents.linked(member.id, learnings.DERIVED_FROM))
+    inherited = [(learnings.DERIVED_FROM, True, source) for source in sources]
+    return list(dict.fromkeys(memory.documents.links(document.id) + inherited))
 
 
 def explain_folder(memory: Memory, path: str) -> Provenance:
@@ -89,7 +134,7 @@ def explain_folder(memory: Memory, path: str) -> Provenance:
         "holds": ", ".join(plural(count, kind) for kind, count in sorted(held.items())) or "no documents",
     }
     history = [change(revision) for revision in revisions.newest_below(memory.db, path, _SHOWN_REVISIONS)]
-    return Provenance(path=path, facts=facts, links=[], history=history)
+    return Provenance(path=path, facts=facts, links=[], trials=[], history=history)
 
 
 def explain_pointer(memory: Memory, pointer: Pointer) -> Provenance:
@@ -103,7 +148,7 @@ def explain_pointer(memory: Memory, pointer: Pointer) -> Provenance:
         "expired": times.iso(pointer.expired) if pointer.expired else "",
     }
     path = f"{places.POINTERS}/{pointer.name}"
-    return Provenance(path=path, facts={k: v for k, v in facts.items() if v}, links=[], history=[])
+    return Provenance(path=path, facts={k: v for k, v in facts.items() if v}, links=[], trials=[], history=[])
 
 
 def change(revision: Revision) -> Change:
@@ -128,7 +173,15 @@ def describe(entry: Change) -> str:
 
 def render(provenance: Provenance) -> str:
     lines = [provenance["path"], *(f"{name}: {value}" for name, value in provenance["facts"].items())]
-    lines += [f"{link['relation']}: {link['path']}  {link['text']}" for link in provenance["links"]]
+    for relation in dict.fromkeys(link["relation"] for link in provenance["links"]):
+        links = [link for link in provenance["links"] if link["relation"] == relation]
+        lines += [f"{relation}: {link['path']}  {link['text']}" for link in links[-_SHOWN_LINKS:]]
+        lines += [f"{relation}: {len(links) - _SHOWN_LINKS} more; --json lists them"] * (len(links) > _SHOWN_LINKS)
+    if tried := provenance["trials"]:
+        lines.append("trials:" if len(tried) <= _SHOWN_LINKS else f"trials, the last {_SHOWN_LINKS} of {len(tried)}:")
+        for trial in tried[-_SHOWN_LINKS:]:
+            verdict, told = "good" if trial["good"] else "bad ", trial["episode"] or trial["note"]
+            lines.append(f"  {trial['at']}  {verdict}  {trial['source']} by {trial['agent']}  {told}".rstrip())
     history = provenance["history"]
     if history:
         lines.append("history:")

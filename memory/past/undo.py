@@ -13,7 +13,7 @@ from dhee.store.documents.writer import Edit, Writer
 from dhee.store.errors import Invalid, PathError
 
 # Steps whose revisions make sense only together.
-_MOVES = ("mv", *learnings.ACTIONS.values())
+_MOVES = ("mv", "merge", *learnings.ACTIONS.values())
 
 _Targets = dict[int, Document | None]  # the version to go back to, by document; None if there was none
 

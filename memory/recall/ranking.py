@@ -37,6 +37,7 @@ class Parts(NamedTuple):
     rerank: float = 0.0
     correction: float = 0.0
     line: float = 0.0
+    drift: float = 0.0
 
 
 class Ranked(NamedTuple):

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from dhee.memory import places
 from dhee.memory.core import Memory
+from dhee.memory.text.times import DAY
 from dhee.store import usage
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Refused
 from dhee.store.usage import Usage
 
-DAY = 86_400
 _STABILITY = {"short-term": 14 * DAY, "long-term": 180 * DAY}  # the time in which retention falls to 1/e
 _USES_TO_LAST = 3
 
@@ -38,6 +38,11 @@ def note_use(memory: Memory, documents: Iterable[int], now: float) -> None:
         use = usage.of_document(memory.db, document)
         if now - use.last >= DAY / 2:
             usage.put(memory.db, document, use._replace(used=use.used + 1, last=now))
+
+
+def note_evidence(memory: Memory, document: Document) -> None:
+    """New evidence starts the fading over, and is no use."""
+    usage.put(memory.db, document.id, usage.of_document(memory.db, document.id)._replace(last=memory.clock()))
 
 
 def note_repeat(memory: Memory, document: Document) -> None:

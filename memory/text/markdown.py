@@ -1,7 +1,7 @@
 """Reading Markdown: its front matter, its title, and its passages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from dhee.store.search.passages import Passage
@@ -20,6 +20,20 @@ class FrontMatter(NamedTuple):
     def text(self, key: str) -> str:
         value = self.fields.get(key)
         return value.strip() if isinstance(value, str) else ""
+
+    def texts(self, key: str) -> list[str]:
+        """A list, or one text in its place."""
+        value = self.fields.get(key)
+        items = value if isinstance(value, list) else [value]
+        # Unquoted, `- jest: command not found` is a mapping to YAML.
+        told = (", ".join(f"{k}: {v}" for k, v in i.items()) if isinstance(i, dict) else i for i in items)
+        return [item.strip() for item in told if isinstance(item, str) and item.strip()]
+
+
+def with_front_matter(fields: Mapping[str, object], body: str) -> str:
+    import yaml
+
+    return f"---\n{yaml.safe_dump(dict(fields), sort_keys=False, allow_unicode=True, width=10_000)}---\n{body}"
 
 
 def front_matter(text: str) -> FrontMatter:

@@ -70,6 +70,13 @@ def mask(text: str) -> str:
     return text
 
 
+def mask_bytes(data: bytes) -> bytes:
+    try:
+        return mask(data.decode()).encode()
+    except UnicodeDecodeError:
+        return data
+
+
 def mask_output(text: str) -> str:
     """For what a tool printed, which may be any slice of a file."""
     lines = mask(text).split("\n")

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from dhee.memory import handoff, places
 from dhee.memory.core import Memory
+from dhee.memory.evidence import drift
 from dhee.memory.recall import corrections, excerpts, ranking, retention
 from dhee.memory.recall.ranking import Ranked
 from dhee.memory.text import capture
-from dhee.router.context import block, relevance, standing
+from dhee.router.context import block, learnt, relevance, standing
 from dhee.router.context.block import Piece
 from dhee.store import usage
 from dhee.store.errors import StoreError, UsageError
@@ -62,7 +63,13 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
     notice = None
     if not terms.is_small_talk(task):
         found = ranking.rank(memory, task, scope, now=now, limit=_PASSAGES, roll_up=False, reranked=_RERANKED)
-        relevant, left_out = _sift(memory, excerpts.by_line(memory, found), scope, now)
+        pulls = drift.pulls(memory, task)
+        relevant, left_out = _sift(
+            memory, [_drifted(line, pulls) for line in excerpts.by_line(memory, found)], scope, now
+        )
+        called = list(learnt.called_up(memory, task, scope, pulls))
+        relevant = learnt.with_paths(memory, relevant)
+        relevant += [piece for piece in called if all(piece.document != other.document for other in relevant)]
         pieces += [piece._replace(score=piece.score + 2) for piece in relevant] if request.start else relevant
         notice = found.notice
     if (request.start or request.conversation) and not request.unprompted:
@@ -98,6 +105,10 @@ def note_delivery(memory: Memory, request: Request, compiled: Compiled) -> None:
                 usage.add_shown(
                     memory.db, valid(request.conversation), marks, now, afresh=request.start and not request.resumed
                 )
+
+
+def _drifted(line: Ranked, pulls: dict[int, float]) -> Ranked:
+    return line._replace(parts=line.parts._replace(drift=pulls.get(line.document.id, 0.0)))
 
 
 def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tuple[list[Piece], list[tuple[Piece, str]]]:

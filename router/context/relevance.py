@@ -18,10 +18,10 @@ _NEAR_THE_BEST = 0.45
 
 def strength(found: Ranked) -> float:
     if found.cosine is None:  # With keywords alone, much of what was asked must be there.
-        return found.matched * _BAR / (0.3 if len(found.words) > 1 else 0.45)
+        return found.matched * _BAR / (0.3 if len(found.words) > 1 else 0.45) + found.parts.drift
     vouched = 0.0 if found.logit is None else 0.02 * min(max(0.0, found.logit + 4), 8)
     words = found.cosine + 0.3 * min(found.matched, 1.0) if found.alignment is None else found.alignment
-    return found.cosine + words + vouched - _SHORT_TEXT * (found.document.size < _ONE_LINER)
+    return found.cosine + words + vouched + found.parts.drift - _SHORT_TEXT * (found.document.size < _ONE_LINER)
 
 
 def bar(passages: int) -> float:

@@ -1,4 +1,4 @@
-"""propose, promote, reject and archive."""
+"""propose, promote, reject, archive, feedback and merge."""
 
 from dhee.memory import learnings, places
 from dhee.shell.arguments import Flag
@@ -9,10 +9,14 @@ from dhee.store.errors import UsageError
 from dhee.vfs import lookup
 
 
-def _report(call: Call, learning: Document) -> None:
+def _described(learning: Document) -> dict[str, object]:
     path = places.learning_root(learning.path) or learning.path
     scope = "global" if learning.project is None else "project"
-    call.report({"id": learning.uid, "path": path, "state": places.state_of(path), "scope": scope}, path)
+    return {"id": learning.uid, "path": path, "state": places.state_of(path), "scope": scope}
+
+
+def _report(call: Call, learning: Document) -> None:
+    call.report(_described(learning), places.learning_root(learning.path) or learning.path)
 
 
 def _move(call: Call, state: str, *, scope: str | None = None) -> None:
@@ -35,7 +39,10 @@ def _move(call: Call, state: str, *, scope: str | None = None) -> None:
 def propose(call: Call) -> None:
     """Propose a lesson, and print its path. It reaches no agent until it is promoted."""
     given = call.arguments
-    _report(call, learnings.propose(call.memory, call.text("TEXT"), kind=given.get("kind"), title=given.get("title")))
+    learning = learnings.propose(call.memory, call.text("TEXT"), kind=given.get("kind"), title=given.get("title"))
+    if places.state_of(learning.path) == "rejected":
+        call.warn("this was rejected before, and is not proposed again; `mv` it back to reconsider")
+    _report(call, learning)
 
 
 _REASON = Flag("--reason", "kept in its history", "TEXT")
@@ -57,3 +64,35 @@ def reject(call: Call) -> None:
 def archive(call: Call) -> None:
     """Retire a learning that no longer holds."""
     _move(call, "archived")
+
+
+@command("feedback", "X good|bad [NOTE]", JSON, parsing="prose")
+def feedback(call: Call) -> None:
+    """Say that a learning helped or misled, or that an episode went well or badly."""
+    from dhee.memory.evidence import policy, trials
+
+    if call.operands[1:2] not in (["good"], ["bad"]):
+        raise UsageError("say good or bad after the learning or episode; usage: feedback X good|bad [NOTE]")
+    memory, document = call.memory, lookup.document(call.tree, call.operands[0], call.shell.cwd)
+    judged = trials.judge(
+        memory, document, "feedback", good=call.operands[1] == "good", note=" ".join(call.operands[2:])
+    )
+    if judged.kind == places.EPISODE:
+        call.report({"id": judged.uid, "path": judged.path, "verdict": call.operands[1]}, judged.path)
+        return
+    moved, fitness = policy.apply(memory, judged), trials.fitness_of(memory, judged)
+    result = _described(moved or judged)
+    news = f"; it is now {result['state']}" * bool(moved)
+    call.report(
+        result | {"verdict": call.operands[1], "fitness": fitness.data()}, f"{result['path']}  fitness {fitness}{news}"
+    )
+
+
+@command("merge", "X Y", JSON)
+def merge(call: Call) -> None:
+    """Fold X into Y, which keeps its text and gains X's evidence and lineage. X is archived."""
+    from dhee.memory.evidence import lineage
+
+    folded, kept = (lookup.document(call.tree, subject, call.shell.cwd) for subject in call.operands)
+    with call.editor.attempt(folded.path):
+        _report(call, lineage.merge(call.memory, folded, kept))

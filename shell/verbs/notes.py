@@ -46,7 +46,9 @@ def recall(call: Call) -> None:
     lines = [f"{hit['path']}  {hit['at'][:10]}  {shorten(hit['memory'], 240)}" for hit in found.hits]
     listed: list[dict[str, object]] = [dict(hit) for hit in found.hits]
     for number, ranked in enumerate(found.ranked if "explain" in call.arguments else ()):
-        parts = {name: round(value, 4) for name, value in ranked.parts._asdict().items() if name != "line"}
+        parts = {
+            name: round(value, 4) for name, value in ranked.parts._asdict().items() if name not in ("line", "drift")
+        }
         listed[number]["explain"] = parts
         lines[number] += f"\n    {ranked.score:.3f} = " + " + ".join(
             f"{name} {value:.3f}" for name, value in parts.items()

@@ -146,6 +146,12 @@ class Documents:
             sql += " AND instr(b.data, :holding)"
         return self.db.stream(sql, {"path": folder, "holding": holding})
 
+    def linked(self, document: int, relation: str, *, outward: bool = True) -> list[Document]:
+        """The documents at the other end of one relation."""
+        here, there = ("source", "target") if outward else ("target", "source")
+        condition = f"d.id IN (SELECT {there} FROM links WHERE {here} = :id AND relation = :relation) ORDER BY d.id"
+        return self._select(condition, id=document, relation=relation)
+
     def links(self, document: int) -> list[tuple[str, bool, Document]]:
         """Each relation, whether `document` is its source, and the document at its other end."""
         rows = self.db.rows(

@@ -123,8 +123,14 @@ class Writer:
         self.db.run("UPDATE documents SET mode = ?, mtime = ? WHERE id = ?", (mode, mtime, document.id))
         changes.log(self.db, document.path)
 
-    def link(self, source: Document, relation: str, target: Document) -> None:
-        self.db.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", (source.id, relation, target.id))
+    def set_attributes(self, document: Document, **attributes: object) -> Document:
+        """Add these to the document's own. None takes one away."""
+        return self.update(document, document._replace(attrs=encode_attributes(document.attributes | attributes)))
+
+    def link(self, source: Document, relation: str, target: Document) -> bool:
+        """Whether the link is new. None is made to a document that has been erased meanwhile."""
+        sql = "INSERT OR IGNORE INTO links SELECT ?, ?, id FROM documents WHERE id = ? RETURNING 1"
+        return bool(self.db.rows(sql, (source.id, relation, target.id)))
 
     def retract(self, document: Document, revision: int) -> bool:
         """Drop a revision that was only a stage of one save, unless a snapshot or a later one has seen it."""

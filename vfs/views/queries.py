@@ -60,4 +60,4 @@ def _as(tree: "Tree", project: str) -> Memory:
     """The memory as a caller in `project` sees it."""
     memory = tree.memory
     checkout = None if project == places.GLOBAL else projects.expected(memory.db, project) or projects.Checkout(project)
-    return Memory(memory.home, memory.db, memory.models, memory.caller._replace(locate=lambda: checkout), memory.clock)
+    return memory.standing_in(checkout)

@@ -1,0 +1,87 @@
+"""An Agent Skills folder on the host, as a candidate."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from dhee.integrations.importers import logs
+from dhee.integrations.importers.logs import Outcome
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.text import capture
+from dhee.store import paths
+from dhee.store.documents import erasure
+from dhee.store.documents.reader import Document
+from dhee.store.documents.writer import FILE
+from dhee.store.errors import Invalid
+from dhee.store.text import decode, fingerprint, valid
+
+
+def folders_at(top: str) -> Iterator[str]:
+    """`top`, if it is a skill, or else the skills below it."""
+    for folder, inner, files in os.walk(top):
+        inner[:] = [] if places.SKILL_MD in files else sorted(name for name in inner if not name.startswith("."))
+        if places.SKILL_MD in files:
+            yield folder
+
+
+def text_of(file: str) -> str:
+    """Only a missing file counts as empty: one that cannot be read must not pass for one that has nothing."""
+    try:
+        with open(file, "rb") as opened:
+            text = decode(opened.read(places.LARGEST_FILE))
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise Invalid(f"{file}: {error.strerror}") from error
+    if text is None:
+        raise Invalid(f"{file} is not text")
+    return capture.clean(text)
+
+
+def is_dismissed(memory: Memory, known: Document | None, origin: str, data: bytes) -> bool:
+    if known:
+        return not known.live
+    return erasure.was_forgotten(memory.db, origin.encode()) or erasure.was_forgotten(memory.db, data)
+
+
+def store(memory: Memory, folder: str, origin: str, source: str, project: int | None = None) -> Outcome:
+    """Only a candidate follows its folder: what a person has judged is not changed behind their back."""
+    shown, text = valid(folder), text_of(os.path.join(folder, places.SKILL_MD))
+    parts = dict(_parts(folder))
+    imported = fingerprint(repr((text, parts)).encode()).hex()
+    if not text.strip():
+        return Outcome(shown, "skipped")
+    with memory.change("import") as writer:
+        known = memory.documents.by_origin_anywhere(origin)
+        if is_dismissed(memory, known, origin, text.encode()):
+            return Outcome(shown, "forgotten")
+        if known and (known.attributes.get("imported") == imported or places.state_of(known.path) != "candidate"):
+            return Outcome(shown, "unchanged", known.path)
+        if known:
+            main = writer.update(known, known, learnings.as_skill(text, learnings.name_of(known.path)).encode())
+            main = writer.set_attributes(main, imported=imported)
+            for old in memory.documents.below(main.folder):
+                if old.id != main.id:
+                    writer.remove(old)
+        else:
+            name = learnings.free_name(memory, learnings.stem_for(os.path.basename(shown), skill=True))
+            attributes = {"kind": "skill", "source": source, "imported": imported, "from": project}
+            main = learnings.add(memory, name, text, skill=True, project=project, attributes=attributes, origin=origin)
+        for name, (data, mode) in parts.items():
+            memory.make_parents(writer, path := paths.join(main.folder, name))
+            writer.create(path, places.SKILL_FILE, data, project=main.project, mode=mode)
+        return Outcome(shown, "updated" if known else "added", main.path)
+
+
+def _parts(folder: str) -> Iterator[tuple[str, tuple[bytes, int]]]:
+    """A skill's other files. Hidden ones and links are left: they may lead to secrets."""
+    for file in logs.files_at(folder, r"(?s).*"):
+        name = valid(os.path.relpath(file, folder))
+        if name == places.SKILL_MD or os.path.islink(file) or re.search(r"(^|/)(\.|__pycache__|node_modules)", name):
+            continue
+        places.check_size(valid(file), os.path.getsize(file))
+        with open(file, "rb") as opened:
+            data = opened.read()
+        text = decode(data)
+        yield name, (data if text is None else capture.clean(text).encode(), FILE | os.stat(file).st_mode & 0o111)

@@ -1,0 +1,1 @@
+"""What speaks for a learning and against it, and what follows from that."""

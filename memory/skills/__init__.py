@@ -1,0 +1,1 @@
+"""The commands that a learning advises, and skills as macros."""

@@ -1,0 +1,81 @@
+"""Merging candidates that say what another learning says. A model may point at a pair, and never merges one."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+
+from dhee.memory import learnings, notes, places
+from dhee.memory.core import Memory
+from dhee.memory.evidence import lineage, trials
+from dhee.memory.sleep.night import Night
+from dhee.memory.text import markdown
+from dhee.store import usage
+from dhee.store.documents.reader import Document
+from dhee.store.errors import ModelUnavailable
+from dhee.store.search import terms
+from dhee.store.search.passages import Scope
+
+_ORDER = {"promoted": 0, "rejected": 1, "candidate": 2}
+_NEAR = 0.85  # cosine
+_MOST_ASKED = 20
+# Stop words that do change what is said.
+_TELLING = frozenset(
+    "no nor not t only before after over from to into if when while until but or all any more most".split()  # noqa: SIM905
+)
+
+
+def run(night: Night) -> None:
+    memory = night.memory
+    groups: dict[tuple[bool, str], list[Document]] = defaultdict(list)
+    for learning in learnings.every(memory):
+        if places.state_of(learning.path) in _ORDER and "for" not in learning.attributes:
+            groups[learnings.is_skill(learning), meaning(memory.text(learning))].append(learning)
+    for group in (group for group in groups.values() if group[1:]):
+        group.sort(
+            key=lambda d: (_ORDER[places.state_of(d.path) or ""], _may_go(memory, d), -len(trials.of(memory, d)), d.id)
+        )
+        for number, folded in enumerate(group):
+            kept = next((d for d in group[:number] if d.project in (None, folded.project)), None)
+            with memory.db.transaction(durable=False):
+                unchanged = all(memory.documents.by_id(d.id) == d for d in filter(None, (folded, kept)))
+                if kept and unchanged and _may_go(memory, folded):
+                    lineage.merge(memory, folded, kept)
+                    night.note("merged", memory.documents.by_id(folded.id) or folded, f"into {kept.path}")
+    if night.replayed:
+        _suggest(night)
+
+
+def meaning(text: str) -> str:
+    """The same for two texts that have the same telling words in the same order. A title is not one of them."""
+    matter = markdown.front_matter(text)
+    body = re.sub(r"\A\s*# .*\n(?=\s*\S)", "", matter.body)
+    plain = notes.reworded(" ".join(body.split()))
+    kept = [word for word in plain if word in _TELLING or word not in terms.STOP_WORDS]
+    return repr((kept or plain, matter.texts("run"), matter.texts("first")))
+
+
+def _may_go(memory: Memory, learning: Document) -> bool:
+    root = places.learning_root(learning.path) or learning.path
+    return (
+        places.state_of(learning.path) == "candidate"
+        and len(memory.documents.below(root)) <= 1
+        and "supersedes" not in learning.attributes
+        and not usage.of_document(memory.db, learning.id).pinned
+        and not learnings.is_written_by_hand(memory, learning)
+        and learnings.arrival(memory, learning).step.action in ("propose", "checkpoint", "import", "remember", "write")
+    )
+
+
+def _suggest(night: Night) -> None:
+    memory, said = night.memory, set()
+    prose = [d for d in learnings.candidates(memory) if d.attributes.get("stage") not in ("fixes", "routines")]
+    with suppress(ModelUnavailable):
+        for learning in prose[-_MOST_ASKED:]:
+            scope = Scope(learning.project, under="/learnings", without=[places.STATES["archived"], learning.path])
+            body = markdown.front_matter(memory.text(learning)).body[:1000]
+            for match in memory.models.nearest(body, scope, 1, []).matches:
+                other = memory.documents.by_id(match.document)
+                if other and match.score >= _NEAR and (pair := frozenset((learning.id, other.id))) not in said:
+                    said.add(pair)
+                    names = f"{learnings.name_of(learning.path)} {learnings.name_of(other.path)}"
+                    night.report["notices"].append(f"two learnings are alike; if they say the same, run: merge {names}")

@@ -1,0 +1,112 @@
+"""Lessons from failures that were fixed the same way in several episodes.
+
+A tool's output gives the error, which stays in the front matter and is never injected. The advice is made of commands.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dhee.memory import learnings, places
+from dhee.memory.commands import anatomy, templates
+from dhee.memory.commands.command import Command
+from dhee.memory.sleep import proposals, sightings
+from dhee.memory.sleep.night import Night, Replayed
+from dhee.memory.sleep.proposals import Proposal, code
+from dhee.memory.sleep.sightings import Fix, Sighting
+from dhee.memory.text import errors, markdown
+from dhee.store.documents.reader import Document
+from dhee.store.text import plural
+
+_WITNESSES = 2  # episodes; an agent in a loop repeats one fix many times, and is still one witness
+_FOR_A_HABIT = 3  # What an agent's own script lacked says less about the project.
+_SHARE = 0.25  # of the episodes with the error; an error that most mend otherwise has many causes
+_ALONG = 0.6  # of a preparing step's episodes, for another step to belong to it
+
+
+class _Lesson(NamedTuple):
+    errors: list[str]
+    steps: dict[Fix, list[tuple[Document, Sighting]]]
+
+
+def run(night: Night) -> None:
+    for project, group in night.by_project():
+        for fix, lesson in _mine(group).items():
+            if learning := proposals.offer(night, project, _proposal(fix, lesson)):
+                _extend(night, learning, lesson.errors)
+
+
+def _mine(group: list[Replayed]) -> dict[Fix, _Lesson]:
+    met = Counter(key for r in group for key in {errors.plain(run.error) for run in r.trace.runs if run.error})
+    seen: dict[str, dict[Fix, dict[Document, Sighting]]] = defaultdict(lambda: defaultdict(dict))
+    for replayed in sorted(group, key=lambda replayed: replayed.episode.id):
+        for sighting in sightings.find(replayed.trace.runs):
+            seen[errors.plain(sighting.error)][sighting.fix].setdefault(replayed.episode, sighting)
+    support = Counter(fix for fixes in seen.values() for fix, _ in {(f, e) for f in fixes for e in fixes[f]})
+    lessons: dict[Fix, _Lesson] = {}
+    for key, fixes in seen.items():
+        best = max(fixes, key=lambda fix: (len(fixes[fix]), support[fix]))
+        is_habit = best.way == "first" and all(sighting.is_own for sighting in fixes[best].values())
+        if len(fixes[best]) >= max(_FOR_A_HABIT if is_habit else _WITNESSES, _SHARE * met[key]):
+            lesson = lessons.setdefault(best, _Lesson([], defaultdict(list)))
+            lesson.errors.append(next(iter(fixes[best].values())).error)
+            for fix in _with_companions(best, fixes):
+                lesson.steps[fix] += fixes[fix].items()
+    return lessons
+
+
+def _with_companions(best: Fix, fixes: dict[Fix, dict[Document, Sighting]]) -> Iterator[Fix]:
+    for fix, episodes in fixes.items():
+        together = len(episodes.keys() & fixes[best].keys())
+        if fix == best or (fix.way == best.way == "first" and together >= max(_WITNESSES, _ALONG * len(fixes[best]))):
+            yield fix
+
+
+def _proposal(fix: Fix, lesson: _Lesson) -> Proposal:
+    found = lesson.steps[fix]
+    made = [templates.generalise([(e.id, [s.command]) for e, s in seen]) for seen in lesson.steps.values()]
+    steps = [template.steps[0] for template in made]
+    failed = [_name(command) for command, _ in Counter(_bare(s.failed) for _, s in found).most_common()]
+    failed = list(dict.fromkeys(failed))[: 2 if fix.way == "use" else 1]
+    subject, lines = " or ".join(map(code, failed)), ", then ".join(code(step.line) for step in steps)
+    title, body = {
+        "first": (f"Run {code(steps[0].line)} before {subject}", f"If {subject} fails, run {lines} and try again."),
+        "use": (f"Use {code(fix.what)} in place of {subject}", f"{subject} fails here. Run {lines} instead."),
+        "in": (f"Run {subject} in {code(fix.what or '.')}", f"{subject} fails in other folders. Run {lines}."),
+        "set": (f"Set {code(fix.what)} for {subject}", f"{subject} fails without it. Run {lines}."),
+        "pass": (f"Pass {code(fix.what)} to {subject}", f"{subject} fails without it. Run {lines}."),
+    }[fix.way]
+    if made[0].slots and fix.way != "first":
+        examples = sorted((s.command for _, s in found), key=lambda c: (c.argv[0] != steps[0].argv[0], len(c.line)))
+        body += f" For example: {code(examples[0].line)}."
+    fields = {"errors": lesson.errors, "first" if fix.way == "first" else "run": [step.line for step in steps]}
+    text = markdown.with_front_matter(fields, f"# {title}\n\n{body}\n")
+    key = repr(tuple(fix)) + (failed[0] if fix.way in ("in", "pass") else "")
+    name = f"{fix.what} first" if fix.way == "first" else f"{fix.way} {fix.what or 'the top folder'}"
+    return Proposal(key, "heuristic", name, text, [episode for episode, _ in found])
+
+
+def _bare(command: Command) -> Command:
+    return Command(command.argv[: anatomy.anatomy(command).length], folder=command.folder)
+
+
+def _name(command: Command) -> str:
+    """As it was typed, but for a program's absolute folder."""
+    return " ".join(
+        [command.argv[0].rpartition("/")[2] if command.argv[0][0] == "/" else command.argv[0], *command.argv[1:]]
+    )
+
+
+def _extend(night: Night, learning: Document, named: list[str]) -> None:
+    """The same fix may turn out to mend another error. Behind a closed gate, a promoted lesson stays as it was read."""
+    memory = night.memory
+    matter = markdown.front_matter(memory.text(learning))
+    has = errors.as_triggers(matter.texts("errors"))
+    new = [error for error in named if errors.plain(error) not in has]
+    is_open = places.state_of(learning.path) != "promoted" or memory.settings.gate == "open"
+    if new and is_open and not learnings.is_written_by_hand(memory, learning):
+        text = markdown.with_front_matter(matter.fields | {"errors": matter.texts("errors") + new}, matter.body)
+        with memory.change("extend", durable=False) as writer:
+            if memory.documents.by_id(learning.id) == learning:
+                writer.update(learning, learning, text.encode())
+                night.note("extended", learning, f"to {plural(len(new), 'more error')}")

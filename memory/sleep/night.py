@@ -1,0 +1,55 @@
+"""What the stages of one sleep share: the episodes in hand, and the report."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
+
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.memory.sleep.traces import Trace
+from dhee.store.documents.reader import Document
+
+AGENT = "sleep"
+
+
+class Replayed(NamedTuple):
+    episode: Document
+    trace: Trace
+    fresh: bool  # no finished sleep has seen it as it is now
+    succeeded: bool | None
+    priority: float = 0.0
+
+
+class Change(TypedDict):
+    stage: str
+    action: str  # proposed, supported, extended, merged, promoted, retired, faded, reactivated or pruned
+    path: str
+    detail: str
+
+
+class Report(TypedDict):
+    replayed: int
+    trials: int
+    llm_calls: int
+    changes: list[Change]
+    notices: list[str]
+    dry_run: bool
+
+
+class Night:
+    def __init__(self, memory: Memory, *, dry_run: bool) -> None:
+        self.memory = memory.acting_as(AGENT)
+        self.replayed: list[Replayed] = []  # by priority
+        self.stage = ""
+        self.report = Report(replayed=0, trials=0, llm_calls=0, changes=[], notices=[], dry_run=dry_run)
+
+    def by_project(self, *, all_of_them: bool = False) -> Iterator[tuple[int | None, list[Replayed]]]:
+        """The episodes of each project that has a fresh one."""
+        groups: dict[int | None, list[Replayed]] = defaultdict(list)
+        for replayed in self.replayed:
+            groups[replayed.episode.project].append(replayed)
+        return ((project, group) for project, group in groups.items() if all_of_them or any(r.fresh for r in group))
+
+    def note(self, action: str, document: Document, detail: str = "") -> None:
+        path = places.learning_root(document.path) or document.path
+        self.report["changes"].append(Change(stage=self.stage, action=action, path=path, detail=detail))

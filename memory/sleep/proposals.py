@@ -1,0 +1,68 @@
+"""How a stage proposes. What was proposed once is known by its key ever after, whatever became of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.recall import retention
+from dhee.memory.sleep.night import Night
+from dhee.memory.text import capture, markdown
+from dhee.store.documents import erasure
+from dhee.store.documents.reader import Document
+from dhee.store.text import fingerprint, plural
+
+
+class Proposal(NamedTuple):
+    key: str
+    kind: str
+    name: str  # the words that it is named by
+    text: str
+    sources: Sequence[Document]  # episodes, or the learnings that it was made from
+
+
+def _origin(night: Night, key: str) -> str:
+    return f"sleep:{night.stage}:{fingerprint(key.encode()).hex()}"
+
+
+def known(night: Night, project: int | None, key: str) -> Document | None:
+    return night.memory.documents.by_origin(_origin(night, key), project)
+
+
+def offer(night: Night, project: int | None, proposal: Proposal) -> Document | None:
+    """Make it a candidate, or add its sources to the one that it is already. Nothing, if it was turned down."""
+    memory, origin, text = night.memory, _origin(night, proposal.key), capture.clean(proposal.text)
+    sources = list({source.id: source for source in proposal.sources}.values())
+    noun = places.EPISODE if all(source.kind == places.EPISODE for source in sources) else "source"
+    with memory.change("propose", f"{night.stage}, from {plural(len(sources), noun)}", durable=False) as writer:
+        learning = known(night, project, proposal.key)
+        if learning and (not learning.live or places.state_of(learning.path) == "rejected"):
+            return None
+        if learning is None and erasure.was_forgotten(memory.db, origin.encode()):
+            return None
+        is_new = learning is None
+        if learning is None:
+            skill = proposal.kind == "skill"
+            stem = learnings.stem_for(f"{memory.project_name(project) or ''} {proposal.name}", skill=skill)
+            attributes = {"kind": proposal.kind, "from": project, "stage": night.stage}
+            name = learnings.free_name(memory, stem)
+            learning = learnings.add(
+                memory, name, text, skill=skill, project=project, attributes=attributes, origin=origin
+            )
+        added = sum(writer.link(learning, learnings.DERIVED_FROM, source) for source in sources)
+        if is_new:
+            night.note("proposed", learning, title_of(memory, learning))
+        elif added:
+            retention.note_evidence(memory, learning)
+            night.note("supported", learning, f"by {plural(added, f'more {noun}')}")
+        return learning
+
+
+def title_of(memory: Memory, learning: Document) -> str:
+    return markdown.title(markdown.front_matter(memory.text(learning)).body)
+
+
+def code(text: str) -> str:
+    """Inline code that stays inline, whatever it holds."""
+    text = " ".join(text.split())
+    return f"`` {text} ``" if "`" in text else f"`{text}`"

@@ -1,0 +1,72 @@
+"""Replay: read the episodes that are new, and put all in the order in which they deserve attention."""
+
+import itertools
+import math
+from collections import Counter
+
+from dhee.memory import places
+from dhee.memory.commands.anatomy import WORK, anatomy
+from dhee.memory.evidence import trials
+from dhee.memory.sleep import traces
+from dhee.memory.sleep.night import Night, Replayed
+from dhee.memory.text.errors import plain
+from dhee.memory.text.times import DAY
+from dhee.store import events
+from dhee.store.evidence import progress
+
+_REMEMBERED = 5000  # earlier episodes that new ones are compared with
+_BATCH = 20
+_FAILURE, _RECENCY, _SURPRISE = 0.5, 0.3, 0.2
+
+
+def run(night: Night) -> None:
+    memory, db = night.memory, night.memory.db
+    unread = iter(progress.unread(db, places.EPISODE, traces.READER))
+    while batch := list(itertools.islice(unread, _BATCH)):
+        read = []
+        for episode in memory.documents.by_ids(batch).values():
+            mark = events.last_id(db, episode.id)
+            read.append((episode, mark, traces.read(events.of_episode(db, episode.id), episode.attributes.get("task"))))
+        with db.transaction(durable=False):
+            for episode, mark, trace in read:
+                if mark == events.last_id(db, episode.id):
+                    progress.keep_trace(db, episode.id, traces.READER, trace.dumps())
+    if progress.has_unsettled(db):
+        night.replayed = recalled(night)
+        night.report["replayed"] = sum(replayed.fresh for replayed in night.replayed)
+
+
+def recalled(night: Night) -> list[Replayed]:
+    memory = night.memory
+    with memory.db.reading():
+        rows = progress.traces(memory.db, traces.READER, _REMEMBERED)
+        episodes = memory.documents.by_ids([episode for episode, _, _ in rows])
+        found = [
+            Replayed(episodes[episode], traces.loads(trace), not settled, trials.succeeded(memory, episodes[episode]))
+            for episode, trace, settled in rows
+        ]
+    seen = Counter(feature for replayed in found for feature in _features(replayed))
+    ranked = [replayed._replace(priority=priority(replayed, seen, memory.clock())) for replayed in found]
+    return sorted(ranked, key=lambda replayed: (-round(replayed.priority, 3), replayed.episode.id))
+
+
+def _features(replayed: Replayed) -> set[tuple[int | None, str]]:
+    runs = replayed.trace.runs
+    met = {plain(run.error) for run in runs if run.error} | {anatomy(r.command).head for r in runs if r.role == WORK}
+    return {(replayed.episode.project, feature) for feature in met}
+
+
+def priority(replayed: Replayed, seen: Counter[tuple[int | None, str]], now: float) -> float:
+    """Surprise is how rare its errors and commands are in its project."""
+    failures = sum(run.ok is False for run in replayed.trace.runs)
+    failure = 1.0 if replayed.succeeded is False else 0.5 * failures / (failures + 2)
+    recency = math.exp(-max(0.0, now - replayed.episode.at) / (14 * DAY))
+    features = _features(replayed)
+    surprise = sum(1 / seen[feature] for feature in features) / max(len(features), 1)
+    return _FAILURE * failure + _RECENCY * recency + _SURPRISE * surprise
+
+
+def settle(night: Night) -> None:
+    if fresh := [replayed.episode.id for replayed in night.replayed if replayed.fresh]:
+        with night.memory.db.transaction(durable=False):
+            progress.settle(night.memory.db, fresh)

@@ -1,0 +1,119 @@
+"""Skills from the commands, and runs of commands, that keep working in a project."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from dhee.memory.commands import anatomy, templates
+from dhee.memory.commands.anatomy import SETUP, WORK
+from dhee.memory.commands.templates import Template
+from dhee.memory.skills import macros
+from dhee.memory.sleep import proposals
+from dhee.memory.sleep.night import Night, Replayed
+from dhee.memory.sleep.proposals import Proposal, code
+from dhee.memory.sleep.traces import Run
+from dhee.memory.text import markdown
+from dhee.store.documents.reader import Document
+
+_WITNESSES = 3  # episodes
+_SHARE = 0.5  # of the episodes that tried it
+_LONGEST = 5  # steps
+_EXPLAINED = 0.8  # of a routine's episodes in which it is part of a longer one, for that to take its place
+_COMMONPLACE = 4  # projects; a bare tool that works in as many is what any agent would try first
+_AIMS = {
+    "test": "run the tests",
+    "lint": "lint the code",
+    "format": "format the code",
+    "types": "check the types",
+    "build": "build",
+    "deploy": "release or deploy",
+}
+
+_Heads = tuple[str, ...]
+_Instances = dict[_Heads, list[tuple[Document, list[Run]]]]
+
+
+def run(night: Night) -> None:
+    if not night.replayed:
+        return
+    mined = {project: _mine(group) for project, group in night.by_project(all_of_them=True)}
+    projects = Counter(_family(heads) for found in mined.values() for heads in found)
+    for project, _ in night.by_project():
+        for heads, instances in mined[project].items():
+            template = templates.generalise(
+                [(episode.id, [run.command for run in runs]) for episode, runs in instances]
+            )
+            if not (_is_bare_tool(template) and projects[_family(heads)] >= _COMMONPLACE):
+                tests = 2 * sum(runs[-1].tested for _, runs in instances) > len(instances)
+                sources = [episode for episode, _ in instances]
+                proposals.offer(night, project, _proposal(heads, template, tests, sources))
+
+
+def _mine(group: list[Replayed]) -> _Instances:
+    instances: _Instances = defaultdict(list)
+    tried: Counter[_Heads] = Counter()
+    for replayed in sorted(group, key=lambda replayed: replayed.episode.id):
+        stretches = [(tuple(map(_head, runs)), runs) for runs in _stretches(replayed.trace.runs)]
+        tried.update({heads for heads, _ in stretches})
+        for heads, runs in stretches:
+            if runs[-1].worked and all(run.ok for run in runs[:-1]):
+                instances[heads].append((replayed.episode, runs))
+    episodes = {heads: {episode.id for episode, _ in found} for heads, found in instances.items()}
+    kept = {heads: seen for heads, seen in episodes.items() if len(seen) >= max(_WITNESSES, _SHARE * tried[heads])}
+
+    def is_outdone(heads: _Heads) -> bool:
+        for other, seen in kept.items():
+            inside = len(other) > len(heads) and any(other[n : n + len(heads)] == heads for n in range(len(other)))
+            respelt = other != heads and _family(other) == _family(heads)
+            if (inside and len(seen) >= _EXPLAINED * len(kept[heads])) or (
+                respelt and (len(seen), other) > (len(kept[heads]), heads)
+            ):
+                return True
+        # If its end mostly works without its start, the steps have only happened to follow each other.
+        return len(heads) > 1 and len(kept[heads]) < _SHARE * len(episodes[heads[1:]])
+
+    return {heads: instances[heads] for heads in kept if not is_outdone(heads)}
+
+
+def _stretches(runs: list[Run]) -> Iterator[list[Run]]:
+    """Each run of different commands that ends in real work. Looking, editing and scratch files are passed over."""
+    steps = [run for run in runs if run.literal and _is_step(run)]
+    for end, last in enumerate(steps):
+        stretch: list[Run] = []
+        for earlier in reversed(steps[max(0, end + 1 - _LONGEST) : end + 1] if last.role == WORK else []):
+            if _head(earlier) in map(_head, stretch):
+                break
+            stretch = [earlier, *stretch]
+            yield stretch
+
+
+def _is_step(run: Run) -> bool:
+    chore = run.role == SETUP and " " not in _head(run)  # mkdir, touch, source and the like
+    return run.role in (WORK, SETUP) and not chore and not macros.needs_shell(run.command)
+
+
+def _head(run: Run) -> str:
+    """A tool is another routine in another folder. A script's own path says where it is."""
+    head, _, script, _ = anatomy.anatomy(run.command)
+    return f"{head} in {run.command.folder}" if run.command.folder and not script else head
+
+
+def _family(heads: _Heads) -> _Heads:
+    return tuple(re.sub(r"^(?:\S+ -m|npx) ", "", head) for head in heads)
+
+
+def _is_bare_tool(template: Template) -> bool:
+    [first, *rest] = template.steps
+    extras = first.env or first.folder or templates.telling_flags(first) or anatomy.anatomy(first).script
+    return not (rest or extras)
+
+
+def _proposal(heads: _Heads, template: Template, tests: bool, sources: list[Document]) -> Proposal:
+    aim = _AIMS.get("test" if tests else anatomy.purpose(template.steps[-1]))
+    named = ", then ".join(code(anatomy.anatomy(step).head) for step in template.steps)
+    title = f"{aim.capitalize()} with {named}" if aim else f"Run {named}"
+    lines = ", then ".join(code(step.line) for step in template.steps)
+    description = f"How to {aim} in this project: {lines}." if aim else f"A routine of this project: {lines}."
+    text = markdown.with_front_matter({"description": description[:1024]}, f"# {title}\n\n{macros.render(template)}")
+    name = " ".join(dict.fromkeys(re.findall(r"[^\W_]+", " ".join(_family(heads)))))
+    return Proposal(repr(_family(heads)), "skill", name, text, sources)

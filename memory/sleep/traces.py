@@ -1,0 +1,138 @@
+"""An episode, boiled down to what can be learnt from: the commands that did something, and how each went."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dhee.memory.commands import anatomy, parsing
+from dhee.memory.commands.anatomy import EDIT, SETUP, VIEW, WORK
+from dhee.memory.commands.command import Command
+from dhee.memory.text import errors, secrets
+from dhee.store.events import Event
+
+READER = 1  # Raise it when a trace would come out otherwise, and every episode is read again.
+SCRATCH = "scratch"  # a role: it runs a script, or in a folder, that the agent made in this episode
+_MOST_RUNS = 600
+_SHELLS = r"(?i)(?:ba|z)?sh|shell|terminal|exec\w*|run_?\w*commands?|(?:mcp_\w*)?dhee_bash"
+_TESTS_RAN = (
+    r"(?<!Found )(?<!running )\b[1-9]\d* (?:tests?|specs?|examples?|passed|passing|failing|assertions)\b(?!\()"
+    r"|\b[1-9]\d* failed\b(?![^\n]*total)|Tests run: [1-9]|(?m:^(?:ok|--- FAIL:) +\S+\s|^\W+ pass [1-9])"
+)
+
+
+class Run(NamedTuple):
+    step: int  # which of the episode's tool calls
+    role: str  # edit, setup, work or scratch
+    command: Command  # of an edit, only the file
+    ok: bool | None  # None if that is not known
+    error: str = ""
+    printed: bool = False
+    tested: bool = False  # it counted the tests that it ran
+    literal: bool = True
+
+    @property
+    def worked(self) -> bool:
+        """Exit 0 is no proof: a test file with no runner passes in silence. And a runner that finds a fault works."""
+        return self.tested or bool(self.ok and (self.printed or self.role == SETUP))
+
+
+class Turn(NamedTuple):
+    """What the user said after the agent had begun."""
+
+    step: int  # the tool calls before it
+    text: str
+    interrupted: bool
+    answers: bool  # the agent had just asked something
+
+
+class Trace(NamedTuple):
+    task: str
+    runs: list[Run]
+    turns: list[Turn]
+
+    def dumps(self) -> str:
+        return json.dumps(self, separators=(",", ":"))
+
+
+def loads(text: str) -> Trace:
+    task, runs, turns = json.loads(text)
+    commands = (Command(tuple(argv), tuple(env), folder) for _, _, (argv, env, folder), *_ in runs)
+    whole = [Run._make([*run[:2], command, *run[3:]]) for run, command in zip(runs, commands, strict=True)]
+    return Trace(task, whole, list(map(Turn._make, turns)))
+
+
+def read(events: Sequence[Event], task: str | None) -> Trace:
+    runs: list[Run] = []
+    turns: list[Turn] = []
+    written: set[str] = set()
+    step, previous = 0, None
+    for event in events:
+        if event.tool:
+            step += 1
+            if re.fullmatch(_SHELLS, event.tool):
+                runs += _runs(step, event, written)
+            elif re.search(r"(?i)edit|write|patch|replace|create", event.tool) and "todo" not in event.tool.lower():
+                file = event.text.partition("\n")[0][:200]
+                runs.append(Run(step, EDIT, Command((file,)), not event.exit))
+                written.update([os.path.basename(file)] * bool(re.search("(?i)write|create", event.tool)))
+        elif event.role == "user" and previous and len(event.text) <= 1000:
+            stopped = r"(?i)doesn't want to proceed|(?:rejected|denied|aborted|interrupted|cancell?ed) by (?:the )?user"
+            interrupted = bool(previous.tool and re.search(stopped, previous.output[:400]))
+            turns.append(Turn(step, event.text.strip(), interrupted, previous.text.rstrip().endswith("?")))
+        if event.tool or event.role == "assistant":
+            previous = event
+    asked = next((event.text for event in events if event.role == "user"), "")
+    return Trace((task or asked)[:300], runs[-_MOST_RUNS:], turns)
+
+
+def _runs(step: int, event: Event, written: set[str]) -> list[Run]:
+    simple = parsing.split(event.text)
+    found: list[tuple[str, parsing.Simple]] = []
+    for part in simple:
+        role, (_, length, script, interpreted) = anatomy.role(part.command), anatomy.anatomy(part.command)
+        if role == WORK and interpreted and not script and length == 1:
+            role = EDIT  # Code given inline may do anything.
+        elif (role == WORK and script and (os.path.basename(script) in written or script.startswith("/tmp/"))) or (role == WORK and part.command.folder.partition("/")[0] in written):
+            role = SCRATCH
+        elif part.command.argv[0] == "mkdir":
+            written.update(name for name in anatomy.operands(part.command) if name != "build")
+        if part.writes and role in (VIEW, EDIT):
+            written.update(map(os.path.basename, part.writes))
+            found += [(EDIT, parsing.Simple(Command((file,)), True, False)) for file in part.writes]
+        elif role == EDIT:
+            file = part.command.argv[-1] * (part.command.argv[0] in ("sed", "perl") and part.literal)
+            found.append((EDIT, parsing.Simple(Command((file,)), True, False)))
+        elif role != VIEW:
+            found.append((role, part))
+    doers = [part for role, part in found if role != EDIT]
+    others_print = any(anatomy.role(p.command) == VIEW and not p.filters and not p.writes for p in simple)
+    tested = bool(re.search(_TESTS_RAN, event.output))
+    ok: bool | None
+    if event.exit is not None and not any(part.hidden for part in doers):
+        ok, error = not event.exit, errors.cause(event.output) if event.exit and doers else ""
+    else:  # A pipe hides the exit code, and some hosts never tell it. The last lines must do.
+        error = "" if others_print else errors.cause("\n".join(event.output.splitlines()[-6:]))
+        ok = False if error else True if event.output.strip() and not others_print else None
+    blamed = _blamed(doers, error) if ok is False else doers[-1] if doers else None
+    runs = []
+    for role, part in found:
+        literal = part.literal and not part.filters and secrets.MASK not in part.command.line
+        if role == EDIT:
+            runs.append(Run(step, EDIT, part.command, None))
+        elif part is blamed:
+            printed = bool(event.output.strip()) and not others_print
+            runs.append(Run(step, role, part.command, ok, error, printed, tested and role != SETUP, literal))
+            if ok is False:
+                break
+        else:
+            runs.append(Run(step, role, part.command, True if ok or role == SETUP else None, literal=literal))
+    return runs
+
+
+def _blamed(doers: list[parsing.Simple], error: str) -> parsing.Simple | None:
+    """Of the commands on a line that failed: the one that the error names, or else the last."""
+    words = errors.plain(error).split()
+    named = (part for part in doers if os.path.basename(part.command.argv[0]) in words[:1])
+    return next(named, doers[-1] if doers else None)

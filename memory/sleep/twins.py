@@ -1,0 +1,55 @@
+"""Lessons from the step at which a failed episode left the path of a successful one with the same task."""
+
+import difflib
+import itertools
+
+from dhee.memory.commands.anatomy import EDIT, SETUP, WORK
+from dhee.memory.evidence import drift
+from dhee.memory.sleep import proposals
+from dhee.memory.sleep.night import Night, Replayed
+from dhee.memory.sleep.proposals import Proposal, code
+from dhee.store.text import shorten
+
+_SAME_TASK = 0.85
+_MOST = 5  # for one project in one sleep, by priority
+
+
+def run(night: Night) -> None:
+    for project, group in night.by_project():
+        words = {r.episode.id: drift.words_of(night.memory, r.trace.task) for r in group if r.succeeded is not None}
+        passed = [r for r in group if r.succeeded and len(words[r.episode.id]) > 1]
+        found = []
+        for failed in (r for r in group if r.succeeded is False):
+            alike = {drift.likeness(words[failed.episode.id], words[r.episode.id]): r for r in passed}
+            twin = alike[max(alike)] if max(alike, default=0) >= _SAME_TASK else None
+            if twin and (failed.fresh or twin.fresh) and (proposal := _proposal(failed, twin)):
+                found.append(proposal)
+        for proposal in found[:_MOST]:
+            proposals.offer(night, project, proposal)
+
+
+def _path(replayed: Replayed) -> list[str]:
+    """What it did, each step as it would be told."""
+    steps = (
+        f"edited {code(run.command.argv[0])}" if run.role == EDIT else f"ran {code(shorten(run.command.line, 160))}"
+        for run in replayed.trace.runs
+        if run.literal and run.command.argv[0] and run.role in (EDIT, SETUP, WORK)
+    )
+    return [step for step, _ in itertools.groupby(steps)]
+
+
+def _proposal(failed: Replayed, twin: Replayed) -> Proposal | None:
+    bad, good = _path(failed), _path(twin)
+    for _, bad_start, bad_end, good_start, good_end in difflib.SequenceMatcher(None, bad, good, False).get_opcodes():
+        wrong = next((step for step in bad[bad_start:bad_end] if step not in good), None)
+        right = next((step for step in good[good_start:good_end] if step not in bad), None)
+        if not (wrong or right) or not bad or not good:
+            continue
+        task = shorten(twin.trace.task, 100)
+        common = f"Both {good[good_start - 1]}. Then the" if good_start else "At the start, the"
+        body = (
+            f"# Where a failed attempt went astray: {task}\n\n{common} attempt that succeeded {right or 'went on'}, "
+            f"and the one that failed {wrong or 'did not'}.\n"
+        )
+        return Proposal(repr((wrong, right)), "contrast", f"astray {task}", body, [failed.episode, twin.episode])
+    return None

@@ -1,0 +1,70 @@
+"""Errors in a tool's output: which line names the cause, and whether a known one is there.
+
+A hook imports this after every failure, so no pattern is compiled before it is needed.
+"""
+
+import re
+from collections.abc import Iterable
+
+_SHORTEST = 8  # characters; a shorter trigger would fire on anything
+_LONGEST = 160
+_END = 4000  # characters at each end of an output that are looked at
+_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
+# Who says it, and where: it differs from run to run.
+_SPEAKER = (
+    r"(?:E {1,8}|(?:\S*/)?(?:ba|z|da)?sh(?:: -c)?: (?:line )?(?:\d+: )?|(?:npm|yarn|pnpm) (?:ERR!|error) "
+    r"|/\S+?: (?=[A-Z])|make(?:\[\d+\])?: (?:\*\*\* )?|\S+\.\w+:\d+(?::\d+)?:? (?=(?:fatal )?error))+"
+)
+_CAUSE = (
+    r"(?i)not found|no such|no module|no rule|no matching|cannot|can't|could not|couldn't|unable to|missing|denied"
+    r"|refused|not installed|not set|not recognized|unrecognized|unknown|unsupported|undefined|does not exist"
+    r"|requires? [a-z]|is required|out of memory|already in use|timed out|may not be used"
+)
+_NAMED = r"^\W*(?:[\w.]+: )?[\w.]*(?:Error|Exception)\b[^:]{0,40}: \S|(?i:^\W*(?:[\w./-]+: )?(?:error|fatal)\b.{8})"
+# What a tool says of any failure, and source code that a traceback quotes.
+_TRAILER = (
+    r"(?i)complete log|^(?:error:? )?(?:code|errno|path|command|signal) \S|\] error \d|could not compile|aborting due"
+    r"|test failed|to rerun|command failed|exit(?:ed with)? (?:code|status)|for more info|lifecycle|^warn|warning:"
+    r"|^(?:raise|throw|assert|return|except|if|at|File|#|>)\s|^(?:FAIL|FAILED|ERROR):? \S+(?: \(| - |$)"
+    r"|AssertionError|^code: "
+)
+
+
+def cause(output: str) -> str:
+    """The last line that says what went wrong, without what differs between runs. Nothing, if none does."""
+    lines = (line.strip() for line in re.sub(_COLOUR, "", _ends(output)).splitlines())
+    said = [line[found.end() :] if (found := re.match(_SPEAKER, line)) else line for line in lines if len(line) < 600]
+    for line in reversed(said):
+        if (re.search(_NAMED, line) or re.search(_CAUSE, line)) and not re.search(_TRAILER, line):
+            line = " ".join(re.sub(r"(?<![\w.:/])/(?:[\w.@+-]+/)+", "", line).split())
+            line = line if len(line) <= _LONGEST else line[:_LONGEST].rpartition(" ")[0]
+            return line if as_triggers([line]) else ""
+    return ""
+
+
+def may_have_failed(command: str, exit_code: int | None) -> bool:
+    """A pipe hides an exit code, and some hosts tell none. But an error in a file that is being read is no failure."""
+    if exit_code:
+        return True
+    is_hidden = exit_code is None or "|" in command
+    return is_hidden and not re.match(r"\s*(?:cat|grep|rg|sed|head|tail|less|nl|git|dhee)\b", command)
+
+
+def plain(text: str) -> str:
+    """The form in which errors are compared: lower-case words, with no numbers and no absolute folders."""
+    text = re.sub(r"(?<![\w.:/])/(?:[\w.@+-]+/)+", "", re.sub(_COLOUR, "", text).lower())
+    return " ".join(re.findall(r"\w+(?:[-.]\w+)*", re.sub(r"\b0x[0-9a-f]+|(?<![a-z])\d+", "0", text)))
+
+
+def as_triggers(errors: Iterable[str]) -> list[str]:
+    return [key for key in map(plain, errors) if len(key.encode()) >= _SHORTEST]
+
+
+def known(output: str, triggers: Iterable[tuple[int, str]]) -> list[int]:
+    """The learnings whose trigger stands in `output`."""
+    text = f" {plain(_ends(output))} "
+    return list(dict.fromkeys(learning for learning, trigger in triggers if f" {trigger} " in text))
+
+
+def _ends(output: str) -> str:
+    return output if len(output) <= 2 * _END else f"{output[:_END]}\n{output[-_END:]}"

@@ -1,0 +1,40 @@
+"""Trials: each time that a learning was applied or judged, and how it went."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dhee.store.database import Database
+
+
+class Trial(NamedTuple):
+    witness: str
+    source: str  # episode, run or feedback
+    good: bool
+    at: float
+    agent: str
+    note: str = ""
+    episode: int | None = None
+    revision: int = 0
+
+
+def put(db: Database, document: int, trial: Trial) -> bool:
+    """Whether this is news. A witness that changes its verdict still counts once."""
+    sql = """INSERT INTO trials (document, witness, source, good, at, agent, note, episode, revision)
+             SELECT id, ?, ?, ?, ?, ?, ?, (SELECT id FROM documents WHERE id = ?), (SELECT max(id) FROM revisions)
+             FROM documents WHERE id = ?
+             ON CONFLICT DO UPDATE SET good = excluded.good, revision = excluded.revision WHERE good != excluded.good
+             RETURNING 1"""
+    return bool(db.rows(sql, (*trial[:-1], document)))
+
+
+def of_documents(db: Database, documents: Iterable[int]) -> list[Trial]:
+    """Oldest first, and each witness once."""
+    sql = f"""SELECT {", ".join(Trial._fields)} FROM trials WHERE document IN (SELECT value FROM json_each(?))
+              ORDER BY at, id"""
+    found = (Trial._make(row) for row in db.rows(sql, (str(list(documents)),)))
+    return list({trial.witness: trial._replace(good=bool(trial.good)) for trial in found}.values())
+
+
+def clear_notes(db: Database, quotes: Iterable[str]) -> None:
+    for quote in quotes:
+        db.run("UPDATE trials SET note = '' WHERE instr(note, ?)", (quote,))
