@@ -1,4 +1,4 @@
-"""Replays episodes in order, learning only from earlier ones: how often a lesson fires, and matches the agent's own fix.
+"""Replays episodes in order, learning only from earlier ones: how often a lesson fires, and matches the agent's fix.
 
 usage: python benchmarks/sleep.py EPISODES.jsonl[.xz]
 

@@ -76,7 +76,7 @@ def read(events: Sequence[Event], task: str | None) -> Trace:
             elif re.search(r"(?i)edit|write|patch|replace|create", event.tool) and "todo" not in event.tool.lower():
                 file = event.text.partition("\n")[0][:200]
                 runs.append(Run(step, EDIT, Command((file,)), not event.exit))
-                written.update([os.path.basename(file)] * bool(re.search("(?i)write|create", event.tool)))
+                written.update([os.path.basename(file)] * bool(file and re.search("(?i)write|create", event.tool)))
         elif event.role == "user" and previous and len(event.text) <= 1000:
             stopped = r"(?i)doesn't want to proceed|(?:rejected|denied|aborted|interrupted|cancell?ed) by (?:the )?user"
             interrupted = bool(previous.tool and re.search(stopped, previous.output[:400]))
@@ -89,32 +89,10 @@ def read(events: Sequence[Event], task: str | None) -> Trace:
 
 def _runs(step: int, event: Event, written: set[str]) -> list[Run]:
     simple = parsing.split(event.text)
-    found: list[tuple[str, parsing.Simple]] = []
-    for part in simple:
-        role, (_, length, script, interpreted) = anatomy.role(part.command), anatomy.anatomy(part.command)
-        if role == WORK and interpreted and not script and length == 1:
-            role = EDIT  # Code given inline may do anything.
-        elif (role == WORK and script and (os.path.basename(script) in written or script.startswith("/tmp/"))) or (role == WORK and part.command.folder.partition("/")[0] in written):
-            role = SCRATCH
-        elif part.command.argv[0] == "mkdir":
-            written.update(name for name in anatomy.operands(part.command) if name != "build")
-        if part.writes and role in (VIEW, EDIT):
-            written.update(map(os.path.basename, part.writes))
-            found += [(EDIT, parsing.Simple(Command((file,)), True, False)) for file in part.writes]
-        elif role == EDIT:
-            file = part.command.argv[-1] * (part.command.argv[0] in ("sed", "perl") and part.literal)
-            found.append((EDIT, parsing.Simple(Command((file,)), True, False)))
-        elif role != VIEW:
-            found.append((role, part))
+    found = [pair for part in simple for pair in _roles(part, written)]
     doers = [part for role, part in found if role != EDIT]
     others_print = any(anatomy.role(p.command) == VIEW and not p.filters and not p.writes for p in simple)
-    tested = bool(re.search(_TESTS_RAN, event.output))
-    ok: bool | None
-    if event.exit is not None and not any(part.hidden for part in doers):
-        ok, error = not event.exit, errors.cause(event.output) if event.exit and doers else ""
-    else:  # A pipe hides the exit code, and some hosts never tell it. The last lines must do.
-        error = "" if others_print else errors.cause("\n".join(event.output.splitlines()[-6:]))
-        ok = False if error else True if event.output.strip() and not others_print else None
+    ok, error = _outcome(event, doers, others_print) if doers else (None, "")
     blamed = _blamed(doers, error) if ok is False else doers[-1] if doers else None
     runs = []
     for role, part in found:
@@ -123,12 +101,41 @@ def _runs(step: int, event: Event, written: set[str]) -> list[Run]:
             runs.append(Run(step, EDIT, part.command, None))
         elif part is blamed:
             printed = bool(event.output.strip()) and not others_print
-            runs.append(Run(step, role, part.command, ok, error, printed, tested and role != SETUP, literal))
+            tested = role != SETUP and bool(re.search(_TESTS_RAN, event.output))
+            runs.append(Run(step, role, part.command, ok, error, printed, tested, literal))
             if ok is False:
                 break
         else:
             runs.append(Run(step, role, part.command, True if ok or role == SETUP else None, literal=literal))
     return runs
+
+
+def _roles(part: parsing.Simple, written: set[str]) -> list[tuple[str, parsing.Simple]]:
+    """Nothing for one that only looks, and an edit for each file that it changes. Adds what it makes to `written`."""
+    command = part.command
+    role, (_, length, script, interpreted) = anatomy.role(command), anatomy.anatomy(command)
+    if command.argv[0] == "mkdir":
+        written.update(set(anatomy.operands(command)) - {"build", ""})
+    if role == WORK and interpreted and not script and length == 1:
+        role = EDIT  # Code given inline may do anything.
+    if role in (VIEW, EDIT):
+        written.update(filter(None, map(os.path.basename, part.writes)))
+        in_place = [command.argv[-1] * (command.argv[0] in ("sed", "perl") and part.literal)] * (role == EDIT)
+        return [(EDIT, parsing.Simple(Command((file,)), True, False)) for file in part.writes or in_place]
+    is_own = written & {os.path.basename(script), command.folder.partition("/")[0]} or script.startswith("/tmp/")
+    return [(SCRATCH if role == WORK and is_own else role, part)]
+
+
+def _outcome(event: Event, doers: list[parsing.Simple], others_print: bool) -> tuple[bool | None, str]:
+    """Whether the line succeeded, and its error."""
+    if event.exit is not None and not any(part.hidden for part in doers):
+        error = errors.cause(event.output) if event.exit else ""
+        return None if event.exit and others_print and not error else not event.exit, error
+    if others_print or not event.output.strip():
+        return None, ""
+    # A pipe hides the exit code, and some hosts never tell it. The last lines must do.
+    error = errors.cause("\n".join(event.output.splitlines()[-12:]))
+    return not error and not re.search(r"[1-9]\d* fail|\bFAILED\b", event.output[-1000:]), error
 
 
 def _blamed(doers: list[parsing.Simple], error: str) -> parsing.Simple | None:
