@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from dhee.memory.commands.command import Command
+from dhee.memory.commands.command import Command, is_assignment
 
 VIEW, EDIT, SETUP, WORK = "view", "edit", "setup", "work"
 
@@ -32,10 +32,12 @@ _PURPOSES = {
     "lint": r"lint|^clippy$|^vet$|^flake8$|^ruff$|rubocop",
     "format": r"^fmt$|format|prettier|^black$",
     "types": r"typecheck|^tsc$|^mypy$|^pyright$",
-    "build": r"build|^compile$|^c?make$|^ninja$",
+    "build": r"build|^compile$|^package$|^g?cc$|^[gc]\+\+$|^clang|^javac$|^c?make$|^ninja$",
     "deploy": r"^deploy|^release$|^publish$",
 }
-_SCRIPT_VERBS = _set("test check build lint migrate makemigrations assemble install deploy generate")
+_SCRIPT_VERBS = _set("test check build lint migrate makemigrations assemble install deploy generate package verify")
+_TASK_RUNNERS = _set("make gmake just task rake npm pnpm yarn bun cargo go mvn gradle dotnet bazel nx turbo")
+_ONLY_ASKING = _set("--version --help -h -V --dry-run --collect-only --list")
 
 
 class Anatomy(NamedTuple):
@@ -70,6 +72,7 @@ def anatomy(command: Command) -> Anatomy:
             takes_verb = is_tool and name not in _SETUP and _purpose_of([name]) != "test"
             if goes_on and (name in _PASSING or (takes_verb and "/" not in following[0])):
                 continue
+            head += _late_verb(argv[at:]) if takes_verb and name in _TASK_RUNNERS else []
             break
         script = os.path.normpath(os.path.join(command.folder, word))
         head.append(script)
@@ -80,12 +83,22 @@ def anatomy(command: Command) -> Anatomy:
     return Anatomy(" ".join(head), at, script, interpreted)
 
 
+def _late_verb(words: tuple[str, ...]) -> list[str]:
+    """In `mvn -q -pl core test`, flags stand before the word that says what is run."""
+    bare = [word for word in words if re.fullmatch(r"[a-z][\w:-]*", word)]
+    return [word for word in bare if word in _SCRIPT_VERBS or _purpose_of([word])][-1:]
+
+
 def operands(command: Command) -> list[str]:
-    return [word for word in command.argv[anatomy(command).length :] if not word.startswith("-")]
+    head, length, *_ = anatomy(command)
+    rest = (word for word in command.argv[length:] if not word.startswith("-") and not is_assignment(word))
+    return [word for word in rest if word != head.split()[-1]]
 
 
 def flags(command: Command) -> list[str]:
-    return [word for word in command.argv[1:] if re.match(r"--?[A-Za-z]|\+[a-z]", word) and word != "-m"]
+    return [
+        word for word in command.argv[1:] if re.match(r"--?[A-Za-z]|\+[a-z]|[A-Z][A-Z_0-9]*=", word) and word != "-m"
+    ]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -98,7 +111,7 @@ def role(command: Command) -> str:
         return EDIT
     if program in _VIEWERS and not script:
         return VIEW
-    if {"--version", "--help", "-h", "-V"} & set(rest) or (words[1:] and words[-1] in _VIEW_VERBS):
+    if _ONLY_ASKING & set(rest) or (program == "make" and "-n" in rest) or (words[1:] and words[-1] in _VIEW_VERBS):
         return VIEW
     if program == "git" and not {"submodule", "lfs"} & set(words):
         changes = {"apply", "checkout", "restore", "stash", "reset", "pull", "merge", "rebase", "revert", "switch"}
@@ -114,16 +127,22 @@ def purpose(command: Command) -> str:
 
 def _purpose_of(words: list[str]) -> str:
     if words[1:] and words[0] == "make":
-        words = words[1:]
+        words = ["test"] if words[1] == "check" else words[1:]
     parts = [part for word in reversed(words) for part in re.split("[:_-]", word)]
     return next((name for part in parts for name, pattern in _PURPOSES.items() if re.search(pattern, part)), "")
 
 
 def needs_a_person(command: Command) -> bool:
-    """Whether it reaches beyond the checkout, or switches a check off. Working well does not make that wise."""
+    """Working well does not make a command wise. It must be of a kind that stays in the checkout, and skip no check."""
     risky = (
-        r"\b(?:sudo|doas|curl|wget|ssh|scp|rm|dd|chown|push|publish|deploy|release|destroy|drop|prune|delete|reset)\b"
-        r"|://|--force|--no-verify|--insecure|--break-system|(?i:skip|unsafe|ignore|disable|verify=|_reject)|\b777\b"
+        r"(?i)\b(?:sudo|doas|curl|wget|ssh|scp|rm|dd|chown|push|publish|deploy|release|destroy|drop|prune|delete|reset"
+        r"|clean|purge|wipe|nuke|prod|production|migrate|777)\b|://|--force|--no-verify|--insecure|--break-system"
+        r"|skip|unsafe|ignore|disable|verify=|_reject|husky|snapshot| -u\b"
     )
-    installs_by_name = bool({"install", "i", "add"} & set(command.argv[1:4]) and operands(command))
-    return installs_by_name or bool(re.search(risky, command.line))
+    head, _, script, interpreted = anatomy(command)
+    if role(command) == SETUP:
+        is_usual = head in ("mkdir", "touch", "chmod") or not operands(command)
+    else:
+        is_task = head.split()[0] in _TASK_RUNNERS and not {"x", "dlx", "exec"} & set(head.split())
+        is_usual = bool(purpose(command) or script or interpreted or is_task)
+    return not is_usual or bool(re.search(risky, command.line.replace("--release", "")))

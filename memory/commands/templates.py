@@ -53,7 +53,9 @@ def generalise(instances: Sequence[tuple[int, Steps]]) -> Template:
         rests = list(zip(*(c.argv[anatomy(c).length :] for c in same), strict=True))
         rest = [merged(words, rests[n - 1][0] if n else "") for n, words in enumerate(rests)]
         env = [merged(words) for words in zip(*(c.env for c in same), strict=True)]
-        made.append(Command((*spelling, *rest), tuple(env), same[0].folder))
+        above, _, last = same[0].folder.rpartition("/")
+        folder = f"{above}/{merged([c.folder.rpartition('/')[2] for c in same], '--folder')}" if above else last
+        made.append(Command((*spelling, *rest), tuple(env), folder))
     return Template(tuple(made), slots)
 
 
@@ -66,7 +68,16 @@ def _key(word: str) -> str:
 def _shape(command: Command) -> Hashable:
     head, length, *_ = anatomy(command)
     rest = tuple(_key(word) or (word if word.startswith("-") else "") for word in command.argv[length:])
-    return head, rest, tuple(map(_key, command.env)), command.folder
+    return head, rest, tuple(map(_key, command.env)), whereabouts(command)
+
+
+def whereabouts(command: Command) -> str:
+    """The folders of a monorepo's packages count as one place."""
+    return (
+        command.folder
+        if anatomy(command).script or "/" not in command.folder
+        else command.folder.rpartition("/")[0] + "/*"
+    )
 
 
 def _type_of(values: Sequence[str]) -> str:
@@ -86,7 +97,7 @@ def telling_flags(command: Command) -> set[str]:
 def applies(template: Command, command: Command) -> bool:
     """Whether `command` is the template at work: the same thing is run, with all that the template holds fixed."""
     own, other = anatomy(template), anatomy(command)
-    if not _fits(own.head, other.head) or (template.folder != command.folder and not own.script):
+    if not _fits(own.head, other.head) or not (own.script or _fits(template.folder, command.folder)):
         return False
     fixed = [w for w in (*template.env, *template.argv[own.length :]) if not re.fullmatch(f"{SLOT}|{_CHATTER}", w)]
     return all(any(_fits(word, given) for given in (*command.env, *command.argv)) for word in fixed)

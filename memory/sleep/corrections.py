@@ -19,16 +19,23 @@ _OBJECTS = (
 )
 _RULE = (
     r"(?i)(?:^|[.!,;:]\s+)\W*(?:please |we |you should |you must )?(?:don['’]?t|do not|never|always)\s+\w"
+    r"|^\W*(?:please )?use \S+(?: please)?(?:,| here| in this| for (?:all|every))"
     r"|\bfrom now on\b|\bwe (?:use|prefer)\b|\byou should(?:n['’]t| not| have)\b"
     r"|\b(?:use|run)\b[^.?!]*(?:\binstead\b|\brather than\b|, not\b)|不要|别用|改用|应该用"
 )
 _DIRECTS = (
-    r"(?i)\b(?:use[sd]?|using|run|don['’]?t|never|always|instead|should|must|prefer|not|avoid|keep|put|only|goes|go"
+    r"(?i)\b(?:use[sd]?|using|run|don['’]?t|never|always|instead|should|must|prefer|wrong \w+|are in|is in"
+    r"|avoid|keep|put|only|goes|go in"
     r"|belongs?|lives?|leave|edit|write|call|stop \w+ing)\b|用|使"
 )
 _POLITE = (
     r"(?i)\bno (?:problem|thanks?|worries|need|rush|idea|further|more)\b|\bnever ?mind\b|\bnot (?:now|yet|sure)\b"
     r"|\b(?:don['’]?t|do not) (?:worry|bother|know|mind|care|understand|see|think|have)\b"
+)
+# It is about this moment, or is an error that was pasted in.
+_PASSING = (
+    r"(?i)\b(?:still|yet|for now|right now|just now|let me|i['’]ll|go ahead|keep going|looks good|don['’]?t stop)\b"
+    r"|^\W*(?:\w*(?:error|exception|warning)\b[^\n]{0,30}:|traceback)"
 )
 _MOST = 5  # from one episode
 
@@ -36,23 +43,37 @@ _MOST = 5  # from one episode
 def run(night: Night) -> None:
     for project, group in night.by_project():
         for replayed in (replayed for replayed in group if replayed.fresh):
-            for turn in list(filter(is_correction, replayed.trace.turns))[:_MOST]:
+            turns = [turn for turn in replayed.trace.turns if is_correction(turn) or _names_the_way(replayed, turn)]
+            for turn in turns[:_MOST]:
                 proposals.offer(night, project, _proposal(replayed, turn))
 
 
 def is_correction(turn: Turn) -> bool:
     text = re.sub(_POLITE, " ", turn.text)
-    if len(terms.content_words(text)) < 2 or terms.is_small_talk(text) or text.startswith(("<", "/", "{")):
+    if len(terms.content_words(text)) < 2 or terms.is_small_talk(text) or re.search(f"{_PASSING}|^[</{{]", text):
         return False
     statements = " ".join(part for part in re.split(r"(?<=[.!?。？])\s+", text) if not part.endswith(("?", "？")))
     objects = turn.interrupted or (bool(re.search(_OBJECTS, text)) and not turn.answers)
     return bool(re.search(_RULE, statements) or (objects and re.search(_DIRECTS, statements)))
 
 
-def _proposal(replayed: Replayed, turn: Turn) -> Proposal:
+def _around(replayed: Replayed, turn: Turn) -> tuple[Run | None, Run | None]:
     commands = [run for run in replayed.trace.runs if run.role in (WORK, SETUP) and run.literal]
     before = next((run for run in reversed(commands) if turn.step - 3 < run.step <= turn.step), None)
-    after = next((run for run in commands if turn.step < run.step <= turn.step + 3 and run.ok is not False), None)
+    return before, next(
+        (run for run in commands if turn.step < run.step <= turn.step + 3 and run.ok is not False), None
+    )
+
+
+def _names_the_way(replayed: Replayed, turn: Turn) -> bool:
+    """A bare "No, pnpm." is a correction if the agent then changes to that program."""
+    before, after = (run and anatomy(run.command).head.split()[0] for run in _around(replayed, turn))
+    is_objection = re.search(_OBJECTS, turn.text) and not re.search(_PASSING, turn.text)
+    return bool(is_objection and before and after and before != after and after.lower() in terms.words(turn.text))
+
+
+def _proposal(replayed: Replayed, turn: Turn) -> Proposal:
+    before, after = _around(replayed, turn)
     around = [
         f"{when} the agent ran {code(shorten(run.command.line, 160))}."
         for when, run in (("Before that,", before), ("After it,", after))

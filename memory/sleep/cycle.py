@@ -4,15 +4,11 @@ Each change is a short transaction of its own, and each stage can be repeated. A
 stage has seen it, so a sleep that is interrupted is finished by the next.
 """
 
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from dhee.memory.core import Memory
 from dhee.memory.sleep import corrections, duplicates, fading, fixes, replay, routines, testing, twins
 from dhee.memory.sleep.dreams import dreaming
 from dhee.memory.sleep.night import Night, Report
-from dhee.store.errors import Invalid
+from dhee.store.locks import alone
 from dhee.store.search.models import NoModels
 
 STAGES = (
@@ -32,11 +28,12 @@ STAGES = (
 
 def sleep(memory: Memory, *, dry_run: bool = False) -> Report:
     if not dry_run:
-        memory.db.connection  # noqa: B018  (it makes the data folder)
-        with _alone(memory.home.file("sleep.lock")):
+        with alone(memory.home.file("sleep.lock")):
             return _run(Night(memory, dry_run=False))
     with memory.db.scratch_copy() as copy:
-        return _run(Night(Memory(memory.home, copy, NoModels(), memory.caller, memory.clock, memory.llm), dry_run=True))
+        return _run(
+            Night(Memory(memory.home, copy, NoModels(), memory.caller, memory.clock, memory.outside), dry_run=True)
+        )
 
 
 def _run(night: Night) -> Report:
@@ -45,15 +42,3 @@ def _run(night: Night) -> Report:
     if night.report["changes"] and not night.report["dry_run"]:
         night.memory.db.sync()
     return night.report
-
-
-@contextmanager
-def _alone(path: str) -> Iterator[None]:
-    """A second sleep waits for the first, and then finds little to do."""
-    try:
-        lock = open(path, "a")  # noqa: SIM115
-    except OSError as error:
-        raise Invalid(f"{path}: {error.strerror}; in a sandbox, run `sleep` through MCP") from error
-    with lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield

@@ -18,6 +18,7 @@ from dhee.store.search.passages import Scope
 _ORDER = {"promoted": 0, "rejected": 1, "candidate": 2}
 _NEAR = 0.85  # cosine
 _MOST_ASKED = 20
+_IN_STOCK_WORDS = ("fixes", "routines", "corrections", "twins")  # To a model, any two of one stage are alike.
 # Stop words that do change what is said.
 _TELLING = frozenset(
     "no nor not t only before after over from to into if when while until but or all any more most".split()  # noqa: SIM905
@@ -68,7 +69,7 @@ def _may_go(memory: Memory, learning: Document) -> bool:
 
 def _suggest(night: Night) -> None:
     memory, said = night.memory, set()
-    prose = [d for d in learnings.candidates(memory) if d.attributes.get("stage") not in ("fixes", "routines")]
+    prose = [d for d in learnings.candidates(memory) if d.attributes.get("stage") not in _IN_STOCK_WORDS]
     with suppress(ModelUnavailable):
         for learning in prose[-_MOST_ASKED:]:
             scope = Scope(learning.project, under="/learnings", without=[places.STATES["archived"], learning.path])

@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dhee.memory import learnings, places
 from dhee.memory.commands import anatomy, templates
 from dhee.memory.commands.command import Command
 from dhee.memory.sleep import proposals, sightings
@@ -66,8 +65,7 @@ def _proposal(fix: Fix, lesson: _Lesson) -> Proposal:
     found = lesson.steps[fix]
     made = [templates.generalise([(e.id, [s.command]) for e, s in seen]) for seen in lesson.steps.values()]
     steps = [template.steps[0] for template in made]
-    failed = [_name(command) for command, _ in Counter(_bare(s.failed) for _, s in found).most_common()]
-    failed = list(dict.fromkeys(failed))[: 2 if fix.way == "use" else 1]
+    failed = [name for name, _ in Counter(_name(s.failed) for _, s in found).most_common(2 if fix.way == "use" else 1)]
     subject, lines = " or ".join(map(code, failed)), ", then ".join(code(step.line) for step in steps)
     title, body = {
         "first": (f"Run {code(steps[0].line)} before {subject}", f"If {subject} fails, run {lines} and try again."),
@@ -83,30 +81,28 @@ def _proposal(fix: Fix, lesson: _Lesson) -> Proposal:
     text = markdown.with_front_matter(fields, f"# {title}\n\n{body}\n")
     key = repr(tuple(fix)) + (failed[0] if fix.way in ("in", "pass") else "")
     name = f"{fix.what} first" if fix.way == "first" else f"{fix.way} {fix.what or 'the top folder'}"
-    return Proposal(key, "heuristic", name, text, [episode for episode, _ in found])
-
-
-def _bare(command: Command) -> Command:
-    return Command(command.argv[: anatomy.anatomy(command).length], folder=command.folder)
-
-
-def _name(command: Command) -> str:
-    """As it was typed, but for a program's absolute folder."""
-    return " ".join(
-        [command.argv[0].rpartition("/")[2] if command.argv[0][0] == "/" else command.argv[0], *command.argv[1:]]
+    return Proposal(
+        key,
+        "heuristic",
+        name,
+        text,
+        [episode for episode, _ in found],
+        is_habit=fix.way == "first" and all(s.is_own for _, s in found),
     )
 
 
+def _name(command: Command) -> str:
+    """As it was typed, without its operands or a program's absolute folder."""
+    head, length, script, _ = anatomy.anatomy(command)
+    [program, *rest] = command.argv[:length]
+    late_verb = [head.split()[-1]] * (not script and len(head.split()) > length)
+    return " ".join([program.rpartition("/")[2] if program[0] == "/" else program, *rest, *late_verb])
+
+
 def _extend(night: Night, learning: Document, named: list[str]) -> None:
-    """The same fix may turn out to mend another error. Behind a closed gate, a promoted lesson stays as it was read."""
-    memory = night.memory
-    matter = markdown.front_matter(memory.text(learning))
+    """The same fix may turn out to mend another error."""
+    matter = markdown.front_matter(night.memory.text(learning))
     has = errors.as_triggers(matter.texts("errors"))
-    new = [error for error in named if errors.plain(error) not in has]
-    is_open = places.state_of(learning.path) != "promoted" or memory.settings.gate == "open"
-    if new and is_open and not learnings.is_written_by_hand(memory, learning):
+    if new := [error for error in named if errors.plain(error) not in has]:
         text = markdown.with_front_matter(matter.fields | {"errors": matter.texts("errors") + new}, matter.body)
-        with memory.change("extend", durable=False) as writer:
-            if memory.documents.by_id(learning.id) == learning:
-                writer.update(learning, learning, text.encode())
-                night.note("extended", learning, f"to {plural(len(new), 'more error')}")
+        proposals.revise(night, learning, text, "extended", f"to {plural(len(new), 'more error')}")

@@ -22,7 +22,7 @@ class Replayed(NamedTuple):
 
 class Change(TypedDict):
     stage: str
-    action: str  # proposed, supported, extended, merged, promoted, retired, faded, reactivated or pruned
+    action: str  # proposed, supported, extended, revised, merged, promoted, retired, faded, reactivated or pruned
     path: str
     detail: str
 

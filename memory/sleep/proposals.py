@@ -19,6 +19,7 @@ class Proposal(NamedTuple):
     name: str  # the words that it is named by
     text: str
     sources: Sequence[Document]  # episodes, or the learnings that it was made from
+    is_habit: bool = False  # it is about scripts that agents write for themselves
 
 
 def _origin(night: Night, key: str) -> str:
@@ -44,7 +45,12 @@ def offer(night: Night, project: int | None, proposal: Proposal) -> Document | N
         if learning is None:
             skill = proposal.kind == "skill"
             stem = learnings.stem_for(f"{memory.project_name(project) or ''} {proposal.name}", skill=skill)
-            attributes = {"kind": proposal.kind, "from": project, "stage": night.stage}
+            attributes = {
+                "kind": proposal.kind,
+                "from": project,
+                "stage": night.stage,
+                "habit": proposal.is_habit or None,
+            }
             name = learnings.free_name(memory, stem)
             learning = learnings.add(
                 memory, name, text, skill=skill, project=project, attributes=attributes, origin=origin
@@ -56,6 +62,17 @@ def offer(night: Night, project: int | None, proposal: Proposal) -> Document | N
             retention.note_evidence(memory, learning)
             night.note("supported", learning, f"by {plural(added, f'more {noun}')}")
         return learning
+
+
+def revise(night: Night, learning: Document, text: str, action: str, detail: str) -> None:
+    """Not what someone has edited; and behind a closed gate, a promoted one stays as it was read."""
+    memory = night.memory
+    is_open = places.state_of(learning.path) != "promoted" or memory.settings.gate == "open"
+    if is_open and not learnings.is_written_by_hand(memory, learning):
+        with memory.change("revise", detail, durable=False) as writer:
+            if memory.documents.by_id(learning.id) == learning:
+                writer.update(learning, learning, text.encode())
+                night.note(action, learning, detail)
 
 
 def title_of(memory: Memory, learning: Document) -> str:

@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from dhee.memory import learnings, places
 from dhee.memory.commands import anatomy, templates
 from dhee.memory.commands.anatomy import SETUP, WORK
 from dhee.memory.commands.templates import Template
-from dhee.memory.skills import macros
+from dhee.memory.evidence import policy
+from dhee.memory.skills import advice, macros
 from dhee.memory.sleep import proposals
 from dhee.memory.sleep.night import Night, Replayed
 from dhee.memory.sleep.proposals import Proposal, code
@@ -16,7 +18,7 @@ from dhee.memory.text import markdown
 from dhee.store.documents.reader import Document
 
 _WITNESSES = 3  # episodes
-_SHARE = 0.5  # of the episodes that tried it
+_SHARE = 0.5
 _LONGEST = 5  # steps
 _EXPLAINED = 0.8  # of a routine's episodes in which it is part of a longer one, for that to take its place
 _COMMONPLACE = 4  # projects; a bare tool that works in as many is what any agent would try first
@@ -43,10 +45,22 @@ def run(night: Night) -> None:
             template = templates.generalise(
                 [(episode.id, [run.command for run in runs]) for episode, runs in instances]
             )
-            if not (_is_bare_tool(template) and projects[_family(heads)] >= _COMMONPLACE):
+            is_commonplace = _is_bare_tool(template) and projects[_family(heads)] >= _COMMONPLACE
+            if not is_commonplace and not advice.was_rejected(night.memory, project, template.steps):
                 tests = 2 * sum(runs[-1].tested for _, runs in instances) > len(instances)
-                sources = [episode for episode, _ in instances]
-                proposals.offer(night, project, _proposal(heads, template, tests, sources))
+                proposal = _proposal(heads, template, tests, [episode for episode, _ in instances])
+                if skill := proposals.offer(night, project, proposal):
+                    _revise(night, skill, template, proposal)
+
+
+def _revise(night: Night, skill: Document, template: Template, proposal: Proposal) -> None:
+    """More episodes show better what varies. What a person has promoted keeps its steps."""
+    memory = night.memory
+    is_ours = places.state_of(skill.path) == "candidate" or learnings.arrival(memory, skill).step.agent == policy.AGENT
+    is_safe = not any(map(anatomy.needs_a_person, template.steps)) or places.state_of(skill.path) != "promoted"
+    if is_ours and is_safe and advice.of(memory, skill).steps != template.steps:
+        text = learnings.as_skill(proposal.text, learnings.name_of(skill.path))
+        proposals.revise(night, skill, text, "revised", "; ".join(step.line for step in template.steps))
 
 
 def _mine(group: list[Replayed]) -> _Instances:
@@ -56,7 +70,7 @@ def _mine(group: list[Replayed]) -> _Instances:
         stretches = [(tuple(map(_head, runs)), runs) for runs in _stretches(replayed.trace.runs)]
         tried.update({heads for heads, _ in stretches})
         for heads, runs in stretches:
-            if runs[-1].worked and all(run.ok for run in runs[:-1]):
+            if runs[-1].worked and all(run.ok for run in runs):
                 instances[heads].append((replayed.episode, runs))
     episodes = {heads: {episode.id for episode, _ in found} for heads, found in instances.items()}
     kept = {heads: seen for heads, seen in episodes.items() if len(seen) >= max(_WITNESSES, _SHARE * tried[heads])}
@@ -95,7 +109,7 @@ def _is_step(run: Run) -> bool:
 def _head(run: Run) -> str:
     """A tool is another routine in another folder. A script's own path says where it is."""
     head, _, script, _ = anatomy.anatomy(run.command)
-    return f"{head} in {run.command.folder}" if run.command.folder and not script else head
+    return f"{head} in {templates.whereabouts(run.command)}" if run.command.folder and not script else head
 
 
 def _family(heads: _Heads) -> _Heads:

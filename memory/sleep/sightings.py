@@ -1,7 +1,8 @@
 """Fail, then fix, within one episode. The next command that succeeds is rarely the fix: it must do the same job."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dhee.memory.commands import anatomy, templates
@@ -11,6 +12,9 @@ from dhee.memory.sleep.traces import SCRATCH, Run
 from dhee.memory.text.errors import plain
 
 _WINDOW = 10  # tool calls after the failure
+_ABSENT = (
+    r"(?i)not found|no (?:module|rule|such)|missing|unknown|not (?:installed|recognized)|cannot (?:find|load)|denied"
+)
 
 
 class Fix(NamedTuple):
@@ -29,33 +33,58 @@ class Sighting(NamedTuple):
 def find(runs: Sequence[Run]) -> Iterator[Sighting]:
     for number, failed in enumerate(runs):
         if failed.ok is False and failed.error:
-            yield from _after(
-                failed, [run for run in runs[number + 1 : number + 60] if run.step <= failed.step + _WINDOW]
-            )
+            later = [run for run in runs[number + 1 : number + 60] if run.step <= failed.step + _WINDOW]
+            ran_too = {run.command for run in runs[max(0, number - 10) : number] if run.step == failed.step}
+            yield from (found for found in _after(failed, later) if found.command not in ran_too)
 
 
 def _after(failed: Run, later: list[Run]) -> Iterator[Sighting]:
     between: list[Run] = []
+    edited = False
     for run in later:
-        if run.role == EDIT or not same_job(failed, run):
+        if run.role == EDIT:
+            edited = True
+        elif not same_job(failed, run):
             between.append(run)
         elif plain(run.error) == plain(failed.error):
-            between = [earlier for earlier in between if earlier.role == EDIT]  # What was run so far did not help.
+            between = []  # What was run so far did not help.
         elif fix := _difference(failed.command, run.command):
-            # After an edit, only another program can take the credit.
-            earned = fix.way == "use" or not any(earlier.role == EDIT for earlier in between)
-            if earned and _shows_its_work(failed, run, fix) and run.literal:
+            if run.literal and _explains(failed, run, fix, edited) and _shows_its_work(failed, run, fix):
                 yield Sighting(failed.error, fix, failed.command, run.command, failed.role == SCRATCH)
                 return
+            between.append(run)
         elif run.ok or (run.tested and not failed.tested):
-            edited = any(earlier.role == EDIT for earlier in between)
-            for step in between:
-                if step.ok and step.literal and (step.role == SETUP or (step.role == WORK and not edited)):
-                    what = " ".join([anatomy.anatomy(step.command).head, *anatomy.operands(step.command)])
-                    yield Sighting(
-                        failed.error, Fix("first", what), failed.command, step.command, failed.role == SCRATCH
-                    )
+            for step in (step for step in between if _prepares(failed, step, edited)):
+                what = " ".join([anatomy.anatomy(step.command).head, *anatomy.operands(step.command)])
+                yield Sighting(failed.error, Fix("first", what), failed.command, step.command, failed.role == SCRATCH)
             return
+
+
+def _is_named(words: Iterable[str], error: str) -> bool:
+    parts = {part for word in words for part in plain(word.replace("/", " ")).split()}
+    return bool(parts & set(plain(error).split()))
+
+
+def _prepares(failed: Run, step: Run, edited: bool) -> bool:
+    """After an edit, only a step that supplies what the error missed can take the credit. A check supplies nothing."""
+    if not (step.ok and step.literal) or anatomy.purpose(step.command) in ("test", "lint", "format", "types"):
+        return False
+    if step.role != SETUP or not edited:
+        return step.role in (SETUP, WORK) and not edited
+    is_install = " " in anatomy.anatomy(step.command).head
+    return _is_named(anatomy.operands(step.command), failed.error) or (
+        is_install and bool(re.search(_ABSENT, failed.error))
+    )
+
+
+def _explains(failed: Run, run: Run, fix: Fix, edited: bool) -> bool:
+    """Whether the change can be why it works. Another program mends only an error about how the first was called."""
+    if fix.way != "use":
+        return not edited and templates.telling_flags(failed.command) <= templates.telling_flags(run.command)
+    before, after = anatomy.anatomy(failed.command), anatomy.anatomy(run.command)
+    if re.search(_ABSENT, failed.error) and _is_named(failed.command.argv[: before.length], failed.error):
+        return True
+    return not edited and (before.head.split()[-1] == after.head.split()[-1] or run.tested)
 
 
 def _targets(command: Command) -> set[str]:
@@ -72,8 +101,8 @@ def same_job(failed: Run, run: Run) -> bool:
     if _targets(one) & _targets(other):
         return True
     last_words = {anatomy.anatomy(command).head.split()[-1] for command in (one, other)}
-    same_purpose = anatomy.purpose(one) == anatomy.purpose(other) != ""
-    return not anatomy.operands(one) and (len(last_words) == 1 or same_purpose)
+    same_purpose = anatomy.purpose(one) == ("test" if run.tested else anatomy.purpose(other)) != ""
+    return _targets(one) <= {os.path.basename(anatomy.anatomy(one).script)} and (len(last_words) == 1 or same_purpose)
 
 
 def _difference(failed: Command, command: Command) -> Fix | None:
@@ -100,4 +129,6 @@ def _shows_its_work(failed: Run, run: Run, fix: Fix) -> bool:
     }
     if anatomy.purpose(failed.command) == "test" and (ran_the_target or anatomy.purpose(run.command) != "test"):
         return run.tested
+    if fix.way != "use" and not (after.script or after.interpreted) and anatomy.purpose(failed.command) != "test":
+        return bool(run.ok)  # The same tool that complained has nothing to say now, as compilers do.
     return run.worked and (fix.way != "use" or run.role != SCRATCH or fix.what == run.command.argv[0])

@@ -20,6 +20,7 @@ _TESTS_RAN = (
     r"(?<!Found )(?<!running )\b[1-9]\d* (?:tests?|specs?|examples?|passed|passing|failing|assertions)\b(?!\()"
     r"|\b[1-9]\d* failed\b(?![^\n]*total)|Tests run: [1-9]|(?m:^(?:ok|--- FAIL:) +\S+\s|^\W+ pass [1-9])"
 )
+_NONE_PASSED = r"\b0 (?:passed|passing)|\bpass 0\b|= \d+ failed in |Tests: +\d+ failed, \d+ total"
 
 
 class Run(NamedTuple):
@@ -31,11 +32,12 @@ class Run(NamedTuple):
     printed: bool = False
     tested: bool = False  # it counted the tests that it ran
     literal: bool = True
+    none_passed: bool = False
 
     @property
     def worked(self) -> bool:
         """Exit 0 is no proof: a test file with no runner passes in silence. And a runner that finds a fault works."""
-        return self.tested or bool(self.ok and (self.printed or self.role == SETUP))
+        return (self.tested and not self.none_passed) or bool(self.ok and (self.printed or self.role == SETUP))
 
 
 class Turn(NamedTuple):
@@ -93,7 +95,7 @@ def _runs(step: int, event: Event, written: set[str]) -> list[Run]:
     doers = [part for role, part in found if role != EDIT]
     others_print = any(anatomy.role(p.command) == VIEW and not p.filters and not p.writes for p in simple)
     ok, error = _outcome(event, doers, others_print) if doers else (None, "")
-    blamed = _blamed(doers, error) if ok is False else doers[-1] if doers else None
+    blamed = _blamed(doers, event.output) if ok is False else doers[-1] if doers else None
     runs = []
     for role, part in found:
         literal = part.literal and not part.filters and secrets.MASK not in part.command.line
@@ -102,7 +104,8 @@ def _runs(step: int, event: Event, written: set[str]) -> list[Run]:
         elif part is blamed:
             printed = bool(event.output.strip()) and not others_print
             tested = role != SETUP and bool(re.search(_TESTS_RAN, event.output))
-            runs.append(Run(step, role, part.command, ok, error, printed, tested, literal))
+            none_passed = not ok and bool(re.search(_NONE_PASSED, event.output))
+            runs.append(Run(step, role, part.command, ok, error, printed, tested, literal, none_passed))
             if ok is False:
                 break
         else:
@@ -129,7 +132,7 @@ def _roles(part: parsing.Simple, written: set[str]) -> list[tuple[str, parsing.S
 def _outcome(event: Event, doers: list[parsing.Simple], others_print: bool) -> tuple[bool | None, str]:
     """Whether the line succeeded, and its error."""
     if event.exit is not None and not any(part.hidden for part in doers):
-        error = errors.cause(event.output) if event.exit else ""
+        error = errors.cause(event.output, is_failure=not others_print) if event.exit else ""
         return None if event.exit and others_print and not error else not event.exit, error
     if others_print or not event.output.strip():
         return None, ""
@@ -138,8 +141,8 @@ def _outcome(event: Event, doers: list[parsing.Simple], others_print: bool) -> t
     return not error and not re.search(r"[1-9]\d* fail|\bFAILED\b", event.output[-1000:]), error
 
 
-def _blamed(doers: list[parsing.Simple], error: str) -> parsing.Simple | None:
-    """Of the commands on a line that failed: the one that the error names, or else the last."""
-    words = errors.plain(error).split()
-    named = (part for part in doers if os.path.basename(part.command.argv[0]) in words[:1])
-    return next(named, doers[-1] if doers else None)
+def _blamed(doers: list[parsing.Simple], output: str) -> parsing.Simple:
+    """Of the commands on a line that failed: the last that the output names, or else the last."""
+    words = set(re.findall(r"[\w.:-]*\w", output))
+    named = [part for part in doers if os.path.basename(anatomy.anatomy(part.command).head.split()[-1]) in words]
+    return (named or doers)[-1]

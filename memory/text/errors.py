@@ -10,15 +10,18 @@ _SHORTEST = 8  # characters; a shorter trigger would fire on anything
 _LONGEST = 160
 _END = 4000  # characters at each end of an output that are looked at
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
+_FOLDERS = r"(?<![\w.:/])/(?:[\w.@+-]+/)+"
 # Who says it, and where: it differs from run to run.
 _SPEAKER = (
-    r"(?:E {1,8}|(?:\S*/)?(?:ba|z|da)?sh(?:: -c)?: (?:line )?(?:\d+: )?|(?:npm|yarn|pnpm) (?:ERR!|error) "
+    r"(?:E {1,8}|# (?=\w*Error\b)|\S+:\(\.\w+\+0x\w+\): "
+    r"|(?:\S*/)?(?:ba|z|da)?sh(?:: -c)?: (?:line )?(?:\d+: )?|(?:npm|yarn|pnpm) (?:ERR!|error) "
     r"|/\S+?: (?=[A-Z])|make(?:\[\d+\])?: (?:\*\*\* )?|\S+\.\w+:\d+(?::\d+)?:? (?=(?:fatal )?error))+"
 )
 _CAUSE = (
     r"(?i)not found|no such|no module|no rule|no matching|cannot|can't|could not|couldn't|unable to|missing|denied"
     r"|refused|not installed|not set|not recognized|unrecognized|unknown|unsupported|undefined|does not exist"
     r"|requires? [a-z]|is required|out of memory|already in use|timed out|may not be used"
+    r"|\bno (?:\w+ ){1,3}(?:found|specified)|does not contain|must be|exclude"
 )
 _NAMED = r"^\W*(?:[\w.]+: )?[\w.]*(?:Error|Exception)\b[^:]{0,40}: \S|(?i:^\W*(?:[\w./-]+: )?(?:error|fatal)\b.{8})"
 # What a tool says of any failure, and source code that a traceback quotes.
@@ -30,16 +33,16 @@ _TRAILER = (
 )
 
 
-def cause(output: str) -> str:
-    """The last line that says what went wrong, without what differs between runs. Nothing, if none does."""
+def cause(output: str, *, is_failure: bool = False) -> str:
+    """The last line that says what went wrong, without what differs between runs. Of a failure, also its only line."""
     lines = (line.strip() for line in re.sub(_COLOUR, "", _ends(output)).splitlines())
     said = [line[found.end() :] if (found := re.match(_SPEAKER, line)) else line for line in lines if len(line) < 600]
-    for line in reversed(said):
-        if (re.search(_NAMED, line) or re.search(_CAUSE, line)) and not re.search(_TRAILER, line):
-            line = " ".join(re.sub(r"(?<![\w.:/])/(?:[\w.@+-]+/)+", "", line).split())
-            line = line if len(line) <= _LONGEST else line[:_LONGEST].rpartition(" ")[0]
-            return line if as_triggers([line]) else ""
-    return ""
+    own = [line for line in said if line and not re.search(_TRAILER, line)]
+    named = [line for line in own if re.search(_NAMED, line) or re.search(_CAUSE, line)]
+    line = (named or own * (is_failure and len(own) == 1) or [""])[-1]
+    line = " ".join(re.sub(_FOLDERS, "", line).split())
+    line = line if len(line) <= _LONGEST else line[:_LONGEST].rpartition(" ")[0]
+    return line if as_triggers([line]) else ""
 
 
 def may_have_failed(command: str, exit_code: int | None) -> bool:
@@ -52,8 +55,8 @@ def may_have_failed(command: str, exit_code: int | None) -> bool:
 
 def plain(text: str) -> str:
     """The form in which errors are compared: lower-case words, with no numbers and no absolute folders."""
-    text = re.sub(r"(?<![\w.:/])/(?:[\w.@+-]+/)+", "", re.sub(_COLOUR, "", text).lower())
-    return " ".join(re.findall(r"\w+(?:[-.]\w+)*", re.sub(r"\b0x[0-9a-f]+|(?<![a-z])\d+", "0", text)))
+    text = re.sub(_FOLDERS, "", re.sub(_COLOUR, "", text).lower())
+    return " ".join(re.findall(r"\w+(?:[-.:]\w+)*", re.sub(r"\b0x[0-9a-f]+|(?<![a-z])\d+", "0", text)))
 
 
 def as_triggers(errors: Iterable[str]) -> list[str]:

@@ -155,7 +155,7 @@ def test_what_was_turned_down_is_not_proposed_again(box, app, sh, verb):
     sh(f"sleep; {verb}{' ' * (verb[-1] != '/')}{LESSON}.md")
     teach_jest(box, app, 8)
     sh("sleep")
-    assert list(learnt(sh, "promoted") | learnt(sh, "candidates")) == ["app-jest"]
+    assert list(learnt(sh, "promoted") | learnt(sh, "candidates")) == ["app-jest"] * (verb != "reject")
 
 
 def test_a_rejected_text_stays_rejected(sh):

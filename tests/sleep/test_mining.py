@@ -73,6 +73,47 @@ FIXES = {
         "No rule to make target",
         "run:\n- cd core && make check",
     ),
+    "a variable for make": (
+        lambda n: [
+            ran("make firmware", "Makefile:2: *** BOARD is not set.  Stop.", 2),
+            ran("make firmware BOARD=nrf52", "ok"),
+        ],
+        "BOARD is not set",
+        "run:\n- make firmware BOARD=nrf52",
+    ),
+    "a flag before the verb": (
+        lambda n: [
+            ran("npm test", "npm error enoent Could not read package.json", 254),
+            ran("npm --prefix web test", PASSED),
+        ],
+        "Could not read",
+        "run:\n- npm --prefix web test",
+    ),
+    "a compiler that falls silent": (
+        lambda n: [
+            ran(f"gcc m{n}.c", f"m{n}.c:(.text+0x23): undefined reference to `sqrt'", 1),
+            ran(f"gcc m{n}.c -lm"),
+        ],
+        "undefined reference",
+        "run:\n- gcc {path} -lm",
+    ),
+    "an error in no known words": (
+        lambda n: [
+            ran("go test ./...", "pattern ./...: odd things here", 1),
+            ran("go test -tags it ./...", "ok  \tshop\t1s"),
+        ],
+        "odd things here",
+        "run:\n- go test -tags it ./...",
+    ),
+    "the first command of a line": (
+        lambda n: [
+            ran("npm run build && npm test", "> app@1 build\n> tsc\nsh: 1: tsc: not found", 127),
+            ran("npm ci", "added 9 packages"),
+            ran("npm run build && npm test", PASSED),
+        ],
+        "tsc: not found",
+        "first:\n- npm ci",
+    ),
     "a host that tells no exit code": (
         lambda n: [
             ran(f"python a{n}.py", "bash: python: command not found\n", None),
@@ -106,6 +147,29 @@ NO_FIXES = {
     "a warning is no test count": [
         ran("jest a.test.js", "bash: jest: command not found", 127),
         ran("node a.test.js", "DeprecationWarning: x"),
+    ],
+    "another tool after an edit": [
+        ran("cargo test", "error[E0425]: cannot find value `x`", 101),
+        ran("sed -i s/x/y/ a.rs"),
+        ran("cargo nextest run", PASSED),
+    ],
+    "a chore beside an edit": [
+        ran("make", "a.c:1:1: error: unknown type name", 2),
+        ran("mkdir -p logs"),
+        ran("sed -i s/x/y/ a.c"),
+        ran("make", "done"),
+    ],
+    "another script": [ran("npm run build", "sh: 1: tsc: not found", 127), ran("npm run build:docs", "built")],
+    "another tool on the same file": [
+        ran("go build m.go", "./m.go:3:2: undefined: x", 1),
+        ran("gofmt m.go", "package m"),
+    ],
+    "a dry run": [ran("make build", "a.c:1:1: error: unknown type name", 2), ran("make -n build", "cc a.c")],
+    "less of the work": [ran("gcc -c a.c", "a.c:1:1: error: unknown type name", 1), ran("gcc -E a.c", "int a;")],
+    "a check in between": [
+        ran("make test", "Error: port already in use", 2),
+        ran("make lint", "clean"),
+        ran("make test", PASSED),
     ],
     "looking": [ran("jest a.test.js", "bash: jest: command not found", 127), ran("cat a.test.js", "it('4 passed')")],
     "an edit": [
@@ -184,6 +248,36 @@ def test_recurring_steps_become_one_skill_with_slots(box, app, sh):
     assert "- `jobs` (number)" in text
 
 
+def test_a_skill_is_made_of_runs_that_passed_and_grows_slots_later(box, app, sh):
+    def work(package):
+        failing = ran(f"cd packages/{package} && mvn -q test", "Tests run: 1, 0 passed", 1)
+        record(box, app, failing, ran(f"cd packages/{package} && DATA=x mvn -q test", "Tests run: 1"))
+
+    for package in "aaa":
+        work(package)
+    sh("sleep")
+    for package in "bc":
+        work(package)
+    assert "revised" in sh("sleep")
+    assert "cd packages/{folder} && DATA=x mvn -q test\n" in learnt(sh, "promoted")["app-mvn-test-in-packages"]
+
+
+@pytest.mark.parametrize(
+    "line", ["terraform apply", "redis-cli FLUSHALL", "npx some-tool", "npm test -- -u", "make deploy"]
+)
+def test_a_command_that_may_do_harm_is_never_promoted_by_its_success(box, app, sh, line):
+    for _ in range(8):
+        record(box, app, ran(line, "done"))
+    sh("sleep")
+    assert len(learnt(sh, "candidates")) == 1 and learnt(sh, "promoted") == {}
+
+
+def test_a_trigger_is_matched_in_whole_words():
+    named = [(1, errors.plain('Missing script: "test"'))]
+    assert errors.known("npm error Missing script: 'test'", named) == [1]
+    assert errors.known('Missing script: "test:e2e"', named) == []
+
+
 def test_what_works_everywhere_is_no_skill(box, sh):
     for name in "abcd":
         repo = box.repo(name)
@@ -213,6 +307,12 @@ def test_a_correction_is_kept_in_the_users_words(box, app, sh):
         ("that's wrong, migrations go in db/changes", True),
         ("use ripgrep instead of grep", True),
         ("不要用 npm，改用 pnpm", True),
+        ("use pnpm please, this repo has no npm lockfile", True),
+        ("that's the wrong directory, migrations are in db/migrate", True),
+        ("no, the tests are still not passing", False),
+        ("wait, let me run it myself", False),
+        ("Don't commit yet", False),
+        ("Error: do not call setState here", False),
         ("No thanks, that is all for today", False),
         ("no problem, now add the tests", False),
         ("Great. Now add a logout button", False),

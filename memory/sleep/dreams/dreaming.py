@@ -27,7 +27,7 @@ _KINDS = {"counterfactual": "contrast", "schema": "playbook", "practice": "workf
 def run(night: Night) -> None:
     memory, notices = night.memory, night.report["notices"]
     try:
-        llm = memory.llm(memory.home)
+        llm = memory.outside.llm(memory.home)
     except Invalid as error:
         notices.append(f"no LLM was asked: {error}")
         return

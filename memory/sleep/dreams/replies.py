@@ -29,7 +29,15 @@ def parse(reply: str, seen: Set[str]) -> list[Dreamt]:
     items = whole.get("learnings")
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise ValueError("it has no list of learnings")
-    return [_learning(item, seen) for item in items[:_MOST]]
+    sound, faults = [], []
+    for item in items[:_MOST]:
+        try:
+            sound.append(_learning(item, seen))
+        except ValueError as fault:
+            faults.append(fault)
+    if faults and not sound:
+        raise faults[0]
+    return sound
 
 
 def _learning(item: dict[str, object], seen: Set[str]) -> Dreamt:
