@@ -8,7 +8,7 @@ from dhee.integrations import git
 from dhee.integrations.daemon import client
 from dhee.integrations.daemon.remote import SharedModels
 from dhee.memory import places
-from dhee.memory.core import Caller, Memory
+from dhee.memory.core import Caller, Memory, Outside
 from dhee.memory.projects import Checkout
 from dhee.store import paths
 from dhee.store.database import FILE_NAME, Database
@@ -66,17 +66,25 @@ class Access:
     def memory(self, *, folder: str | None = None, agent: str | None = None) -> Memory:
         where = folder or self.folder
         caller = Caller(valid(agent or self.agent), self.door, lambda: locate(self.home, where))
-        return Memory(self.home, self.db, self.models, caller, llm=configured_llm)
+        return Memory(self.home, self.db, self.models, caller, outside=OUTSIDE)
 
     def tree_folder(self) -> str:
         """Where a shell starts: at the root or, for a caller who stands in the mount, in that place."""
         return in_mount(self.home.mount_point(), self.folder) or "/"
 
 
-def configured_llm(home: Home) -> "Llm | None":
+def _configured_llm(home: Home) -> "Llm | None":
     from dhee.integrations.providers.chain import configured
 
     return configured(home)
+
+
+def _author(root: str) -> str:
+    named = os.environ.get("DHEE_USER_ID") or git.run(root, "config", "user.name", check=False).strip()
+    return valid(named or os.environ.get("GIT_AUTHOR_NAME") or user_name())
+
+
+OUTSIDE = Outside(_configured_llm, _author)
 
 
 def user_name() -> str:

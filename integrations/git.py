@@ -17,19 +17,39 @@ def checkout_at(folder: str, *, root: str = "") -> "Checkout | None":
 def captures(folder: str) -> bool:
     """Whether hooks and importers may store what agents do here. `git config dhee.capture false` says no."""
     found = _top(folder, "")
-    return found is None or _captures(_text(f"{_common(found[1], '')}/config"))
+    return found is None or _allows(_text(f"{_common(found[1], '')}/config"), "capture")
 
 
 def is_ignored(path: str, top: str) -> bool:
-    import shutil
+    return bool(run(top, "check-ignore", "--", path, check=False))
+
+
+def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: dict[str, str] | None = None) -> str:
+    """What git printed. Without `check`, a failure or a missing git is no error."""
     import subprocess
 
-    argv = ["git", "-C", top, "check-ignore", "-q", "--", path]
-    return bool(shutil.which("git")) and subprocess.run(argv, capture_output=True, check=False).returncode == 0
+    from dhee.store.errors import Invalid
+
+    # Within a git hook these point at the repository that ran it.
+    local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+    environment = {name: value for name, value in os.environ.items() if name not in local} | (env or {})
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *words], input=stdin, env=environment, capture_output=True, check=False
+        )
+    except FileNotFoundError:
+        if check:
+            raise Invalid("git is not installed; install it, and try again") from None
+        return ""
+    if check and done.returncode:
+        said = [line.strip() for line in done.stderr.decode(errors="replace").splitlines() if line.strip()]
+        reason = next((line for line in said if not line.startswith(("hint:", "warning:", "To "))), "it failed")
+        raise Invalid(f"git {words[0]}: {reason.removeprefix('fatal: ')}")
+    return os.fsdecode(done.stdout)
 
 
-def _captures(config: str) -> bool:
-    return "[dhee]" not in config or not re.search(r"(?i)\[dhee\][^\[]*\bcapture\s*=\s*(false|no|off|0)\b", config)
+def _allows(config: str, key: str) -> bool:
+    return "[dhee]" not in config or not re.search(rf"(?i)\[dhee\][^\[]*\b{key}\s*=\s*(false|no|off|0)\b", config)
 
 
 def _top(folder: str, root: str) -> tuple[str, str] | None:
@@ -69,8 +89,8 @@ def _describe(top: str, git: str, root: str) -> "Checkout":
     heads = (_text(f"{root}{git}/{file}") for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"))
     branch = next((found[1] for head in heads if (found := re.search(r"refs/heads/(.+)", head))), "detached")
     config = _text(f"{root}{common}/config")
-    stamp = _stamp(root + common)
-    return Checkout(name, top, _storable(branch.strip()), _storable(common), stamp, _remotes(config), _captures(config))
+    stamp, allowed = _stamp(root + common), (_allows(config, "capture"), _allows(config, "team"))
+    return Checkout(name, top, _storable(branch.strip()), _storable(common), stamp, _remotes(config), *allowed)
 
 
 def _storable(text: str) -> str:

@@ -29,6 +29,13 @@ class Caller(NamedTuple):
     locate: Callable[[], Checkout | None]  # asked at most once, and only if the answer matters
 
 
+class Outside(NamedTuple):
+    """What this floor needs of the world, and is handed."""
+
+    llm: Callable[[Home], "Llm | None"] = lambda _: None
+    author: Callable[[str], str] = lambda _: "unknown"  # who git says the user is, in a checkout
+
+
 class Memory:
     """Cheap to make, and made for each request, so that the caller's branch and the settings are current.
 
@@ -42,9 +49,10 @@ class Memory:
         models: Models,
         caller: Caller,
         clock: Callable[[], float] = time.time,
-        llm: Callable[[Home], "Llm | None"] = lambda _: None,
+        outside: Outside = Outside(),  # noqa: B008
     ) -> None:
-        self.llm = llm
+        self.outside = outside
+        self.has_written = False
         self.home = home
         self.db = db
         self.models = models
@@ -62,7 +70,7 @@ class Memory:
         return self._with(self.caller._replace(locate=lambda: checkout))
 
     def _with(self, caller: Caller) -> "Memory":
-        return Memory(self.home, self.db, self.models, caller, self.clock, self.llm)
+        return Memory(self.home, self.db, self.models, caller, self.clock, self.outside)
 
     @cached_property
     def settings(self) -> Settings:
@@ -103,7 +111,8 @@ class Memory:
     ) -> Iterator[Writer]:
         """One transaction and one step of history; an inner one joins the outer.
 
-        Before it commits, the gate judges what it did and search is brought up to date. So no door can skip either.
+        Before it commits, the gate judges what it did, and a team's log and search are brought up to date. So no door
+        can skip any of that.
         """
         if self._writer is not None:
             yield self._writer
@@ -119,7 +128,13 @@ class Memory:
                 self._writer = None
             if gated:
                 gate.judge(self, writer.edits.values())
+            entries = [edit for edit in writer.edits.values() if edit.after.kind == places.ENTRY]
+            if entries and action != places.MIRRORING:
+                from dhee.memory.team import publishing
+
+                publishing.follow(self, writer, entries)
             indexing.follow(self, writer.edits.values())
+        self.has_written = True
 
     def make_parents(self, writer: Writer, path: str) -> None:
         """Check that `path` can be stored, and make the folders between its fixed folder and it."""

@@ -30,8 +30,14 @@ def is_closed(memory: "Memory") -> bool:
     return memory.caller.door in AGENT_DOORS and memory.settings.gate == "review"
 
 
+def guards_team(memory: "Memory") -> bool:
+    return memory.caller.door == "mcp" or is_closed(memory)
+
+
 def check_text(memory: "Memory", path: str) -> None:
     """Refuse new text at `path` if that would reach agents unreviewed."""
+    if places.is_entry(path) and guards_team(memory):
+        raise Gated(path, "this writes to the team's repository")
     if (places.is_note(path) or places.state_of(path) == "promoted") and is_closed(memory):
         raise Gated(path, 'the gate is set to "review"')
 
@@ -42,6 +48,8 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
     skills = set()
     for edit in edits:
         before, after = edit
+        if after.kind == places.ENTRY:
+            check_text(memory, after.path)
         if after.kind == SCRATCH or not after.live or (after.is_dir and places.is_note(after.path)):
             continue
         arrived = before is None or places.state_of(before.path) != places.state_of(after.path)
@@ -53,7 +61,10 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
     if memory.caller.door == "mcp":
         for skill in skills:
             if can_act(memory, skill):
-                raise Gated(skill, "this skill holds scripts or allowed-tools, and was asked for through MCP")
+                raise Gated(
+                    skill,
+                    "this skill holds scripts or allowed-tools, or is a teammate's, and was asked for through MCP",
+                )
 
 
 def can_act(memory: "Memory", skill: str) -> bool:
@@ -68,7 +79,11 @@ def can_act(memory: "Memory", skill: str) -> bool:
 
             text = memory.text(document)
             written = re.search(r"(?m)^\W*(allowed[-_]tools|hooks)\W*:", text)  # also if the YAML is broken
-            if written or {"allowed-tools", "hooks"} & front_matter(text).fields.keys():
+            if (
+                written
+                or "author" in document.attributes
+                or {"allowed-tools", "hooks"} & front_matter(text).fields.keys()
+            ):
                 return True
         elif (
             not document.is_file

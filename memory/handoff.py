@@ -15,6 +15,7 @@ from dhee.store.text import shorten
 
 STATUSES = ("active", "paused", "completed")
 _LESSONS = ("What worked", "What failed")
+_LISTS = ("Decisions", "To do", "Files touched")
 
 
 class Report(NamedTuple):
@@ -68,25 +69,43 @@ def without_lessons(text: str) -> str:
     return re.sub(rf"(?m)^## (?:{'|'.join(_LESSONS)})\n\n.*\n*", "", text)
 
 
+def body(report: Report) -> str:
+    lessons = zip(_LESSONS, (report.what_worked, report.what_failed), strict=True)
+    lists = zip(_LISTS, (report.decisions, report.todos, report.files_touched), strict=True)
+    parts = [report.summary]
+    # Each lesson is one paragraph, so that no heading of its own can carry part of it out of its section.
+    parts += [f"## {name}\n\n{' '.join(text.split()).lstrip('# ')}" for name, text in lessons if text and text.strip()]
+    parts += [f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists if items]
+    return capture.clean("\n\n".join(parts))
+
+
+def page(path: str, at: float, agent: str, status: str, text: str) -> bytes:
+    return f"{heading(path)}{times.iso(at)}, by {agent}, {status}\n\n{text}\n".encode()
+
+
+def parse(text: str) -> tuple[str | None, str | None, Report]:
+    """The agent and status, if it names them, and the rest without its lessons. Free text is all summary."""
+    head = re.match(r"# Handoff: .*\n\n\S+, by (.+), (.+)\n\n", text)
+    summary, lists = without_lessons(text[head.end() if head else 0 :]), []
+    for name in _LISTS:
+        section = re.search(rf"(?m)^## {name}\n+((?:- .*\n?(?:(?!- |## ).+\n?)*)+)", summary)
+        lists.append([item.strip() for item in re.split(r"(?m)^- ", section[1])[1:]] if section else [])
+        summary = summary.replace(section[0], "") if section else summary
+    report = Report(summary.strip(), decisions=lists[0], todos=lists[1], files_touched=lists[2])
+    return (head[1], head[2], report) if head else (None, None, report)
+
+
 def checkpoint(memory: Memory, report: Report) -> Saved:
     """Write the handoff and an episode. What worked or failed becomes a candidate."""
     summary = capture.required(report.summary, "the summary")
     if report.status not in STATUSES:
         raise UsageError(f"unknown status '{report.status}'; use one of: {', '.join(STATUSES)}")
-    lessons = dict(zip(_LESSONS, (report.what_worked, report.what_failed), strict=True))
-    body = [summary]
-    # Each lesson is one paragraph, so that no heading of its own can carry part of it out of its section.
-    body += [
-        f"## {name}\n\n{' '.join(text.split()).lstrip('# ')}" for name, text in lessons.items() if text and text.strip()
-    ]
-    lists = {"Decisions": report.decisions, "To do": report.todos, "Files touched": report.files_touched}
-    body += [f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items]
-    text = capture.clean("\n\n".join(body))
+    text = body(report._replace(summary=summary))
     with memory.change("checkpoint") as writer:
         memory.own_project()
         path = paths.join(branch_folder(memory), places.LATEST)
-        head = f"{heading(path)}{times.iso(memory.clock())}, by {memory.caller.agent}, {report.status}"
-        handoff, episode = write(memory, path, f"{head}\n\n{text}\n".encode(), text, report.status)
+        data = page(path, memory.clock(), memory.caller.agent, report.status, text)
+        handoff, episode = write(memory, path, data, text, report.status)
         candidates = []
         for kind, prefix, lesson in (
             ("heuristic", "", report.what_worked),
@@ -114,7 +133,7 @@ def write(
             memory.make_parents(writer, path)
             handoff = writer.create(path, places.HANDOFF, data, project=project)
         else:
-            handoff = writer.update(handoff, handoff, data)
+            handoff = writer.set_attributes(writer.update(handoff, handoff, data), source=None)  # no longer imported
         if not capture.clean(text).strip():
             return handoff, None
         name = memory.project_name(project)

@@ -28,14 +28,16 @@ def follow(memory: "Memory", edits: Iterable[Edit]) -> None:
             passages.replace(memory.db, document.id, [])
         elif edit.new_text:
             passages.replace(memory.db, document.id, _passages(memory, document))
-            if document.kind == places.LEARNING:
+            if document.kind in (places.LEARNING, places.ENTRY):
                 named = markdown.front_matter(memory.text(document)).texts("errors")
                 triggers.replace(memory.db, document.id, errors.as_triggers(named))
 
 
 def _passages(memory: "Memory", document: Document) -> list[Passage]:
     if document.kind != places.EPISODE:
-        return markdown.split(capture.without_injected(memory.text(document)))
+        split = markdown.split(capture.without_injected(memory.text(document)))
+        title = str(document.attributes.get("title", ""))[:120] if document.kind == places.ENTRY else ""
+        return [p if p.heading or p.text.startswith(title.rstrip("…")) else p._replace(heading=title) for p in split]
     happened = events.of_episode(memory.db, document.id)
     task = str(document.attributes.get("task", ""))
     found = [] if any(task in event.text for event in happened) else markdown.windows(task, _TURN)

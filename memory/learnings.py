@@ -20,6 +20,7 @@ from dhee.store.text import shorten, suggestion
 
 KINDS = ("heuristic", "skill", "policy", "contrast", "workflow", "playbook", "memory")
 SCOPES = {"project": "project", "global": "global", "personal": "project", "workspace": "global"}
+TEAM_SCOPES = ("team", "repo")
 ACTIONS = {"candidate": "reopen", "promoted": "promote", "rejected": "reject", "archived": "archive"}
 
 DERIVED_FROM = "derived from"
@@ -34,6 +35,10 @@ def name_of(path: str) -> str:
 
 def is_skill(document: Document) -> bool:
     return places.learning_root(document.path) != document.path
+
+
+def scope_of(learning: Document) -> str:
+    return "global" if learning.project is None else "team" if "entry" in learning.attributes else "project"
 
 
 def kind_of(memory: Memory, learning: Document) -> str:
@@ -64,7 +69,8 @@ def every(memory: Memory) -> list[Document]:
 def is_written_by_hand(memory: Memory, learning: Document) -> bool:
     """Whether its text is a file that someone wrote or edited, and not only what was proposed."""
     history = revisions.of_document(memory.db, learning.id)
-    return "kind" not in learning.attributes or any(revision.step.action == "write" for revision in history)
+    is_edited = "written" in learning.attributes or any(revision.step.action == "write" for revision in history)
+    return is_edited or "kind" not in learning.attributes
 
 
 def arrival(memory: Memory, learning: Document) -> Revision:
@@ -148,7 +154,7 @@ def add(
     """A new candidate, under a name that is free."""
     data = (as_skill(text, name) if skill else text).encode()
     places.check_size("the learning", len(data))
-    path = root_in("candidate", name, skill=skill) + f"/{places.SKILL_MD}" * skill
+    path = main_path("candidate", name, skill=skill)
     with memory.change("propose") as writer:
         memory.make_parents(writer, path)
         return writer.create(path, places.LEARNING, data, project=project, attributes=attributes, origin=origin, at=at)
@@ -182,7 +188,7 @@ def set_state(
 ) -> Document:
     """Move a learning to `state`, and perhaps to another scope or name. Returns what now holds its text."""
     if scope is not None and scope not in SCOPES:
-        raise UsageError(f"unknown scope '{scope}'; use project or global")
+        raise UsageError(f"unknown scope '{scope}'; use project, global or team")
     with memory.change(ACTIONS[state], capture.clean(reason)) as writer:
         learning = main_file(memory, memory.documents.by_id(document.id) or document)
         attributes = learning.attributes
@@ -211,6 +217,10 @@ def root_in(state: str, name: str, *, skill: bool) -> str:
     if not skill:
         return paths.join(places.STATES[state], f"{name}.md")
     return paths.join(places.SKILLS if state == "promoted" else places.STATES[state], name)
+
+
+def main_path(state: str, name: str, *, skill: bool) -> str:
+    return root_in(state, name, skill=skill) + f"/{places.SKILL_MD}" * skill
 
 
 def supersede(memory: Memory, new: Document, old: Document) -> None:

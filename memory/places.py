@@ -15,6 +15,7 @@ HANDOFF = "handoff"
 ARTIFACT = "artifact"
 BROADCASTS = "broadcasts"  # a kind, and the name of its one file
 TASK = "task"
+ENTRY = "entry"  # of a team's log
 FOLDER = "folder"
 
 GLOBAL = "global"
@@ -26,6 +27,8 @@ REMINDERS = "/reminders"  # within a folder of notes
 LATEST = "latest.md"
 NO_PROJECT = ".not-in-a-project"
 NO_BRANCH = "none"
+CHECKOUTS = ".checkouts"  # within a project: the context of each work tree but the first
+MIRRORING = "refresh"  # the action of a step that follows a team's log, and so is not written to it
 OUTSIDE_HANDOFFS = f"/projects/{GLOBAL}/handoff/{NO_BRANCH}"
 
 STATES = {
@@ -40,7 +43,9 @@ WITHHELD = tuple(folder for state, folder in STATES.items() if state != "promote
 LARGEST_FILE = 16 * 1024 * 1024
 DEEPEST = 64
 
-_AREA = re.compile(r"/(?:memories|learnings/[^/]+|skills|episodes|artifacts|projects/[^/]+/[^/]+)(?=/|$)")
+_AREA = re.compile(
+    r"/(?:memories|learnings/[^/]+|skills|episodes|artifacts|projects/[^/]+/(?:\.checkouts/[^/]+/)?+[^/.][^/]*)(?=/|$)"
+)
 
 
 def area_of(path: str) -> str | None:
@@ -63,6 +68,19 @@ def artifacts_folder(project: str | None) -> str:
 
 def handoffs_folder(project: str | None) -> str:
     return f"/projects/{project or GLOBAL}/handoff"
+
+
+def context_folder(project: str, checkout: int | None = None) -> str:
+    return f"/projects/{project}{f'/{CHECKOUTS}/{checkout}' if checkout else ''}/context"
+
+
+def checkout_number(path: str) -> int | None:
+    found = re.match(r"/projects/[^/]+/\.checkouts/(\d{1,9})(?:/|$)", path)
+    return int(found[1]) if found else None
+
+
+def is_entry(path: str) -> bool:
+    return (area_of(path) or "").endswith("/context")
 
 
 def shared_folder(project: str | None) -> str:
@@ -100,6 +118,11 @@ def learning_root(path: str) -> str | None:
     if area is None or area not in LEARNING_FOLDERS or area == path:
         return None
     return paths.join(area, path[len(area) + 1 :].partition("/")[0])
+
+
+def is_inward(name: object) -> bool:
+    """Whether a relative path that came from elsewhere stays inside its folder."""
+    return isinstance(name, str) and not {"", ".", ".."} & set(name.split("/"))
 
 
 def check_path(path: str) -> None:

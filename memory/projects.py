@@ -22,6 +22,7 @@ class Checkout(NamedTuple):
     stamp: str | None = None  # follows that folder when it is moved, and differs for a new one in its place
     remotes: tuple[str, ...] = ()
     captures: bool = True  # False if the repository has opted out
+    shares: bool = True  # False if this clone has been unlinked
 
 
 # By database and name: checkouts that this process has pointed at a project that does not exist yet.

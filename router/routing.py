@@ -8,6 +8,7 @@ from typing import NamedTuple, TypedDict
 
 from dhee.memory import places
 from dhee.memory.core import Memory
+from dhee.memory.team import folders as team
 from dhee.memory.text.errors import may_have_failed
 from dhee.memory.text.secrets import mask
 from dhee.router import intents, policy
@@ -123,16 +124,14 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
 
 
 def _lessons(memory: Memory, output: Output, request: Request) -> list[str]:
-    if (
-        request.tool != "bash"
-        or not may_have_failed(request.command, request.exit_code)
-        or not triggers.every(memory.db)
-    ):
+    if request.tool != "bash" or not may_have_failed(request.command, request.exit_code):
+        return []
+    team.own(memory)
+    if not triggers.every(memory.db):
         return []
     from dhee.router.context import learnt
 
-    lines = output.sample.lines
-    return learnt.for_digest(memory, "\n".join(line.text for line in lines))
+    return learnt.for_digest(memory, "\n".join(line.text for line in output.sample.lines))
 
 
 def _routed(made: Digest, pointer: Pointer | None, request: Request, raw: int) -> Routed:

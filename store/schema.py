@@ -7,9 +7,10 @@ MIGRATIONS = [
     CREATE TABLE store (
         created REAL NOT NULL,
         epoch TEXT NOT NULL,           -- changes at `forget` and `restore`: whatever follows starts over
-        unscrubbed INTEGER NOT NULL    -- something was erased, and the file has not been rewritten since
+        unscrubbed INTEGER NOT NULL,   -- something was erased, and the file has not been rewritten since
+        remote TEXT                    -- of `sync`
     ) STRICT;
-    INSERT INTO store VALUES (unixepoch(), lower(hex(randomblob(8))), 0);
+    INSERT INTO store VALUES (unixepoch(), lower(hex(randomblob(8))), 0, NULL);
 
     CREATE TABLE projects (
         id INTEGER PRIMARY KEY,
@@ -21,6 +22,14 @@ MIGRATIONS = [
         alias TEXT PRIMARY KEY,
         project INTEGER NOT NULL REFERENCES projects
     ) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE checkouts (           -- work trees whose shared entries are mirrored
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        project INTEGER NOT NULL REFERENCES projects,
+        root TEXT NOT NULL UNIQUE,
+        is_main INTEGER NOT NULL,
+        stamp TEXT NOT NULL            -- of the log's file, when it was last mirrored whole
+    ) STRICT;
 
     CREATE TABLE blobs (               -- a version is the first `size` bytes of a blob, so appending copies nothing
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -85,6 +94,14 @@ MIGRATIONS = [
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         path TEXT NOT NULL
     ) STRICT;
+    CREATE TABLE synced (              -- which entry of `sync` each document or project is
+        entry TEXT PRIMARY KEY,
+        document INTEGER UNIQUE REFERENCES documents ON DELETE SET NULL,
+        project INTEGER REFERENCES projects,
+        heads TEXT NOT NULL,           -- the versions that the document was last made from, or made into
+        digest TEXT NOT NULL           -- of the document as it was then
+    ) STRICT, WITHOUT ROWID;
+
     CREATE TABLE forgotten (hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
     CREATE TABLE requests (            -- what an agent asked for that a person must confirm
         path TEXT NOT NULL,

@@ -4,7 +4,7 @@ import errno
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from dhee.memory import gate, places, projects
+from dhee.memory import confirming, gate, places, projects
 from dhee.memory.core import Memory
 from dhee.memory.files import moving, saving
 from dhee.store import paths, refusals
@@ -93,6 +93,10 @@ class Editor:
     def remove(self, path: str, *, recursive: bool = False, step: int | None = None) -> int | None:
         """Gives the step that it made, so that the next removal of one `rm -r` can join it."""
         folder, name = paths.split(path)
+        doomed = self.memory.documents.at(path)
+        if doomed and doomed.kind == places.ENTRY and gate.guards_team(self.memory):
+            with self.attempt(path):
+                raise confirming.ask(self.memory, path, "remove", "this deletes it from the team's repository")
         with self.attempt(path), self.memory.change("rm", step=step) as writer:
             if folder == "/snapshots" and revisions.snapshot(self.memory.db, name):
                 revisions.drop_snapshot(self.memory.db, name, paths.join(SNAPSHOTS, name))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dhee.store.documents.writer import FILE
 from dhee.vfs.entries import Blank, Dir, File, Link, Route
-from dhee.vfs.views import agents, callers, past, queries, records
+from dhee.vfs.views import agents, callers, past, queries, records, teams
 
 # These show documents, so a snapshot has them too.
 STORED: list[Route] = [
@@ -24,6 +24,7 @@ STORED: list[Route] = [
     Dir("/projects", entries=records.project_names),
     Dir("/projects/{project}", exists=records.is_project),
     Dir("/projects/{project}/memories", exists=records.is_own_project),
+    Dir("/projects/{project}/context", exists=teams.has_context, live=True),
     Dir("/projects/{project}/handoff"),
     Dir("/projects/{project}/handoff/{branch}", exists=records.is_branch),
     Dir("/projects/{project}/shared"),
@@ -41,6 +42,11 @@ VIEWS: list[Route] = [
     Dir("/projects/{project}/handoff/{branch}/recent", entries=past.handoff_names, live=True),
     Link("/projects/{project}/handoff/{branch}/recent/{name}", past.handoff_version),
     File("/projects/{project}/shared/inbox", agents.inbox),
+    # For a caller in another work tree than the first, /repo leads here: the same project, with its own context.
+    Dir("/projects/{project}/.checkouts"),
+    Dir("/projects/{project}/.checkouts/{number}", entries=teams.link_names, exists=teams.is_checkout, live=True),
+    Dir("/projects/{project}/.checkouts/{number}/context", live=True),
+    Link("/projects/{project}/.checkouts/{number}/{name}", teams.link),
     Dir("/agents", entries=agents.names, live=True),
     Dir("/agents/{agent}", entries=agents.kinds, exists=agents.is_agent, live=True),
     Dir("/agents/{agent}/{kind}", entries=agents.link_names, exists=agents.is_kind, live=True),
@@ -57,7 +63,7 @@ VIEWS: list[Route] = [
     Link("/search", callers.search),
     Link("/context", callers.context),
     Dir("/.in"),
-    Dir("/.in/{project}", exists=records.is_project),
+    Dir("/.in/{project}", exists=queries.is_asker),
     Dir("/.in/{project}/search"),
     Dir("/.in/{project}/search/{words}", entries=queries.hit_names, exists=queries.is_query, live=True),
     Link("/.in/{project}/search/{words}/{name}", queries.hit),

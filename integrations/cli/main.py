@@ -22,14 +22,19 @@ COMMANDS = {
         "shell": "shell",
         "service": "mount,unmount,daemon start,daemon stop,daemon status",
         "intake": "ingest,import episodes,index",
-        "importing": "import claude-code,import codex,import gemini,import hermes,hermes status,hermes sync",
+        "importing": "import claude-code,import codex,import gemini,import hermes,import dhee,hermes status,hermes sync",
         "routing": "exec,digest,router report,router tune",
         "hosts": "install,uninstall,harness status,router enforce,slim",
         "review": "review",
+        "team": "link,unlink,team add,team list,team show,team delete,team check,team resolve,team refresh",
+        "syncing": "sync",
         "skills": "skill list,skill show,skill run,skill export,skill import",
         "providers": "key set,key list,key remove,providers",
         "health": "status,doctor",
         "backups": "backup,restore",
+        "export": "export",
+        "learn": "learn search,learn promote,learn reject,learn archive",
+        "handoff": "handoff",
     }.items()
     for name in names.split(",")
 }
@@ -78,6 +83,8 @@ def run(words: list[str]) -> int:
         return 0
     if words[0] == "help" and words[1] not in FILE_COMMANDS:
         words = [*words[1:3], "--help"]
+    if words[0] == "context" and words[1:2] in (["check"], ["refresh"]) and _only_team_flags(words[2:]):
+        words = ["team", *words[1:]]  # The original's git hooks call these.
     length = 2 if " ".join(words[:2]) in everything and words[1:] else 1
     name = " ".join(words[:length])
     if name not in everything:
@@ -85,6 +92,12 @@ def run(words: list[str]) -> int:
     shell = Shell(access().memory, cwd=access().tree_folder())
     call = Call(shell, piped_input(), _sink(sys.stdout), _sink(sys.stderr))
     return load(name, everything)(call, words[length:], "dhee ")
+
+
+def _only_team_flags(words: list[str]) -> bool:
+    """`dhee context check the cache` is a task."""
+    rest = [word for before, word in zip(["", *words], words, strict=False) if before != "--repo"]
+    return all(word.partition("=")[0] in ("--repo", "--quiet", "--json") for word in rest)
 
 
 def piped_input() -> Callable[[], bytes] | None:

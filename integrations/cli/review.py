@@ -4,9 +4,9 @@ import re
 import sys
 from collections.abc import Callable
 
-from dhee.memory import learnings, places
+from dhee.memory import confirming, learnings, places
 from dhee.memory.core import Memory
-from dhee.memory.past import forget, provenance
+from dhee.memory.past import provenance
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.documents import requests
@@ -108,16 +108,14 @@ def _decide_candidate(call: Call, listed: Document) -> None:
 
 def _decide_request(call: Call, request: Request) -> None:
     memory = call.memory
-    _show(call, f"{request.agent} asked to {request.action} {request.path}, which cannot be undone.")
+    _show(call, f"{request.agent} asked to {request.action} {request.path}, {confirming.CONSEQUENCES[request.action]}.")
     if document := memory.documents.at(request.path):
-        _show(call, memory.text(document)[:2000])
-
-    def confirm() -> str:
-        requests.drop(memory.db, request.path)
-        return f"forgot {plural(len(forget.forget(memory, request.path).paths), 'file')}"
+        for part in _files(memory, document):
+            _show(call, memory.text(part)[:4000])
 
     def keep() -> str:
-        requests.drop(memory.db, request.path)
-        return "kept"
+        confirming.decline(memory, request)
+        return "kept as it is"
 
-    _choose(call, {"forget": confirm, "keep": keep})
+    yes = "team (share it)" if request.action == "share" else request.action  # `s` is for skip
+    _choose(call, {yes: lambda: confirming.confirm(memory, request), "keep": keep})

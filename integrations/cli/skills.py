@@ -8,6 +8,7 @@ from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.evidence import policy, trials
 from dhee.memory.skills import folders, macros
+from dhee.memory.team import folders as team
 from dhee.memory.text import markdown
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
@@ -19,6 +20,7 @@ from dhee.vfs import lookup
 
 
 def _skill(call: Call) -> Document:
+    team.own(call.memory)
     found = learnings.main_file(call.memory, lookup.document(call.tree, call.operands[0], call.shell.cwd))
     if not learnings.is_skill(found):
         raise Refused(found.path, "this is a lesson, and no skill; `dhee skill list` lists the skills")
@@ -46,6 +48,7 @@ def _described(memory: Memory, skill: Document) -> dict[str, object]:
 @command("skill list", "", Flag("--all", "those of every project, and the rejected and archived too"), JSON)
 def list_(call: Call) -> None:
     """List this project's skills and the global ones, promoted or waiting, with their fitness."""
+    team.own(call.memory)
     memory, project = call.memory, call.memory.project()
     skills = list(filter(learnings.is_skill, learnings.every(memory)))
     if "all" not in call.arguments:

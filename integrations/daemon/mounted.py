@@ -65,7 +65,7 @@ class Mount:
     def _memory_for(self, process: int | None) -> Memory:
         agent = _agent_of(process) if process else None
         caller = Caller(agent or self._user, "mount", lambda: self._locate(process) if process else None)
-        return Memory(self._home, self._db, self._models, caller, llm=access.configured_llm)
+        return Memory(self._home, self._db, self._models, caller, outside=access.OUTSIDE)
 
     def _locate(self, process: int) -> Checkout | None:
         try:

@@ -29,6 +29,7 @@ def run(host: str, folder: str) -> None:
     from dhee.integrations.daemon.remote import fetch_models
     from dhee.integrations.hosts import upkeep
     from dhee.integrations.importers import documents
+    from dhee.memory.team import folders
     from dhee.store.settings import switched_on
 
     access = Access("hook", agent=host)
@@ -41,6 +42,7 @@ def run(host: str, folder: str) -> None:
         memory = access.memory(folder=folder)
         if memory.checkout and memory.checkout.root:
             documents.refresh(memory, memory.checkout.root)
+            folders.own(Access("daemon", agent=host).memory(folder=folder))  # That door is in no hurry.
 
     chores = (start_daemon, ingest, lambda: upkeep.tend(access, host), lambda: fetch_models(access.home.settings()))
     for chore in chores:

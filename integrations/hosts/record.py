@@ -1,12 +1,12 @@
 """What `dhee install` has done, so that it can be kept fresh and undone."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TypedDict
 
+from dhee.store.locks import alone
 from dhee.store.settings import INSTALLED, Home
 
 
@@ -32,9 +32,7 @@ def read(home: Home) -> Record:
 
 @contextmanager
 def editing(home: Home) -> Iterator[Record]:
-    os.makedirs(home.data, mode=0o700, exist_ok=True)
-    with open(home.file(f"{INSTALLED}.lock"), "wb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with alone(home.file(f"{INSTALLED}.lock")):
         record = read(home)
         before = json.dumps(record, indent=1)
         try:

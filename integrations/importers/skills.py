@@ -8,7 +8,7 @@ from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Outcome
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
-from dhee.memory.text import capture
+from dhee.memory.text import capture, markdown
 from dhee.store import paths
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
@@ -52,6 +52,8 @@ def store(memory: Memory, folder: str, origin: str, source: str, project: int | 
     imported = fingerprint(repr((text, parts)).encode()).hex()
     if not text.strip():
         return Outcome(shown, "skipped")
+    if re.match(r"---\s*\n\w+:", text) and not markdown.front_matter(text).fields:
+        raise Invalid(f"{shown}/{places.SKILL_MD}: its front matter is not YAML, or lacks its closing `---`")
     with memory.change("import") as writer:
         known = memory.documents.by_origin_anywhere(origin)
         if is_dismissed(memory, known, origin, text.encode()):

@@ -37,7 +37,9 @@ def _check_scope(folded: Document, kept: Document) -> None:
         raise Invalid(f"{kept.path} does not hold everywhere that {folded.path} does; make it global, or swap the two")
 
 
-def _is_folded_into(folded: Document, kept: Document) -> bool:
+def is_folded_into(folded: Document, kept: Document) -> bool:
+    if folded.kind == places.NOTE:
+        return not folded.live
     return places.state_of(folded.path) == "archived" and folded.attributes.get("into") == kept.uid
 
 
@@ -46,7 +48,7 @@ def family(memory: Memory, learning: Document) -> list[Document]:
     found = [learning]
     for member in found:
         merged = memory.documents.linked(member.id, learnings.MERGED_FROM)
-        found += [other for other in merged if _is_folded_into(other, member) and other.id != learning.id]
+        found += [other for other in merged if is_folded_into(other, member) and other.id != learning.id]
     return found
 
 
@@ -54,7 +56,7 @@ def heir(memory: Memory, learning: Document) -> Document:
     """The learning that stands for this one now."""
     seen = {learning.id}
     while (kept := memory.documents.by_uid(learning.attributes.get("into", ""))) and kept.id not in seen:
-        if not _is_folded_into(learning, kept):
+        if not is_folded_into(learning, kept):
             break
         seen.add(kept.id)
         learning = kept

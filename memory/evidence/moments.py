@@ -1,8 +1,8 @@
-"""The promoted learnings that know an error, for the moment at which it happens."""
+"""The promoted learnings and team entries that know an error, for the moment at which it happens."""
 
-from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.evidence import lineage
+from dhee.memory.recall.ranking import scope_for
 from dhee.memory.text import errors
 from dhee.store.documents.reader import Document
 from dhee.store.evidence import triggers
@@ -15,7 +15,6 @@ def for_output(memory: Memory, output: str) -> list[Document]:
     named = triggers.every(memory.db)
     found = memory.documents.by_ids(errors.known(output, named)).values() if named else ()
     heirs = dict.fromkeys(lineage.heir(memory, learning) for learning in found)
-    promoted = [learning for learning in heirs if learning.live and places.state_of(learning.path) == "promoted"]
-    project = memory.project() if promoted else None
-    here = [learning for learning in promoted if learning.project in (None, project and project.id)]
+    scope = scope_for(memory, injected=True) if heirs else None
+    here = [learning for learning in heirs if scope and learning.live and scope.admits(learning.project, learning.path)]
     return sorted(here, key=lambda learning: (learning.project is None, -learning.at))[:_MOST]

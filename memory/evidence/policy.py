@@ -44,14 +44,16 @@ def _verdict(memory: Memory, learning: Document) -> tuple[str, str] | None:
 def obstacle(memory: Memory, learning: Document) -> str | None:
     """Why no evidence would promote this candidate."""
     root = places.learning_root(learning.path) or learning.path
+    steps = advice.of(memory, learning).steps
     obstacles = {
         "auto_promote is off": not memory.settings.auto_promote,
         'the gate is set to "review"': memory.settings.gate != "open",
         "it is global": learning.project is None,
         "it changes another file": "for" in learning.attributes or "supersedes" in learning.attributes,
+        "it is a teammate's": "author" in learning.attributes,
         "it holds scripts or allowed-tools": learnings.is_skill(learning) and gate.can_act(memory, root),
-        "its command installs, deletes, reaches the network or skips a check": any(
-            map(needs_a_person, advice.of(memory, learning).steps)
-        ),
+        "it is about scripts that agents wrote for themselves": "habit" in learning.attributes,
+        "its command may reach beyond the checkout, delete or skip a check": any(map(needs_a_person, steps)),
+        "a learning with the same command was rejected": advice.was_rejected(memory, learning.project, steps),
     }
     return next((reason for reason, holds in obstacles.items() if holds), None)

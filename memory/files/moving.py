@@ -49,8 +49,14 @@ def move(memory: Memory, source: str, target: str) -> None:
         if tasks and replaced and not moved.is_aside and paths.split(source)[0] != paths.split(target)[0]:
             raise PathError(errno.EEXIST, target, "another task has this name; give it a new one")
         scratch = not moved.is_dir and (moved.is_aside or rules.aside_kind(target))
+        entries = places.is_entry(source) and paths.split(source)[0] == paths.split(target)[0]
         if not (
-            scratch or tasks or whole_learnings or in_skills or (places.is_note(source) and places.is_note(target))
+            scratch
+            or entries
+            or tasks
+            or whole_learnings
+            or in_skills
+            or (places.is_note(source) and places.is_note(target))
         ):
             raise Refused(source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text")
         if not whole_learnings or scratch:

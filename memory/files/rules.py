@@ -26,7 +26,7 @@ def aside_kind(path: str, *, private: bool = False) -> str | None:
     if "/.git/" in path or re.fullmatch(_SIDE, name):
         return SIDE_FILE
     # Where only Markdown files have a meaning, `lesson.md.12345` can only be on its way to `lesson.md`.
-    strict = places.learning_root(path) == path or _in_handoffs(path)
+    strict = places.learning_root(path) == path or _in_handoffs(path) or places.is_entry(path)
     temporary = private and re.fullmatch(_RANDOM_BESIDE_MARKDOWN if strict else _RANDOM, name)
     if temporary or re.fullmatch(_SCRATCH, name) or (strict and ".md." in name and not name.endswith(".md")):
         return SCRATCH
@@ -44,6 +44,14 @@ def kind_for(path: str, mode: int, *, aside: str | None = None) -> str:
         if not stat.S_ISREG(mode):
             raise Refused(path, "a task is one file")
         return aside or shared
+    if places.is_entry(path):
+        if (
+            not stat.S_ISREG(mode)
+            or paths.split(path)[0] != area
+            or not (aside or re.search(r"/[^./][^/]*\.md$", path))
+        ):
+            raise Refused(path, "an entry is one file named NAME.md")
+        return aside or places.ENTRY
     state = places.state_of(path)
     if not (places.is_note(path) or state in ("candidate", "promoted") or _in_handoffs(path)):
         raise Refused(path, _closed(area))

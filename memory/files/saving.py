@@ -24,6 +24,10 @@ def kind_at(memory: Memory, path: str, mode: int = FILE, *, private: bool = Fals
         raise PathError(errno.EISDIR, path)
     aside = (existing.kind if existing.is_aside else None) if existing else rules.aside_kind(path, private=private)
     kind = rules.kind_for(path, mode, aside=aside)
+    if kind == places.ENTRY:
+        from dhee.memory.team import folders
+
+        folders.require_linked(memory, path)
     if kind == places.LEARNING and not existing and path == places.learning_root(path):
         twin = _candidate_twin(memory, path)
         learnings.require_free(memory, path, apart_from=twin.path if twin and twin.is_file else "")
@@ -35,8 +39,8 @@ def save(memory: Memory, path: str, data: bytes, *, mode: int | None = None, pri
     places.check_size(path, len(data))
     with memory.change("write") as writer:
         kind = kind_at(memory, path, mode or FILE, private=private)
-        if kind in (places.LEARNING, places.HANDOFF) and decode(data) is None:
-            raise PathError(errno.EINVAL, path, f"a {kind} must be text")
+        if kind in (places.LEARNING, places.HANDOFF, places.ENTRY) and decode(data) is None:
+            raise PathError(errno.EINVAL, path, f"this {kind} must be text")
         document = memory.documents.at(path)
         if document and memory.documents.read(document) == data:
             pass

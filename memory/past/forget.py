@@ -1,15 +1,18 @@
 """Forgetting: erasing a document with all of its past."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from dhee.memory import episodes, places
+from dhee.memory import confirming, episodes, places
 from dhee.memory.core import Memory
-from dhee.memory.gate import Gated
-from dhee.store import conversations, events, paths, pointers, refusals
+from dhee.memory.team import folders
+from dhee.memory.text.secrets import mask
+from dhee.store import checkouts, conversations, events, paths, pointers, refusals, synced
 from dhee.store.documents import changes, erasure, requests, revisions
 from dhee.store.documents.reader import Document
 from dhee.store.errors import NotFound, StoreError
 from dhee.store.evidence import trials
+from dhee.store.pointers import Pointer
 from dhee.store.text import decode
 
 _SHORTEST_QUOTE = 12  # characters; shorter lines stand in many documents by chance
@@ -20,6 +23,7 @@ class Forgotten(NamedTuple):
     paths: list[str]
     quoted_in: list[str]
     warning: str | None
+    in_git: list[str]  # what git still holds of it, and what to do about that
 
 
 def forget(memory: Memory, path: str) -> Forgotten:
@@ -28,12 +32,16 @@ def forget(memory: Memory, path: str) -> Forgotten:
     if pointer is None and not _doomed(memory, path):
         raise NotFound(path, "nothing is or was stored there")
     if memory.caller.door == "mcp":
-        requests.add(memory.db, requests.Request(path, "forget", memory.clock(), memory.caller.agent))
-        raise Gated(path, "forgetting cannot be undone, and was asked for through MCP")
+        raise confirming.ask(memory, path, "forget", "forgetting cannot be undone")
+    return erase(memory, lambda: _doomed(memory, path), path, pointer)
+
+
+def erase(memory: Memory, find: Callable[[], list[Document]], path: str, pointer: Pointer | None = None) -> Forgotten:
+    """`find` is asked under the write lock. `path` is what refusals and requests know them by."""
     with memory.db.transaction():
-        doomed = _doomed(memory, path)
+        doomed = find()
         versions = [data for document in doomed for data in _versions(memory, document)]
-        quotes = _quotes(versions)
+        quotes, in_git = _quotes(versions), _in_git(memory, doomed)
         erasure.remember_forgotten(memory.db, [*versions, *_import_keys(memory, doomed)])
         refusals.drop(memory.db, path, [quote.encode() for quote in quotes])
         requests.drop(memory.db, path)
@@ -49,14 +57,36 @@ def forget(memory: Memory, path: str) -> Forgotten:
     except StoreError as error:
         warning = f"its bytes may still lie in free parts of the database ({error}); run `dhee doctor --fix`"
     gone = [path] if pointer else sorted({document.path for document in doomed if not document.is_dir})
-    return Forgotten(gone, _quoting(memory, quotes), warning)
+    return Forgotten(gone, _quoting(memory, quotes), warning, in_git)
 
 
 def _doomed(memory: Memory, path: str) -> list[Document]:
     ever = {revision.document.id for revision in revisions.touching(memory.db, path)}
     now = [memory.documents.at(path), *memory.documents.below(path)]
     found = {**memory.documents.by_ids(list(ever)), **{document.id: document for document in now if document}}
-    return [document for document in found.values() if paths.within(document.path, path)]
+    inside = [document for document in found.values() if paths.within(document.path, path)]
+    entries = {document.attributes["entry"] for document in inside if "entry" in document.attributes}
+    mirrors = (
+        memory.documents.by_origin(folders.origin(checkout, entry), checkout.project)
+        for checkout in checkouts.every(memory.db)
+        for entry in entries
+    )
+    return list(dict.fromkeys([*inside, *filter(None, mirrors)]))
+
+
+def _in_git(memory: Memory, doomed: list[Document]) -> list[str]:
+    told = [
+        f"the team's log and its git history still hold entry {entry}; `dhee team delete {entry}` withdraws it, "
+        "and only rewriting that history erases it"
+        for entry in dict.fromkeys(d.attributes["entry"] for d in doomed if "entry" in d.attributes)
+    ]
+    if synced.holds_any(memory.db, [document.id for document in doomed]):
+        remote = mask(synced.remote(memory.db) or "")
+        told.append(
+            f"the git history of {remote} still holds it. The next `dhee sync` erases it from your other machines; "
+            "to erase that history too, sync them all, and then sync to a new, empty repository"
+        )
+    return told
 
 
 def _versions(memory: Memory, document: Document) -> list[bytes]:
@@ -67,6 +97,7 @@ def _versions(memory: Memory, document: Document) -> list[bytes]:
 
 def _import_keys(memory: Memory, doomed: list[Document]) -> list[bytes]:
     origins = [(d.origin or "").encode() for d in doomed if d.kind != places.NOTE or "source" in d.attributes]
+    origins += [f"entry:{d.attributes['entry']}".encode() for d in doomed if "entry" in d.attributes]
     return origins + [episodes.identity(events.of_episode(memory.db, d.id)) for d in doomed if d.kind == places.EPISODE]
 
 

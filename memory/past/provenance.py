@@ -6,7 +6,7 @@ from dhee.memory import artifacts, learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.evidence import lineage, trials
 from dhee.memory.recall import retention
-from dhee.memory.text import times
+from dhee.memory.text import markdown, times
 from dhee.store import usage
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
@@ -77,7 +77,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
         facts |= {
             "kind": f"learning ({learnings.kind_of(memory, document)})",
             "state": places.state_of(document.path) or "",
-            "scope": "global" if document.project is None else "project",
+            "scope": learnings.scope_of(document),
             "to be written to": attributes.get("for", ""),
             "found by": f"sleep ({attributes['stage']})" if "stage" in attributes else "",
             "fitness": str(trials.fitness_of(memory, document)) if evidence else "",
@@ -90,6 +90,9 @@ def explain(memory: Memory, document: Document) -> Provenance:
         "project": memory.project_name(document.project or attributes.get("from")) or "",
         "source": artifacts.source_of(document) if document.kind == places.ARTIFACT else attributes.get("source", ""),
         "agent": attributes.get("agent", ""),
+        "entry": attributes.get("entry", ""),
+        "author": attributes.get("author", ""),
+        "conflict": "`dhee team check` shows its versions" * (attributes.get("digest") == "conflict"),
         "outcome": attributes.get("outcome", ""),
         "at": times.iso(document.at),
         "removed, and said": "" if document.live else shorten(memory.text(document), 400),
@@ -107,7 +110,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
             relation=relation if outward else _REVERSED.get(relation, relation),
             path=other.path,
             id=other.uid,
-            text=shorten(other.attributes.get("title") or memory.text(other), 400),
+            text=shorten(other.attributes.get("title") or markdown.front_matter(memory.text(other)).body, 400),
         )
         for relation, outward, other in _links(memory, document)
     ]
@@ -122,7 +125,13 @@ def _links(memory: Memory, document: Document) -> list[tuple[str, bool, Document
     merged = lineage.family(memory, document)[1:]
     sources = (source for member in merged for source in memory.documents.linked(member.id, learnings.DERIVED_FROM))
     inherited = [(learnings.DERIVED_FROM, True, source) for source in sources]
-    return list(dict.fromkeys(memory.documents.links(document.id) + inherited))
+    own = [
+        (relation, outward, other)
+        for relation, outward, other in memory.documents.links(document.id)
+        if relation != learnings.MERGED_FROM
+        or lineage.is_folded_into(*((other, document) if outward else (document, other)))
+    ]
+    return list(dict.fromkeys(own + inherited))
 
 
 def explain_folder(memory: Memory, path: str) -> Provenance:

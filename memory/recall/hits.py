@@ -20,6 +20,7 @@ class Hit(TypedDict):
     title: str
     at: str
     source: str | None
+    author: str | None  # of what a teammate shared
 
 
 class Found(NamedTuple):
@@ -49,4 +50,5 @@ def _hit(found: Ranked) -> Hit:
         title=attributes.get("title") or passage.heading or markdown.title(passage.text),
         at=times.iso(document.at),
         source=attributes.get("source"),
+        author=attributes.get("author"),
     )

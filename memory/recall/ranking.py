@@ -11,6 +11,7 @@ from typing import NamedTuple
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.recall import corrections, dates, weights
+from dhee.memory.team import folders as team
 from dhee.store import paths
 from dhee.store.documents.reader import Document
 from dhee.store.errors import ModelUnavailable
@@ -64,10 +65,11 @@ class Ranking(NamedTuple):
 
 def scope_for(memory: Memory, under: str = "/", *, injected: bool = False) -> Scope:
     """The caller's project and what is global. Outside any project, a search that was asked for sees everything."""
+    unseen = [path for path in team.hidden(memory) if not paths.within(under, path)]
     project = memory.project()
     everything = (memory.checkout is None and not injected) or places.project_name(under) is not None
     withheld = [folder for folder in places.WITHHELD if not paths.within(under, folder)]
-    return Scope(project and project.id, everything, under, withheld)
+    return Scope(project and project.id, everything, under, withheld + unseen)
 
 
 def rank(

@@ -19,7 +19,7 @@ def tier(document: Document, use: Usage) -> str:
     """A promoted learning has been judged already, and an ingested document is as current as its source."""
     if use.pinned:
         return "pinned"
-    if document.kind == places.ARTIFACT:
+    if document.kind in (places.ARTIFACT, places.ENTRY):
         return "permanent"
     settled = use.said + use.used >= _USES_TO_LAST or places.state_of(document.path) == "promoted"
     return "long-term" if settled else "short-term"

@@ -28,7 +28,12 @@ def _of(document: Document, passage: Passage) -> Weights:
         return _CODE
     if document.kind == places.ARTIFACT:
         return _DOCUMENT
-    return _SENTENCE if document.size < 200 and document.kind != places.EPISODE else _CONVERSATION
+    return (
+        _SENTENCE
+        if (len(passage.text) < 200 and document.kind == places.ENTRY)
+        or (document.size < 200 and document.kind != places.EPISODE)
+        else _CONVERSATION
+    )
 
 
 def for_query(query: str, likeliest: Sequence[tuple[Document, Passage]]) -> Weights:

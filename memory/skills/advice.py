@@ -4,10 +4,12 @@ A lesson names them in its front matter, as `run` or `first`. A skill has them i
 """
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.memory import learnings
+from dhee.memory import learnings, places
+from dhee.memory.commands.anatomy import anatomy
 from dhee.memory.commands.command import Command, from_line
 from dhee.memory.core import Memory
 from dhee.memory.text import markdown
@@ -28,6 +30,14 @@ def of(memory: Memory, learning: Document) -> Advice:
     with suppress(ValueError):
         steps = tuple(map(from_line, step_lines(matter.body) if learnings.is_skill(learning) else lines))
     return Advice(steps, matter.texts("errors"), bool(lines) and not matter.texts("run"))
+
+
+def was_rejected(memory: Memory, project: int | None, steps: Sequence[Command]) -> bool:
+    """Whether a learning that advises these commands has been turned down."""
+    heads = [anatomy(step).head for step in steps]
+    rejected = (d for d in memory.documents.below(places.STATES["rejected"]) if d.kind == places.LEARNING)
+    advised = (of(memory, learning).steps for learning in rejected if learning.project in (None, project))
+    return bool(heads) and any([anatomy(step).head for step in others] == heads for others in advised)
 
 
 def section(body: str, heading: str) -> str:

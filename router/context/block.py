@@ -38,6 +38,10 @@ def _element(document: Document, pieces: list[Piece]) -> str:
     dated = f' at="{times.day(document.at)}"' if document.kind in (places.NOTE, places.HANDOFF) else ""
     if document.kind != places.ARTIFACT and document.origin and (source := document.attributes.get("source")):
         dated += f' imported="{_attribute(source)}"'
+    if document.kind in (places.ENTRY, places.LEARNING) and (author := document.attributes.get("author")):
+        dated += f' author="{_attribute(author)}"' + ' conflict="true"' * (
+            document.attributes.get("digest") == "conflict"
+        )
     lines, following = [], None
     for piece in pieces:
         if following is not None and piece.line > following + (document.kind != places.ARTIFACT):
@@ -56,7 +60,7 @@ def _tag(document: Document) -> str:
         return "skill" if learnings.is_skill(document) else "lesson"
     if document.kind == places.NOTE:
         return "reminder" if places.is_reminder(document.path) else "note"
-    return {places.ARTIFACT: "doc", places.BROADCASTS: "inbox"}.get(document.kind, document.kind)
+    return {places.ARTIFACT: "doc", places.BROADCASTS: "inbox", places.ENTRY: "team"}.get(document.kind, document.kind)
 
 
 _UNPRINTABLE = {code: " " for code in range(32) if chr(code) not in "\n\t"}

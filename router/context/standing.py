@@ -75,8 +75,11 @@ def at_start(memory: Memory, scope: Scope, now: float, *, every_lesson: bool = F
 
 def _playbooks(memory: Memory, scope: Scope, every_lesson: bool) -> list[Document]:
     lessons = [d for d in memory.documents.children(places.STATES["promoted"]) if d.kind == places.LEARNING]
+    lessons += memory.documents.having("kind", places.ENTRY, scope.project, among=_STANDING_KINDS)
     newest = sorted((d for d in lessons if scope.admits(d.project, d.path)), key=lambda d: -d.at)[:_MOST]
-    return [lesson for lesson in newest if every_lesson or learnings.kind_of(memory, lesson) in _STANDING_KINDS]
+    return [
+        d for d in newest if every_lesson or d.kind == places.ENTRY or learnings.kind_of(memory, d) in _STANDING_KINDS
+    ]
 
 
 def _preferences(memory: Memory, scope: Scope) -> list[Document]:

@@ -11,8 +11,7 @@ from dhee.vfs import lookup
 
 def _described(learning: Document) -> dict[str, object]:
     path = places.learning_root(learning.path) or learning.path
-    scope = "global" if learning.project is None else "project"
-    return {"id": learning.uid, "path": path, "state": places.state_of(path), "scope": scope}
+    return {"id": learning.uid, "path": path, "state": places.state_of(path), "scope": learnings.scope_of(learning)}
 
 
 def _report(call: Call, learning: Document) -> None:
@@ -25,7 +24,14 @@ def _move(call: Call, state: str, *, scope: str | None = None) -> None:
     document = lookup.document(call.tree, call.operands[0], call.shell.cwd)
     reason = " ".join([*call.operands[1:], *call.arguments.every("reason")])
     with call.editor.attempt(document.path):
-        _report(call, learnings.set_state(call.memory, document, state, reason=reason, scope=scope))
+        if scope not in learnings.TEAM_SCOPES:
+            _report(call, learnings.set_state(call.memory, document, state, reason=reason, scope=scope))
+            return
+        from dhee.memory.team import sharing
+
+        learning, entry = sharing.share(call.memory, document, reason)
+        told = _described(learning) | {"entry": entry and entry.path}
+        call.report(told, f"{told['path']}\n{told['entry'] or ''}")
 
 
 @command(
@@ -48,7 +54,13 @@ def propose(call: Call) -> None:
 _REASON = Flag("--reason", "kept in its history", "TEXT")
 
 
-@command("promote", "X", Flag("--scope", "project (where it came from) or global", "SCOPE"), _REASON, JSON)
+@command(
+    "promote",
+    "X",
+    Flag("--scope", "project (where it came from), global, or team (through git)", "SCOPE"),
+    _REASON,
+    JSON,
+)
 def promote(call: Call) -> None:
     """Let a learning reach agents. X is a path, a name or an id."""
     _move(call, "promoted", scope=call.arguments.get("scope"))

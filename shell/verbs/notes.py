@@ -43,7 +43,9 @@ def recall(call: Call) -> None:
     place = "/" if under is None else call.existing(under)[0]
     found = hits.recall(call.memory, call.text("QUERY"), limit=5 if limit is None else limit, under=place)
     call.warn(found.notice)
-    lines = [f"{hit['path']}  {hit['at'][:10]}  {shorten(hit['memory'], 240)}" for hit in found.hits]
+    lines = [
+        f"{hit['path']}  {hit['at'][:10]}  {_by(hit['author'])}{shorten(hit['memory'], 240)}" for hit in found.hits
+    ]
     listed: list[dict[str, object]] = [dict(hit) for hit in found.hits]
     for number, ranked in enumerate(found.ranked if "explain" in call.arguments else ()):
         parts = {
@@ -54,6 +56,10 @@ def recall(call: Call) -> None:
             f"{name} {value:.3f}" for name, value in parts.items()
         )
     call.report({"results": listed, "notice": found.notice}, "\n".join(lines))
+
+
+def _by(author: str | None) -> str:
+    return f"(by {author})  " if author else ""
 
 
 def _set_pinned(call: Call, pinned: bool) -> None:

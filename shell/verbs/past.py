@@ -77,7 +77,8 @@ def forget(call: Call) -> None:
     gone = forget.forget(call.memory, _subject(call))
     call.warn(gone.warning)
     lines = [f"forgot {path}" for path in gone.paths] + [f"still quoted in {path}" for path in gone.quoted_in]
-    call.report({"forgotten": gone.paths, "quoted_in": gone.quoted_in}, "\n".join(lines))
+    data = {"forgotten": gone.paths, "quoted_in": gone.quoted_in, "in_git": gone.in_git}
+    call.report(data, "\n".join(lines + gone.in_git))
 
 
 @command("snapshot", "[NAME]", JSON)

@@ -1,7 +1,7 @@
 """Reading documents, as they are or as they were."""
 
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from dhee.store import paths
@@ -124,6 +124,13 @@ class Documents:
         """Newest first."""
         condition = "d.live AND d.project IS :project AND d.kind = :kind ORDER BY d.at DESC, d.id DESC"
         return self._select(condition, kind=kind, project=project)
+
+    def having(self, attribute: str, kind: str, project: int | None, among: Sequence[str] = ()) -> list[Document]:
+        """Those that have an attribute; with `among`, as one of these values."""
+        values = {f"value{number}": value for number, value in enumerate(among)}
+        wanted = f"IN ({', '.join(f':{name}' for name in values)})" if among else "IS NOT NULL"
+        condition = f"d.live AND d.project IS :project AND d.kind = :kind AND d.attrs ->> :attribute {wanted}"
+        return self._select(condition, attribute=attribute, kind=kind, project=project, **values)
 
     def newest(self, kind: str, folder: str) -> Document | None:
         condition = f"d.live AND d.kind = :kind AND {paths.below('d')} ORDER BY d.at DESC, d.id DESC"

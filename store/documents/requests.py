@@ -21,6 +21,6 @@ def waiting(db: Database) -> list[Request]:
     return list(map(Request._make, db.rows("SELECT path, action, at, agent FROM requests ORDER BY at")))
 
 
-def drop(db: Database, path: str) -> None:
+def drop(db: Database, path: str, action: str | None = None) -> None:
     with db.transaction():
-        db.run("DELETE FROM requests WHERE path = ?", (path,))
+        db.run("DELETE FROM requests WHERE path = ? AND action = coalesce(?, action)", (path, action))

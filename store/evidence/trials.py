@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from dhee.store.database import Database
 
+INHERITED = -1  # as a new trial's revision: it is older than its learning's first state, so it moves no learning
+
 
 class Trial(NamedTuple):
     witness: str
@@ -20,11 +22,12 @@ class Trial(NamedTuple):
 def put(db: Database, document: int, trial: Trial) -> bool:
     """Whether this is news. A witness that changes its verdict still counts once."""
     sql = """INSERT INTO trials (document, witness, source, good, at, agent, note, episode, revision)
-             SELECT id, ?, ?, ?, ?, ?, ?, (SELECT id FROM documents WHERE id = ?), (SELECT max(id) FROM revisions)
+             SELECT id, ?, ?, ?, ?, ?, ?, (SELECT id FROM documents WHERE id = ?),
+                    iif(?, 0, (SELECT max(id) FROM revisions))
              FROM documents WHERE id = ?
              ON CONFLICT DO UPDATE SET good = excluded.good, revision = excluded.revision WHERE good != excluded.good
              RETURNING 1"""
-    return bool(db.rows(sql, (*trial[:-1], document)))
+    return bool(db.rows(sql, (*trial[:-1], trial.revision == INHERITED, document)))
 
 
 def of_documents(db: Database, documents: Iterable[int]) -> list[Trial]:

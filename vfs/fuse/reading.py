@@ -112,7 +112,14 @@ class Reading(pyfuse3.Operations):
                 await answers(self.catch_up)()
 
     async def _ask(self, question: Callable[[Tree], T], pid: int | None = None) -> T:
-        return await trio.to_thread.run_sync(lambda: question(Tree(self._memory_for(pid))))
+        def ask() -> tuple[T, bool]:
+            memory = self._memory_for(pid)
+            return question(Tree(memory)), memory.has_written
+
+        answer, has_written = await trio.to_thread.run_sync(ask)
+        if has_written:  # It found that a team's log had changed.
+            self.follow_changes()
+        return answer
 
     def _path(self, node: Node, name: bytes | None = None) -> str:
         path = node.path

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from dhee.memory import places, projects
+from dhee.memory.team import folders
 from dhee.store import paths
 from dhee.vfs.entries import Content
 
@@ -18,15 +19,28 @@ def _name(tree: "Tree") -> str | None:
 
 
 def project(tree: "Tree") -> str:
-    return places.project_folder(_name(tree) or places.NO_PROJECT)
+    number = _other_checkout(tree)
+    folder = places.project_folder(_name(tree) or places.NO_PROJECT)
+    return f"{folder}/{places.CHECKOUTS}/{number}" if number else folder
+
+
+def _other_checkout(tree: "Tree") -> int | None:
+    """The number of the caller's work tree, if it has entries of its own."""
+    own = None if tree.snapshot else folders.own(tree.memory)
+    return own.id if own and not own.is_main else None
+
+
+def _asker(tree: "Tree") -> str:
+    number = _other_checkout(tree)
+    return f".{number}" if number else _name(tree) or places.GLOBAL
 
 
 def search(tree: "Tree") -> str:
-    return f"/.in/{_name(tree) or places.GLOBAL}/search"
+    return f"/.in/{_asker(tree)}/search"
 
 
 def context(tree: "Tree") -> str:
-    return f"/.in/{_name(tree) or places.GLOBAL}/context"
+    return f"/.in/{_asker(tree)}/context"
 
 
 def handoff(tree: "Tree") -> str:

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from dhee.memory import places, projects
 from dhee.memory.core import Memory
-from dhee.store import paths
+from dhee.store import checkouts, paths
+from dhee.store.checkouts import Mirrored
 from dhee.vfs.entries import Content
+from dhee.vfs.views import records
 
 if TYPE_CHECKING:
     from dhee.vfs.tree import Tree
@@ -14,6 +16,15 @@ if TYPE_CHECKING:
 _HITS = 10
 # What tools look for in any folder that they are pointed at. A lone `*` is a glob that matched nothing.
 _PROBES = r"\.\S*|HEAD|\*|\s*|node_modules|package\.json|pyproject\.toml|[Aa]utorun\.inf|Desktop\.ini"
+
+
+def _checkout(tree: "Tree", asker: str) -> Mirrored | None:
+    return checkouts.by_id(tree.memory.db, int(asker[1:])) if re.fullmatch(r"\.[0-9]{1,9}", asker) else None
+
+
+def is_asker(tree: "Tree", asker: str) -> bool:
+    """A project's name, or a dot and the number of one of its work trees."""
+    return records.is_project(tree, asker) or _checkout(tree, asker) is not None
 
 
 def is_query(tree: "Tree", project: str, words: str) -> bool:
@@ -59,5 +70,7 @@ def _text(name: str) -> str:
 def _as(tree: "Tree", project: str) -> Memory:
     """The memory as a caller in `project` sees it."""
     memory = tree.memory
+    if mirrored := _checkout(tree, project):
+        return memory.standing_in(projects.Checkout(memory.project_name(mirrored.project) or "", mirrored.root))
     checkout = None if project == places.GLOBAL else projects.expected(memory.db, project) or projects.Checkout(project)
     return memory.standing_in(checkout)

@@ -28,6 +28,7 @@ Read:
 
 Write:
 - a file in `repo/memories/` (this project) or `memories/` (all) is a note
+- `repo/context/` is shared with the team
 - `learnings/candidates/NAME.md` proposes a lesson; `mv` to `../promoted/` approves it
 - writing `handoff/latest.md` hands your work over
 - `>> shared/broadcasts` tells the other agents; `mv` in `shared/tasks/` claims a task

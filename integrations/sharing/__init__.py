@@ -1,0 +1,1 @@
+"""Sharing through git: linking a repository, its hooks, and the remote of `sync`."""

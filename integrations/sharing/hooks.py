@@ -1,0 +1,90 @@
+"""Git's hooks. They may be committed or shared, so they name no path of this machine, and pass if Dhee is missing."""
+
+import os
+import re
+from contextlib import suppress
+
+from dhee.integrations import git
+from dhee.integrations.hosts.record import replace
+from dhee.memory.team.files import ENTRIES
+from dhee.store.errors import Invalid
+
+_REFRESH = '"$dhee" team refresh --quiet </dev/null || true'
+_ACTIONS = {
+    **dict.fromkeys(("post-merge", "post-checkout", "post-rewrite"), _REFRESH),
+    "pre-push": '"$dhee" team check --committed --quiet </dev/null || [ $? -ne 1 ] || exit 1',
+}
+_START, _END = b"# dhee: start", b"# dhee: end"
+_BLOCK = re.compile(rb"(?ms)^# dhee: start.*?^# dhee: end\n")
+_WHOLE = b"#!/bin/sh\n# dhee-managed\n"  # the original's marker too
+_USERS = "dhee-users"  # in a folder of hooks that several repositories share: those that are linked
+
+
+def _block(action: str) -> bytes:
+    script = f""" (`dhee unlink` removes this)
+if [ -f {ENTRIES} ] && dhee=$(command -v dhee || git config dhee.program) && [ -x "$dhee" ]; then
+    {action}
+fi
+"""
+    return _START + script.encode() + _END + b"\n"
+
+
+def _folder(root: str) -> str:
+    return os.path.normpath(os.path.join(root, git.run(root, "rev-parse", "--git-path", "hooks").strip()))
+
+
+def _read(path: str) -> bytes:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        return file.read()
+    return b""
+
+
+def install(root: str, common: str) -> str | None:
+    """Gives the folder; nothing if hooks are turned off."""
+    folder = _folder(root)
+    if os.path.exists(folder) and not os.path.isdir(folder):
+        return None
+    for name, action in _ACTIONS.items():
+        path = os.path.join(folder, name)
+        old = _BLOCK.sub(b"", _read(path))
+        is_ours = b"# dhee-managed" in old[:200]
+        shebang = re.match(rb"#!(?:\S*/env +|\S*/)(?:ba|da|z)?sh\b[^\r\n]*\n", old)
+        # A shell script gets a few lines and keeps its name, by which hook managers know what to run.
+        if shebang and not is_ours and os.access(path, os.X_OK) and not os.path.islink(path):
+            replace(path, shebang[0] + _block(action) + old[shebang.end() :])
+            continue
+        if os.path.lexists(path) and not is_ours:
+            if os.path.lexists(f"{path}.user"):
+                raise Invalid(f"{path} cannot be kept as {name}.user, which exists; merge the two, and link again")
+            os.rename(path, f"{path}.user")
+        replace(path, _WHOLE + _block(action) + b'[ ! -x "$0.user" ] || exec "$0.user" "$@"\n', 0o755)
+    _note_user(folder, root, common, uses=True)
+    return folder
+
+
+def remove(root: str, common: str) -> None:
+    folder = _folder(root)
+    if not os.path.isdir(folder) or _note_user(folder, root, common, uses=False):
+        return
+    for path in (os.path.join(folder, name) for name in _ACTIONS):
+        text = _read(path)
+        if b"# dhee-managed" in text[:200]:
+            os.unlink(path)
+            with suppress(FileNotFoundError):
+                os.rename(f"{path}.user", path)
+        elif _START in text:
+            replace(path, _BLOCK.sub(b"", text))
+
+
+def _note_user(folder: str, root: str, common: str, *, uses: bool) -> bool:
+    """Whether any repository still needs the hooks in this folder."""
+    if folder.startswith((f"{root}/", f"{common}/")):
+        return uses
+    path = os.path.join(folder, _USERS)
+    users = {user for user in _read(path).splitlines() if os.path.isdir(user)} - {os.fsencode(common)}
+    users |= {os.fsencode(common)} if uses else set()
+    if users:
+        replace(path, b"\n".join(sorted(users)) + b"\n")
+    elif os.path.exists(path):
+        os.unlink(path)
+    return bool(users)

@@ -1,0 +1,69 @@
+"""Making `.dhee/` in a repository, and taking it back."""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from dhee.integrations import git
+from dhee.memory.team import files
+from dhee.store.entries import versions
+from dhee.store.errors import Invalid, PathError
+
+_ATTRIBUTES = f"{files.FOLDER}/.gitattributes"
+_UNION = b"entries.jsonl merge=union\n"
+_CONFIG, _MANIFEST = f"{files.FOLDER}/config.json", f"{files.FOLDER}/context/manifest.json"
+
+
+def link(root: str, now: float) -> list[str]:
+    """Gives the files that it made or added to. What is there is not changed."""
+    if root == os.path.realpath(os.path.expanduser("~")):
+        raise Invalid("your home folder cannot be linked, since ~/.dhee is another program's; use `dhee sync`")
+    # Both come from the first commit, so two people who link at the same time write the same bytes.
+    first = git.run(root, "log", "--max-parents=0", "--format=%ct %H", check=False).split()[-2:]
+    born = int(first[0]) if first else now
+    identity = {
+        "schema_version": 1,
+        "repo_id": f"{born * 1000:012x}-{first[1][:12]}" if first else versions.new_id(now),
+    }
+    wanted = {
+        _ATTRIBUTES: _UNION,
+        _CONFIG: _json(identity | {"linked_at": versions.stamp(datetime.fromtimestamp(born, UTC))}),
+        _MANIFEST: _json(identity),
+        files.ENTRIES: b"",
+    }
+    made = []
+    for name, data in wanted.items():
+        with suppress(FileExistsError), files.opened(root, name, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:
+            os.write(descriptor, data)
+            made.append(name)
+    with files.opened(root, files.ENTRIES), files.opened(root, _ATTRIBUTES, os.O_RDWR | os.O_APPEND) as descriptor:
+        if b"merge=union" not in os.pread(descriptor, 1 << 20, 0):
+            os.write(descriptor, b"\n" + _UNION)
+            made.append(_ATTRIBUTES)
+    git.run(root, "config", "--unset-all", "dhee.team", check=False)
+    program = shutil.which("dhee", path=os.path.dirname(sys.executable))
+    git.run(root, "config", "dhee.program", program or "dhee")  # An editor may run git without the user's PATH.
+    return made
+
+
+def _json(fields: dict[str, object]) -> bytes:
+    return json.dumps(fields, indent=2, sort_keys=True).encode()
+
+
+def unlink(root: str) -> bool:
+    """Whether `.dhee/` stays, as it does once it is committed or holds anything. This clone then stops reading it."""
+    git.run(root, "config", "--unset-all", "dhee.program", check=False)
+    log = files.load(root)
+    if log.entries or log.faults or git.run(root, "ls-files", "--", files.FOLDER):
+        git.run(root, "config", "dhee.team", "false")
+        return True
+    for name in (_ATTRIBUTES, _CONFIG, _MANIFEST, files.ENTRIES):
+        with suppress(FileNotFoundError, PathError), files.opened(root, name):
+            os.unlink(os.path.join(root, name))
+    for folder in (f"{files.FOLDER}/context", files.FOLDER):
+        with suppress(OSError):
+            os.rmdir(os.path.join(root, folder))
+    return False

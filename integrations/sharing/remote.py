@@ -1,0 +1,97 @@
+"""The git repository behind `dhee sync`. No clone of it is kept, so `forget` has none to reach."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dhee.integrations import git
+from dhee.memory.sync.exchange import FILE
+from dhee.memory.text.secrets import mask
+from dhee.store.errors import Invalid
+from dhee.store.locks import alone
+from dhee.store.settings import Home
+
+_HARMLESS = r"(?i)(?:readme|licen[cs]e|copying)(?:\.\w+)?|\.git\w+"
+
+
+@contextmanager
+def opened(home: Home, url: str, machine: str) -> Iterator["Repository"]:
+    folder = home.file("sync")
+    with alone(home.file("sync.lock")):
+        shutil.rmtree(folder, ignore_errors=True)
+        os.mkdir(folder, 0o700)
+        try:
+            yield Repository(folder, url, machine)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+class Repository:
+    def __init__(self, folder: str, url: str, machine: str) -> None:
+        self._folder, self._url, self._machine = folder, url, machine
+        self._branch = self._head = ""
+        git.run(folder, "init", "--quiet", "--bare", "--template=")
+
+    def _git(self, *words: str, stdin: bytes = b"") -> str:
+        who = {
+            f"GIT_{role}_{part}": value
+            for role in ("AUTHOR", "COMMITTER")
+            for part, value in (("NAME", "Dhee"), ("EMAIL", "dhee@localhost"))
+        }
+        try:
+            return git.run(self._folder, *words, stdin=stdin, env=who | {"GIT_DIR": self._folder})
+        except Invalid as error:
+            raise Invalid(mask(f"{self._url}: {error}. Nothing is lost: sync again when it can be reached")) from None
+
+    def _tip(self) -> tuple[str, str]:
+        """The remote's default branch, and its commit if it has one."""
+        listed = self._git("ls-remote", "--symref", "--", self._url, "HEAD", "refs/heads/*")
+        branches = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\t(refs/heads/.+)$", listed)}
+        named = [*re.findall(r"(?m)^ref: (\S+)\tHEAD$", listed), "refs/heads/main", *branches]
+        branch = next((name for name in named if name in branches), named[0])
+        return branch, branches.get(branch, "")
+
+    def fetch(self) -> bytes:
+        self._branch, self._head = self._tip()
+        if not self._head:
+            return b""
+        self._git("fetch", "--quiet", "--no-tags", "--depth=1", "--", self._url, f"+{self._branch}:refs/remote")
+        self._head = self._git("rev-parse", "refs/remote").strip()
+        names = [line.partition("\t")[2] for line in self._listing()]
+        if FILE in names:
+            return os.fsencode(self._git("cat-file", "blob", f"{self._head}:{FILE}"))
+        if foreign := [name for name in names if not re.fullmatch(_HARMLESS, name)]:
+            raise Invalid(
+                mask(f"{self._url} holds other work, such as {foreign[0]}; give an empty, private repository")
+            )
+        return b""
+
+    def _listing(self) -> list[str]:
+        return self._git("ls-tree", "-z", self._head).split("\0")[:-1] if self._head else []
+
+    def push(self, log: bytes) -> bool:
+        blob = self._git("hash-object", "-w", "--stdin", stdin=log).strip()
+        listing = [line for line in self._listing() if line.partition("\t")[2] != FILE] + [
+            f"100644 blob {blob}\t{FILE}"
+        ]
+        tree = self._git("mktree", "-z", stdin=os.fsencode("\0".join(listing) + "\0")).strip()
+        parent = ["-p", self._head] * bool(self._head)
+        commit = self._git("commit-tree", tree, *parent, "-m", f"Sync from {self._machine}").strip()
+        try:
+            self._git("push", "--quiet", "--no-verify", "--", self._url, f"{commit}:{self._branch}")
+        except Invalid:
+            if self._tip()[1] != self._head:
+                return False
+            raise
+        return True
+
+    def merge_text(self, base: str, ours: str, theirs: str) -> str | None:
+        for name, text in {"ours": ours, "base": base, "theirs": theirs}.items():
+            with open(os.path.join(self._folder, name), "wb") as file:
+                file.write(text.encode())
+        argv = ["git", "merge-file", "--stdout", "ours", "base", "theirs"]
+        done = subprocess.run(argv, cwd=self._folder, capture_output=True, check=False)
+        return None if done.returncode else done.stdout.decode()

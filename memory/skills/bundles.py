@@ -1,0 +1,75 @@
+"""Files as JSON, for an entry in git: a note's bytes, or a skill's other files."""
+
+import base64
+import binascii
+import stat
+from collections.abc import Callable
+from typing import Any
+
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.store import paths
+from dhee.store.documents.reader import Document
+from dhee.store.documents.writer import FILE, Writer
+from dhee.store.errors import DheeError
+from dhee.store.text import decode
+
+Packed = dict[str, Any]
+
+
+def kind_of(mode: int) -> Packed:
+    flags = {"link": stat.S_ISLNK(mode), "executable": stat.S_ISREG(mode) and bool(mode & 0o100)}
+    return {name: True for name, holds in flags.items() if holds}
+
+
+def pack(data: bytes, mode: int, outgoing: Callable[[str], str]) -> Packed:
+    """`outgoing` masks a text. One in another encoding keeps its bytes, unless that would keep a secret."""
+    packed = kind_of(mode)
+    try:
+        if b"\0" not in data:
+            return packed | {"text": outgoing(data.decode())}
+    except UnicodeDecodeError:
+        pass
+    text = (decode(data) or data.decode("latin-1")).replace("\0", " ")
+    is_clean = outgoing(text) == text
+    return packed | ({"base64": base64.b64encode(data).decode()} if is_clean else {"text": outgoing(text)})
+
+
+def unpacked(packed: Packed) -> tuple[bytes, int]:
+    """The bytes and the mode."""
+    try:
+        data = (
+            base64.b64decode(str(packed["base64"]))
+            if "base64" in packed
+            else str(packed.get("text", "")).encode(errors="replace")
+        )
+    except (binascii.Error, ValueError):
+        data = b""
+    return data, stat.S_IFLNK | 0o777 if packed.get("link") else FILE | 0o111 * bool(packed.get("executable"))
+
+
+def of_skill(memory: Memory, skill: Document, outgoing: Callable[[str], str]) -> dict[str, Packed]:
+    parts = (part for part in memory.documents.below(skill.folder) if part.kind == places.SKILL_FILE and part.is_file)
+    return {p.path.removeprefix(skill.folder + "/"): pack(memory.documents.read(p), p.mode, outgoing) for p in parts}
+
+
+def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> None:
+    """Make these the skill's other files. A name that would lead out of its folder is left out, and so is a link."""
+    wanted = {
+        paths.join(skill.folder, name): unpacked(packed)
+        for name, packed in (bundle.items() if isinstance(bundle, dict) else ())
+        if isinstance(packed, dict) and not packed.get("link") and name != places.SKILL_MD and places.is_inward(name)
+    }
+    for old in reversed(memory.documents.below(skill.folder)):
+        is_needed = (old.path in wanted and not old.is_dir) or memory.documents.has_children(old.path)
+        if old.id != skill.id and not is_needed:
+            writer.remove(old)
+    for path, (data, mode) in sorted(wanted.items()):
+        if old_file := memory.documents.at(path):
+            writer.update(old_file, old_file._replace(mode=mode), data)
+            continue
+        try:
+            memory.make_parents(writer, path)
+        except DheeError:
+            continue
+        writer.create(path, places.SKILL_FILE, data, project=skill.project, mode=mode)

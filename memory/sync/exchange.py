@@ -1,0 +1,57 @@
+"""One sync. Each machine builds on the log as it has just fetched it, so git itself never has anything to merge."""
+
+from typing import Protocol, TypedDict
+
+from dhee.memory.core import Memory
+from dhee.memory.sync import outgoing
+from dhee.memory.sync.incoming import Receiver
+from dhee.store.entries.log import Log
+from dhee.store.errors import Invalid
+
+FILE = "entries.jsonl"
+_LONGEST_LINE = 160 << 20
+_ATTEMPTS = 6
+
+
+class Remote(Protocol):
+    def fetch(self) -> bytes:
+        """The log as it is there now."""
+
+    def push(self, log: bytes) -> bool:
+        """False if another machine has pushed since `fetch`."""
+
+    def merge_text(self, base: str, ours: str, theirs: str) -> str | None:
+        """None if the two changed the same lines."""
+
+
+class Report(TypedDict):
+    sent: int
+    received: list[str]
+    notices: list[str]
+
+
+def sync(memory: Memory, remote: Remote, machine: str) -> Report:
+    """Nothing is changed here until the push has gone through."""
+    for _ in range(_ATTEMPTS):
+        data, log = remote.fetch(), Log()
+        log.load(FILE, data, longest=_LONGEST_LINE)
+        sent = outgoing.Sender(memory, log, machine, remote.merge_text).run()
+        if not sent.new or remote.push(_without_forgotten([*data.splitlines(), *(v.line for v in sent.new)], log)):
+            receiver = Receiver(memory, log, sent)
+            receiver.run()
+            return Report(
+                sent=len(sent.changed), received=receiver.received, notices=[*map(str, log.faults), *sent.notices]
+            )
+    raise Invalid("other machines keep pushing first; nothing was changed here, so run `dhee sync` again")
+
+
+def _without_forgotten(lines: list[bytes], log: Log) -> bytes:
+    forgotten = {name for name, entry in log.entries.items() if outgoing.is_forgotten(entry)}
+    erased = {
+        version.line
+        for name, entry in log.entries.items()
+        if name in forgotten or name.rpartition(":")[0] in forgotten
+        for version in entry.versions.values()
+        if not version.body.extra.get("forgotten")
+    }
+    return b"".join(line + b"\n" for line in lines if line.strip() not in erased)

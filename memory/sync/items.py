@@ -1,0 +1,66 @@
+"""A document as an entry of the log. Its title is its name within its folder; `extra` says which folder that is."""
+
+from collections.abc import Mapping
+
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.skills import bundles
+from dhee.memory.text.secrets import mask
+from dhee.store import paths, projects, usage
+from dhee.store.documents.reader import Document
+from dhee.store.entries.versions import Body
+
+NOTE, LESSON, SKILL, HANDOFF = "note", "lesson", "skill", "handoff"
+KINDS = (NOTE, LESSON, SKILL, HANDOFF)
+CARRIED = ("kind", "stage", "source", "triggers", "entry", "shared", "written", "habit")  # of a document's attributes
+DELETED = Body(NOTE, "", "", {}, deleted=True)
+
+
+def every(memory: Memory) -> list[Document]:
+    """Not an edit that waits for the gate, nor a teammate's skill, which each machine has from the team's log."""
+    owners = [None, *(project.id for project in projects.every(memory.db))]
+    kinds = (places.NOTE, places.LEARNING, places.HANDOFF)
+    found = (document for kind in kinds for owner in owners for document in memory.documents.of_kind(kind, owner))
+    return sorted(
+        (d for d in found if "for" not in d.attributes and not (d.origin or "").startswith("team:")), key=lambda d: d.id
+    )
+
+
+def body_of(memory: Memory, document: Document, of_project: Mapping[int, str], of_uid: Mapping[str, str]) -> Body:
+    """The two mappings give the entries that stand for projects, and for other documents."""
+    if not document.live:
+        return DELETED
+    packed, attributes = bundles.pack(memory.documents.read(document), document.mode, mask), document.attributes
+    extra = {
+        **{name: value for name, value in packed.items() if name != "text"},
+        "project": of_project.get(document.project or 0),
+        "origin": document.origin,
+        "pinned": usage.of_document(memory.db, document.id).pinned and True,
+    }
+    if document.kind == places.NOTE:
+        kind, title = NOTE, document.path.removeprefix(f"{places.area_of(document.path)}/")
+    elif document.kind == places.HANDOFF:
+        kind, title = HANDOFF, paths.split(document.folder)[1]
+    else:
+        kind, title = SKILL if learnings.is_skill(document) else LESSON, learnings.name_of(document.path)
+        attributes["written"] = learnings.is_written_by_hand(memory, document)
+        extra |= {"state": places.state_of(document.path), "into": of_uid.get(attributes.get("into", ""))}
+        extra |= {"files": bundles.of_skill(memory, document, mask)} if kind == SKILL else {}
+    extra["attributes"] = {name: attributes[name] for name in CARRIED if attributes.get(name)}
+    return Body(kind, title, packed.get("text", ""), {name: value for name, value in extra.items() if value})
+
+
+def place(body: Body) -> tuple[str, str, str]:
+    """No two live entries may have the same. A learning's name is unique across all projects and states."""
+    if body.kind in (LESSON, SKILL):
+        return places.LEARNING, "", body.title
+    return body.kind, str(body.extra.get("project", "")), body.title
+
+
+def is_sound(body: Body) -> bool:
+    """Whether it names a place in the tree. Anyone who can push can write the log."""
+    if body.kind not in KINDS or not places.is_inward(body.title) or (body.kind != NOTE and "/" in body.title):
+        return False
+    maps = all(isinstance(body.extra.get(name, {}), dict) for name in ("files", "attributes"))
+    texts = all(isinstance(body.extra.get(name, ""), str) for name in ("project", "origin", "state", "into"))
+    return maps and texts and (body.kind in (NOTE, HANDOFF) or body.extra.get("state") in places.STATES)

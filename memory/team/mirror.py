@@ -1,0 +1,128 @@
+"""From a checkout's log to documents. Only what differs is written, so a refresh that is cut short is not lost."""
+
+import os
+import re
+import time
+
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.memory.team import files, folders, pages, skills
+from dhee.memory.text.names import slug
+from dhee.store import checkouts, paths
+from dhee.store.checkouts import Mirrored
+from dhee.store.documents import erasure
+from dhee.store.documents.reader import Document
+from dhee.store.documents.writer import Writer, encode_attributes
+from dhee.store.entries.log import Entry, Log
+from dhee.store.errors import Invalid
+from dhee.store.text import valid
+
+_BATCH = 200
+_IN_A_HOOK = 0.4  # seconds; the next call goes on
+
+
+def register(memory: Memory, root: str) -> Mirrored:
+    """A checkout that has gone gives up its place, so a clone that was moved keeps its history."""
+    with memory.change(places.MIRRORING, durable=False):
+        project = memory.own_project()
+        if project is None or valid(root) != root:
+            raise Invalid(f"{valid(root)} is no git repository that can share entries")
+        known = checkouts.at(memory.db, root)
+        if known and known.project == project.id:
+            return known
+        gone = [c for c in checkouts.every(memory.db) if c.project == project.id and not os.path.isdir(c.root)]
+        main = next((checkout for checkout in gone if checkout.is_main), None)
+        for checkout in filter(None, (known, *gone)):
+            if checkout != main:
+                drop(memory, checkout)
+        if main is None:
+            return checkouts.add(memory.db, project.id, root)
+        checkouts.update(memory.db, moved := main._replace(root=root, stamp=""))
+        return moved
+
+
+def drop(memory: Memory, checkout: Mirrored) -> None:
+    with memory.change(places.MIRRORING, durable=False) as writer:
+        for document in memory.documents.below(folders.folder_of(memory, checkout)):
+            writer.remove(document)
+        checkouts.drop(memory.db, checkout)
+
+
+def heads_of(entry: Entry) -> str:
+    return " ".join(sorted(head.key for head in entry.heads))
+
+
+def refresh(memory: Memory, checkout: Mirrored) -> Log:
+    started, stamp = time.monotonic(), files.stamp(checkout.root)
+    log, start = files.load(checkout.root), folders.origin(checkout)
+    shown = {(d.origin or "").removeprefix(start): d for d in memory.documents.with_origins_from(start)}
+    due = [name for name in shown if name not in log.entries]
+    copied = {d.attributes["entry"] for d in memory.documents.having("entry", places.LEARNING, checkout.project)}
+    for name, entry in log.entries.items():
+        if name in copied or (
+            shown[name].attributes["heads"] != heads_of(entry) if name in shown else not entry.heads[0].body.deleted
+        ):
+            due.append(name)
+    for first in range(0, len(due) or 1, _BATCH):
+        with memory.change(places.MIRRORING, durable=False, gated=False) as writer:
+            if files.stamp(checkout.root) != stamp:
+                break  # What was read is out of date, and must not undo a write that came since.
+            for name in due[first : first + _BATCH]:
+                show(memory, writer, checkout, name, log.entries.get(name))
+            if first + _BATCH >= len(due):
+                checkouts.update(memory.db, checkout._replace(stamp=stamp))
+        if memory.caller.door == "hook" and time.monotonic() - started > _IN_A_HOOK:
+            break
+    return log
+
+
+def attributes_of(entry: Entry) -> dict[str, object]:
+    variants = entry.variants
+    body = variants[0].body
+    return {
+        "entry": entry.id,
+        "heads": heads_of(entry),
+        "digest": "conflict" if variants[1:] else body.digest,
+        "author": pages.authors(variants),
+        "title": body.title,
+        "kind": body.kind,
+        "stem": _stem(body.extra.get("name"), body.title),
+    }
+
+
+def _stem(name: object, title: str) -> str:
+    is_safe = isinstance(name, str) and re.fullmatch(r"[^./\0-\x1f\ud800-\udfff][^/\0-\x1f\ud800-\udfff]{0,59}", name)
+    return str(name) if is_safe else slug(title, "entry")
+
+
+def show(memory: Memory, writer: Writer, checkout: Mirrored, name: str, entry: Entry | None) -> Document | None:
+    """Make the document say what the entry says. One that is not in this branch's log is removed."""
+    origin = folders.origin(checkout, name)
+    known = memory.documents.by_origin(origin, checkout.project)
+    if entry is None or entry.heads[0].body.deleted:
+        if known:
+            writer.remove(writer.set_attributes(known, **attributes_of(entry)) if entry else known)
+        if entry:
+            skills.follow(memory, writer, checkout, entry)
+        return None
+    if known is None and erasure.was_forgotten(memory.db, f"entry:{name}".encode()):
+        return None
+    attributes, data = attributes_of(entry), pages.render(entry.variants).encode()
+    at = min(max(0.0, entry.heads[0].at.timestamp()), memory.clock())
+    folder, before = folders.folder_of(memory, checkout), known.attributes if known else {}
+    keeps_name = known and before["stem"] == attributes["stem"] and (known.live or not memory.documents.at(known.path))
+    path = known.path if known and keeps_name else memory.free_path(folder, str(attributes["stem"]))
+    if known is None:
+        document = writer.create(
+            path, places.ENTRY, data, project=checkout.project, attributes=attributes, origin=origin, at=at
+        )
+    else:
+        placed = known._replace(
+            folder=folder, name=paths.split(path)[1], live=True, attrs=encode_attributes(attributes)
+        )
+        # A file that was written here keeps its own bytes for as long as the entry says the same.
+        document = writer.update(
+            known, placed, None if before["digest"] == attributes["digest"] != "conflict" else data, at=at
+        )
+    skills.follow(memory, writer, checkout, entry)
+    return document

@@ -1,0 +1,106 @@
+"""From documents, and from `dhee team`, to a checkout's log. Everything that goes there passes `_publish`."""
+
+import errno
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.memory.team import files, folders, mirror, pages
+from dhee.memory.text import capture, markdown
+from dhee.memory.text.names import slug
+from dhee.store.checkouts import Mirrored
+from dhee.store.documents.reader import Document
+from dhee.store.documents.writer import Edit, Writer
+from dhee.store.entries import versions
+from dhee.store.entries.log import Entry, Log
+from dhee.store.entries.versions import Body, Version
+from dhee.store.errors import Invalid, PathError
+
+DEFAULT_KIND = "learning"
+
+
+def linked(memory: Memory) -> Mirrored:
+    """The caller's checkout, or an error that says how to make it share."""
+    checkout = folders.own(memory)
+    if checkout is None or not files.stamp(checkout.root):
+        where = memory.checkout and (memory.checkout.root or memory.checkout.name)
+        raise Invalid(
+            f"{where} is not linked; run `dhee link` there first"
+            if where
+            else "this is no git repository; run this in one, or give --repo"
+        )
+    return checkout
+
+
+def outgoing(text: str, root: str) -> str:
+    """With no secret, and no path that holds only on this machine."""
+    text = capture.clean(text).replace(f"{root}/", "")
+    for folder, short in ((root, "."), (os.path.expanduser("~").rstrip("/"), "~")):
+        text = re.sub(rf"(?<![\w./-]){re.escape(folder)}(?![\w-]|\.\w)", short, text) if folder else text
+    return text
+
+
+def cleaned(body: Body, root: str) -> Body:
+    kind, title, content = (outgoing(text, root) for text in body[:3])
+    name = body.extra.get("name")
+    extra = {**body.extra, "name": outgoing(name, root)} if isinstance(name, str) else body.extra
+    return Body(kind, title, content, extra, body.deleted)
+
+
+def _publish(
+    memory: Memory, checkout: Mirrored, name: str, parents: Sequence[Version], body: Body
+) -> Sequence[Version]:
+    """Gives the versions that now say `body`."""
+    body = cleaned(body, checkout.root)
+    if parents and all(parent.body.digest == body.digest for parent in parents):
+        return parents
+    new = versions.following(name, parents, body, memory.outside.author(checkout.root), memory.clock())
+    files.append(checkout.root, new)
+    return new
+
+
+def put(memory: Memory, checkout: Mirrored, name: str | None, body: Body) -> tuple[Entry, Document | None]:
+    """Make `body` the one version of an entry, or of a new one."""
+    with memory.change(places.MIRRORING) as writer:
+        log, name = files.load(checkout.root), name or versions.new_id(memory.clock())
+        log.add(_publish(memory, checkout, name, log.entries[name].heads if name in log.entries else [], body))
+        return log.entries[name], mirror.show(memory, writer, checkout, name, log.entries[name])
+
+
+def follow(memory: Memory, writer: Writer, edits: Iterable[Edit]) -> None:
+    """Write out what a step did to the files of context folders, by whatever command it did it."""
+    logs: dict[int, Log] = {}
+    for before, after in edits:
+        checkout = folders.require_linked(memory, after.path)
+        log = logs[checkout.id] = logs.get(checkout.id) or files.load(checkout.root)
+        known = before.attributes if before else {}
+        name = known.get("entry") or versions.new_id(memory.clock())
+        # It replaces the versions that its writer was shown. One that has come since makes a conflict, and is not lost.
+        held = log.entries[name].versions if name in log.entries else {}
+        parents = [held[key] for key in known.get("heads", "").split() if key in held]
+        if after.live or parents:
+            written = Log()
+            written.add(_publish(memory, checkout, name, parents, _body(memory, before, after, parents)))
+            known_by = writer.update(after, after._replace(origin=folders.origin(checkout, name)))
+            writer.set_attributes(known_by, **mirror.attributes_of(written.entries[name]))
+
+
+def _body(memory: Memory, before: Document | None, after: Document, parents: list[Version]) -> Body:
+    live = next((parent.body for parent in parents if not parent.body.deleted), parents[0].body if parents else None)
+    if live and not after.live:
+        return live._replace(deleted=True)
+    text, stem = memory.text(after), after.name.removesuffix(".md")
+    if pages.has_markers(text) and "conflict" in markdown.front_matter(text).fields:
+        raise PathError(
+            errno.EINVAL, after.path, "it still holds conflict markers; leave one text, or run `dhee team resolve`"
+        )
+    heading = markdown.title(text) if text.lstrip().startswith("#") else ""
+    body = pages.parse(text, live or Body(DEFAULT_KIND, heading or stem, "", {}))
+    is_named = live is None or before is None or before.name != after.name
+    return (
+        body._replace(extra={**body.extra, "name": stem})
+        if is_named and (stem != slug(body.title, "") or "name" in body.extra)
+        else body
+    )

@@ -1,0 +1,66 @@
+"""`promote --scope team`: a learning is promoted here, and written to the team's log."""
+
+from functools import partial
+
+from dhee.memory import confirming, gate, learnings
+from dhee.memory.core import Memory
+from dhee.memory.skills import bundles
+from dhee.memory.team import files, folders, publishing
+from dhee.memory.text import markdown
+from dhee.store import checkouts
+from dhee.store.checkouts import Mirrored
+from dhee.store.documents.reader import Document
+from dhee.store.entries import versions
+from dhee.store.entries.versions import Body
+from dhee.store.errors import Invalid
+
+
+def share(memory: Memory, document: Document, reason: str = "") -> tuple[Document, Document | None]:
+    """Gives the learning and its entry. Sharing it again updates that entry."""
+    learning = learnings.main_file(memory, document)
+    if "for" in learning.attributes:
+        raise Invalid(f"{learning.path} is an edit of {learning.attributes['for']}; promote it without a scope")
+    checkout = _checkout_for(memory, learning)
+    if gate.guards_team(memory):
+        raise confirming.ask(memory, learning.path, "share", "sharing writes to the team's repository")
+    with memory.db.transaction():
+        name, entries = learning.attributes.get("entry"), files.load(checkout.root).entries
+        if name in entries and not {v.body.digest for v in entries[name].variants} <= {
+            learning.attributes.get("shared"),
+            "deleted",
+        }:
+            raise Invalid(f"the team has changed {learning.path} since it was shared; edit it in /repo/context")
+        with memory.change("promote", reason or "shared with the team") as writer:
+            learning = learnings.set_state(memory, learning, "promoted")
+            for part in (learning, *memory.documents.below(learning.folder) * learnings.is_skill(learning)):
+                if not part.is_dir:
+                    writer.move(part, part.path, checkout.project)
+            body = publishing.cleaned(_body(memory, learning, checkout.root), checkout.root)
+            learning = memory.documents.by_id(learning.id) or learning
+            learning = writer.set_attributes(
+                learning, entry=name or versions.new_id(memory.clock()), shared=body.digest
+            )
+        return learning, publishing.put(memory, checkout, learning.attributes["entry"], body)[1]
+
+
+def _checkout_for(memory: Memory, learning: Document) -> Mirrored:
+    """The caller's, unless the learning is of another project."""
+    own = folders.own(memory)
+    if learning.project is None or (own and own.project == learning.project):
+        return publishing.linked(memory)
+    main = checkouts.main(memory.db, learning.project)
+    if main is None or not files.stamp(main.root) or ((project := memory.project()) and project.id == learning.project):
+        raise Invalid(f"{memory.project_name(learning.project)} is not linked; run `dhee link` in its checkout first")
+    return folders.keep_up(memory, main)
+
+
+def _body(memory: Memory, learning: Document, root: str) -> Body:
+    text = memory.text(learning)
+    extra: dict[str, object] = {"name": learnings.name_of(learning.path)}
+    if learnings.is_skill(learning) and (
+        others := bundles.of_skill(memory, learning, partial(publishing.outgoing, root=root))
+    ):
+        extra["files"] = others
+    kind = learnings.kind_of(memory, learning)
+    kind = learnings.KINDS[0] if kind == "skill" and not learnings.is_skill(learning) else kind
+    return Body(kind, markdown.title(text), text.strip("\n"), extra)

@@ -1,0 +1,47 @@
+"""A teammate's skill arrives as a candidate. Promoting it is the approval without which it neither runs nor reaches a
+host's skills, and it holds for that version alone."""
+
+from contextlib import suppress
+
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.memory.skills import bundles
+from dhee.store.checkouts import Mirrored
+from dhee.store.documents import erasure
+from dhee.store.documents.writer import Writer
+from dhee.store.entries.log import Entry
+from dhee.store.errors import DheeError
+
+
+def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> None:
+    [version, *rivals] = entry.variants
+    body, origin = version.body, f"team:{entry.id}"
+    if body.kind != "skill" or rivals:
+        return
+    copies = (d for d in memory.documents.having("entry", places.LEARNING, checkout.project) if learnings.is_skill(d))
+    known = next((copy for copy in copies if copy.attributes["entry"] == entry.id), None)
+    if known is None:
+        dismissed = memory.documents.by_origin(origin, checkout.project) or erasure.was_forgotten(
+            memory.db, origin.encode()
+        )
+        if dismissed or body.deleted:
+            return
+        name = learnings.free_name(memory, learnings.stem_for(str(body.extra.get("name") or body.title), skill=True))
+        attributes = {"kind": "skill", "from": checkout.project, "entry": entry.id}
+        known = learnings.add(
+            memory, name, body.content, skill=True, project=checkout.project, attributes=attributes, origin=origin
+        )
+    elif known.attributes.get("shared") == body.digest or places.state_of(known.path) == "rejected":
+        return
+    approved = set(known.attributes.get("approved", []))
+    if places.state_of(known.path) == "promoted":
+        approved.add(known.attributes.get("shared"))
+    state = "archived" if body.deleted else "promoted" if body.digest in approved else "candidate"
+    known = learnings.set_state(memory, known, state)
+    if not body.deleted:
+        known = writer.update(
+            known, known, learnings.as_skill(body.content + "\n", learnings.name_of(known.path)).encode()
+        )
+        with suppress(DheeError):
+            bundles.unpack(memory, writer, known, body.extra.get("files"))
+    writer.set_attributes(known, shared=body.digest, author=version.author, approved=sorted(filter(None, approved)))

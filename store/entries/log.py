@@ -1,0 +1,120 @@
+"""A whole log: its entries, and which versions of each stand. The order of the lines means nothing."""
+
+import codecs
+import json
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from dhee.store.entries import versions
+from dhee.store.entries.versions import Version
+from dhee.store.text import decode
+
+LONGEST_LINE = 256 * 1024  # The original reads no longer one.
+WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class Fault(NamedTuple):
+    file: str
+    line: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.reason}" if self.line else f"{self.file}: {self.reason}"
+
+
+class Entry:
+    def __init__(self, id: str) -> None:  # noqa: A002
+        self.id = id
+        self.versions: dict[str, Version] = {}
+
+    def parents(self, version: Version) -> list[Version]:
+        named = version.fields.get("parents")
+        wanted = version.fields.get("parent_hash")
+        found = (
+            [self.versions[key] for key in map(str, named) if key in self.versions] if isinstance(named, list) else []
+        )
+        # A writer that copies fields it does not know would leave `parents` behind its `parent_hash`.
+        if not wanted or (any(parent.content_hash == wanted for parent in found)):
+            return found
+        alike = [other for other in self.versions.values() if other.content_hash == wanted and other is not version]
+        return [other for other in alike if other.at < version.at] or sorted(alike, key=lambda v: (v.at, v.key))[:1]
+
+    @property
+    def heads(self) -> list[Version]:
+        """The versions that none has replaced: a live one first, and then the newest."""
+        every = list(self.versions.values())
+        if len(every) == 1:
+            return every
+        replaced = {parent.key for version in every for parent in self.parents(version)}
+        standing = [version for version in every if version.key not in replaced] or [
+            max(every, key=lambda v: (v.at, v.key))
+        ]
+        return sorted(standing, key=lambda v: (not v.body.deleted, v.at, v.content_hash, v.key), reverse=True)
+
+    @property
+    def variants(self) -> list[Version]:
+        """The heads that differ. More than one is a conflict."""
+        distinct: dict[str, Version] = {}
+        for head in self.heads:
+            distinct.setdefault(head.body.digest, head)
+        return list(distinct.values())
+
+    def common_ancestor(self, one: Version, other: Version) -> Version | None:
+        shared = self._ancestors(one) & self._ancestors(other)
+        return max((self.versions[key] for key in shared), key=lambda version: (version.at, version.key), default=None)
+
+    def _ancestors(self, version: Version) -> set[str]:
+        found, pending = set(), [version]
+        while pending:
+            if (current := pending.pop()).key not in found:
+                found.add(current.key)
+                pending += self.parents(current)
+        return found
+
+
+class Log:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.faults: list[Fault] = []
+
+    def add(self, new: Iterable[Version]) -> None:
+        for version in new:
+            if version.entry not in self.entries:
+                self.entries[version.entry] = Entry(version.entry)
+            self.entries[version.entry].versions.setdefault(version.key, version)
+
+    def load(
+        self,
+        file: str,
+        data: bytes,
+        *,
+        longest: int = LONGEST_LINE,
+        read: Callable[[object], Version] = versions.read,
+    ) -> None:
+        """Takes in the good lines, and notes the bad ones."""
+        data = (decode(data) or "").encode() if data.startswith(WIDE) else data
+        for number, line in enumerate(data.splitlines(), 1):
+            if not (line := line.strip().removeprefix(codecs.BOM_UTF8)):
+                continue
+            try:
+                self.add([read(_parse(line, longest))])
+            except ValueError as error:
+                self.faults.append(Fault(file, number, str(error)))
+
+    def conflicts(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if len(entry.versions) > 1 and len(entry.variants) > 1]
+
+
+def _parse(line: bytes, longest: int) -> object:
+    if len(line) > longest:
+        raise ValueError(f"over the limit of {longest >> 10:,} KiB a line")
+    if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")):
+        raise ValueError("a merge marker; both sides are loaded, and the line can be deleted")
+    try:
+        text = line.decode()
+    except UnicodeDecodeError:
+        text = decode(line) or ""
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        raise ValueError("not JSON; it may have been cut short") from None

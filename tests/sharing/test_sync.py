@@ -1,0 +1,187 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from dhee.integrations.sharing import remote as remotes
+from dhee.memory.sync import exchange, incoming
+
+SECRET = "ghp_" + "a1" * 18
+
+
+@pytest.fixture
+def remote(box):
+    box.run("git", "init", "-q", "--bare", folder := box.home / "private.git")
+    return folder
+
+
+@pytest.fixture
+def desk(person):
+    return person("desk")
+
+
+@pytest.fixture
+def laptop(person):
+    return person("laptop")
+
+
+@pytest.fixture
+def sync(remote):
+    def sync(*machines):
+        for machine in machines:
+            memory = machine.sh.access.memory()
+            with remotes.opened(memory.home, str(remote), machine.name) as repository:
+                report = exchange.sync(memory, repository, machine.name)
+        return report
+
+    return sync
+
+
+def tree(machine):
+    files = machine.sh("find /memories /learnings /skills /projects -type f ! -name inbox ! -name broadcasts").split()
+    return {file: machine.sh.shell.execute(f"cat {file}").stdout for file in files}
+
+
+def trials(machine, name):
+    return [trial["good"] for trial in machine.sh.run(f"why {name}").data["trials"]]
+
+
+def test_everything_arrives_and_a_second_sync_does_nothing(desk, laptop, remote):
+    desk.sh("remember 'The port is 8080'; remember --global 'Prefer tabs'; pin prefer-tabs; mkdir /memories/deep")
+    desk.sh(
+        "echo -ne 'a\\r\\n\\xff\\x00' > /memories/deep/raw.bin;"
+        "checkpoint 'Half done' --remember-to 'Ask Sam' --trigger vat"
+    )
+    desk.sh("propose --kind skill --title ship 'Ship it'; echo tip > /learnings/candidates/ship/tip.md; promote ship")
+    desk.sh("propose --title one First; propose --title two Second; feedback one good; merge one two")
+
+    desk.dhee("sync", remote)
+    laptop.dhee("sync", "../../private.git")
+
+    assert tree(laptop) == tree(desk)
+    told = laptop.sh("context --start")
+    assert all(text in told for text in ("Half done", "Prefer tabs", "Ask Sam")) and "8080" in laptop.sh("recall port")
+    assert trials(laptop, "two") == [True] and "pinned" in laptop.sh("why prefer-tabs")
+    commits = desk.bash(f"git -C {remote} rev-list --all").stdout
+    for machine in (laptop, desk):
+        assert "0 sent, 0 received" in machine.dhee("sync", cwd=machine.home).stdout
+    assert desk.bash(f"git -C {remote} rev-list --all").stdout == commits
+
+
+def test_offline_edits_merge_and_evidence_adds_up(desk, laptop, sync):
+    desk.sh(
+        "echo -e '1\\n2\\n3\\n4\\n5' > /memories/list.md; echo old > /memories/clash.md; echo x > /memories/gone.md"
+    )
+    desk.sh("echo x > /memories/saved.md; propose --title tabs 'Use tabs'; checkpoint start")
+    sync(desk, laptop)
+    desk.sh(
+        "sed -i s/1/one/ /memories/list.md; echo desk > /memories/clash.md; rm /memories/gone.md /memories/saved.md"
+    )
+    desk.sh("promote tabs; feedback tabs good; feedback tabs bad; checkpoint 'desk work'; remember 'Said on both'")
+    laptop.sh("sed -i s/5/five/ /memories/list.md; echo laptop > /memories/clash.md; echo y >> /memories/saved.md")
+    laptop.sh(
+        "sed -i s/Use/Prefer/ /learnings/candidates/tabs.md; feedback tabs good;"
+        "checkpoint 'laptop work'; remember 'Said on both'"
+    )
+
+    assert "clash-conflict.md" in sync(desk, laptop)["notices"][0]
+    sync(desk)
+
+    files = tree(desk)
+    assert files == tree(laptop)
+    assert {name.removeprefix("/memories/"): text for name, text in files.items() if name.startswith("/memories")} == {
+        "list.md": b"one\n2\n3\n4\nfive\n",
+        "clash.md": b"laptop\n",
+        "clash-conflict.md": b"desk\n",
+        "saved.md": b"x\ny\n",
+    }
+    assert b"Prefer tabs" in files["/learnings/promoted/tabs.md"]
+    assert trials(desk, "tabs") == trials(laptop, "tabs") == [True, False, True]
+    handoff = desk.sh("cat /handoff/latest.md")
+    assert handoff.index("laptop work") < handoff.index("desk work")
+    assert desk.sh("ls /repo/memories") == "said-on-both.md\n"
+
+
+def test_secrets_stay_and_forgetting_travels(desk, laptop, sync, remote):
+    desk.sh(f"echo 'key {SECRET}' > /memories/key.md; remember 'The quokka plan'")
+    sync(desk, laptop)
+    laptop.sh("mv /memories/key.md /memories/keys.md")
+    sync(laptop, desk)
+    assert SECRET in desk.sh("cat /memories/keys.md") and laptop.sh("cat /memories/keys.md") == "key [masked]\n"
+    assert SECRET not in desk.bash(f"git -C {remote} log --all -p").stdout
+
+    desk.dhee("sync", remote)
+    assert f"git history of {remote}" in desk.sh("forget the-quokka-plan")
+    sync(desk, laptop, desk)
+
+    assert desk.bash(f"git -C {remote} grep quokka main", code=1).stdout == ""
+    for machine in (desk, laptop):
+        machine.sh.access.db.close()
+        assert machine.bash(f"grep -rl quokka {machine.data}", code=1).stdout == ""
+
+
+def test_a_bad_remote_changes_nothing(desk, box):
+    desk.sh("remember private")
+    assert "dhee sync REMOTE" in desk.dhee("sync", code=2).stderr
+    assert "Nothing is lost" in desk.dhee("sync", box.home / "nowhere", code=1).stderr
+    desk.bash("echo x > main.c")
+    desk.push()
+    assert "other work" in desk.dhee("sync", box.home / "app.git", code=1).stderr
+    assert desk.dhee("sync", code=2)
+
+
+def test_a_sync_that_dies_after_its_push_makes_no_conflict(desk, laptop, sync, monkeypatch):
+    desk.sh("echo one > /memories/a.md")
+    sync(desk, laptop)
+    desk.sh("echo two > /memories/a.md; echo new > /memories/b.md")
+    with monkeypatch.context() as patch:
+        patch.setattr(incoming.Receiver, "run", lambda _: None)
+        sync(desk)
+    sync(laptop)
+    laptop.sh("echo three > /memories/a.md; echo newer > /memories/b.md")
+    sync(laptop, desk)
+    assert tree(desk) == {"/memories/a.md": b"three\n", "/memories/b.md": b"newer\n"}
+
+
+def test_machines_that_sync_at_once_all_get_through(person, remote):
+    machines = [person(name) for name in "abc"]
+    for machine in machines:
+        machine.sh(f"echo {machine.name} > /memories/{machine.name}.md")
+    for _ in range(2):
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda machine: machine.dhee("sync", remote), machines))
+    assert all(len(tree(machine)) == 3 for machine in machines)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_three_machines_converge_and_lose_no_text(person, sync, seed):
+    chance, machines = random.Random(seed), [person(name) for name in "abc"]
+    standing = set()  # texts that nobody who had seen them has replaced or removed
+
+    def name():
+        return chance.choice(["/memories/{}.md", "/repo/memories/{}.md", "/learnings/candidates/{}.md"]).format(
+            chance.choice("xyz")
+        )
+
+    for turn in range(120):
+        machine, move, text = chance.choice(machines), chance.random(), f"text-{turn}."
+        path = chance.choice([*tree(machine), name()])
+        seen = set(machine.sh.run(f"cat {path}").stdout.split())
+        if move < 0.45 and machine.sh.run(f"echo {text} {'>' if move < 0.25 else '>>'} {path}").ok:
+            standing = standing - (seen if move < 0.25 else set()) | {text}
+        elif 0.45 <= move < 0.52 and machine.sh.run(f"rm {path}").ok:
+            standing -= seen
+        elif 0.52 <= move < 0.7:
+            machine.sh.run(
+                chance.choice([f"mv -n {path} {name()}", f"promote {path}", f"archive {path}", f"feedback {path} good"])
+            )
+        elif move >= 0.7:
+            sync(machine)
+    sync(*machines, *machines)
+
+    files = tree(machines[0])
+    assert files == tree(machines[1]) == tree(machines[2])
+    assert standing <= set(b" ".join(files.values()).decode().split()) and len(standing) > 3
+    assert all(sync(machine) == {"sent": 0, "received": [], "notices": []} for machine in machines)
+    for path in (path for path in files if path.startswith("/learnings")):
+        assert trials(machines[0], path) == trials(machines[1], path) == trials(machines[2], path)
