@@ -1,11 +1,12 @@
-"""dhee import HOST, and dhee hermes."""
+"""dhee import HOST, dhee import dhee, and dhee hermes."""
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from dhee.integrations import progress
-from dhee.integrations.cli.intake import DRY_RUN, embed
+from dhee.integrations.cli.intake import DRY_RUN, embed, named, tally
 from dhee.integrations.hosts import homes, record
 from dhee.memory import places
 from dhee.shell.arguments import Flag
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from dhee.integrations.importers.logs import Outcome, Source
 
 _RESULTS = ("added", "updated", "promoted", "archived", "unchanged", "forgotten", "skipped", "unreadable")
-_NAMED = 20  # notes and learnings; more are only counted
 
 
 def _path(call: Call, home: str) -> str:
@@ -40,7 +40,7 @@ def _episodes(call: Call, host: str, sources: list["Source"]) -> list["Outcome"]
     return outcomes
 
 
-def _finish(call: Call, **groups: list["Outcome"]) -> None:
+def _finish(call: Call, remarks: Sequence[str] = (), /, **groups: list["Outcome"]) -> None:
     """Embed what is new, and report each group under its name, which is a plural."""
     dry = "dry-run" in call.arguments
     if not dry:
@@ -51,14 +51,16 @@ def _finish(call: Call, **groups: list["Outcome"]) -> None:
     for fault in faults:
         call.fail(fault.detail if fault.source in fault.detail else f"{fault.source}: {fault.detail}")
     changed = [f"{o.result} {o.detail}" for o in every if o.detail and o.result not in ("unchanged", "unreadable")]
-    lines = changed if len(changed) <= _NAMED else []
+    lines = named(changed)
     data: dict[str, object] = {"errors": [{"source": o.source, "reason": o.detail} for o in faults], "dry_run": dry}
     for name, outcomes in groups.items():
-        counts = Counter(outcome.result for outcome in outcomes)
-        data[name] = {result: counts[result] for result in _RESULTS}
-        tally = ", ".join(f"{counts[result]:,} {result}" for result in _RESULTS if counts[result])
-        lines.append(f"{plural(len(outcomes), name.removesuffix('s'))}: {tally}" if outcomes else f"no {name} found")
-    call.report(data, "\n".join(lines + ["(a dry run: nothing was stored)"] * dry))
+        data[name] = counts = Counter(dict.fromkeys(_RESULTS, 0))
+        counts.update(outcome.result for outcome in outcomes)
+        total = plural(len(outcomes), name.removesuffix("s"))
+        lines.append(f"{total}: {tally(counts)}" if outcomes else f"no {name} found")
+    if remarks:
+        data["remarks"] = remarks
+    call.report(data, "\n".join([*lines, *remarks] + ["(a dry run: nothing was stored)"] * dry))
 
 
 @command("import claude-code", "[PATH]", DRY_RUN, JSON)
@@ -105,6 +107,23 @@ def import_hermes(call: Call) -> None:
     from dhee.integrations.importers import hermes
 
     _finish(call, conversations=_episodes(call, "hermes", hermes.sources(_path(call, homes.hermes()))))
+
+
+@command("import dhee", "[PATH]", DRY_RUN, JSON)
+def import_dhee(call: Call) -> None:
+    """Import the original Dhee's memories, learnings, insights, reminders and handoffs. Its files stay as they are.
+
+    PATH is its home folder, by default ~/.dhee. What was removed, rejected, edited or forgotten here stays so.
+    """
+    from dhee.integrations.importers.original import home
+
+    typed = call.operands[0] if call.operands else home.DEFAULT
+    path = os.path.realpath(os.path.expanduser(typed))
+    if not os.path.isdir(path):
+        raise Invalid(f"{typed}: no such folder; give the original Dhee's home, which holds history.db")
+    with progress.bar("Importing", "records") as bar:
+        groups, remarks = home.store(call.memory, path, dry="dry-run" in call.arguments, tick=bar.update)
+    _finish(call, remarks, **groups)
 
 
 @command("hermes sync", "", DRY_RUN, Flag("--promote", "promote the entries of MEMORY.md and USER.md"), JSON)

@@ -11,7 +11,7 @@ from dhee.store.errors import Invalid, ModelUnavailable, PathError, UsageError
 from dhee.store.text import plural
 
 DRY_RUN = Flag("--dry-run", "say what would be imported, and store nothing")
-_NAMED = 20  # files or bad lines; the rest are counted
+_NAMED = 20  # changes; more are only counted
 
 
 def embed(call: Call) -> None:
@@ -21,7 +21,11 @@ def embed(call: Call) -> None:
         call.warn(f"found by keyword only for now: {error}")
 
 
-def _tally(counts: Counter[str]) -> str:
+def named(changes: list[str]) -> list[str]:
+    return changes if len(changes) <= _NAMED else []
+
+
+def tally(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {result}" for result, count in counts.items() if count) or "nothing found"
 
 
@@ -48,7 +52,7 @@ def ingest(call: Call) -> None:
     counts = Counter(dict.fromkeys(("added", "updated", "unchanged", "removed", "skipped"), 0))
     counts.update(outcome.result for outcome in outcomes)
     changed = [f"{o.result} {o.detail}" for o in outcomes if o.result not in ("unchanged", "skipped")]
-    lines = [*(changed if len(changed) <= _NAMED else []), f"{plural(len(outcomes), 'file')}: {_tally(counts)}"]
+    lines = [*named(changed), f"{plural(len(outcomes), 'file')}: {tally(counts)}"]
     call.report({**counts, "files": [outcome._asdict() for outcome in outcomes]}, "\n".join(lines))
 
 
@@ -83,7 +87,7 @@ def import_episodes(call: Call) -> int:
     if not dry:
         call.memory.db.sync()
         embed(call)
-    summary = f"{plural(counts.total(), 'line')}: {_tally(counts)}" + " (a dry run: nothing was stored)" * dry
+    summary = f"{plural(counts.total(), 'line')}: {tally(counts)}" + " (a dry run: nothing was stored)" * dry
     call.report({**counts, "errors": faults, "dry_run": dry}, summary)
     return 1 if faults else 0
 

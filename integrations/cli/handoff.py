@@ -1,0 +1,119 @@
+"""dhee handoff: where work stands, in the original's JSON."""
+
+import json
+import os
+from typing import TypedDict
+
+from dhee.integrations.cli.learn import REPO, stand_in_repo
+from dhee.memory import handoff, places
+from dhee.memory.agents import sharing
+from dhee.memory.core import Memory
+from dhee.memory.text import markdown, times
+from dhee.memory.text.secrets import mask
+from dhee.shell.arguments import Flag
+from dhee.shell.call import Call, encode
+from dhee.shell.command import JSON, command
+from dhee.store.documents.reader import Document
+from dhee.store.errors import UsageError
+
+_LISTS = ("memory", "artifact", "task", "intention")
+_LONGEST = 4000  # characters of one note or task; its path leads to the rest
+
+
+class Session(TypedDict):
+    id: str
+    path: str
+    agent_id: str | None
+    status: str | None
+    task_summary: str
+    decisions: list[str]
+    todos: list[str]
+    files_touched: list[str]
+    updated: str
+
+
+@command(
+    "handoff",
+    "",
+    REPO,
+    Flag("-o --output", "write it to this file", "FILE"),
+    *(Flag(f"--{name}-limit", "how many to list (default 5)", "N") for name in _LISTS),
+    Flag("--thread-id", "only repeated in the result", "ID"),
+    Flag("--user-id", "only repeated in the result", "ID"),
+    JSON,
+)
+def show(call: Call) -> None:
+    """Print this project's handoff, reminders, tasks and newest notes as JSON, in the original's shape."""
+    memory, given = stand_in_repo(call), call.arguments
+    limits = {name: 5 if (number := given.number(f"{name}-limit")) is None else number for name in _LISTS}
+    if min(limits.values()) < 0:
+        raise UsageError("a limit must be 0 or more")
+    with memory.db.reading():
+        snapshot = _snapshot(memory, limits, given.get("user-id") or "default", given.get("thread-id"))
+    text = json.dumps(snapshot, ensure_ascii=False, indent=2) + "\n"
+    if (output := given.get("output")) is None:
+        call.print(text, end="")
+        return
+    target = os.path.abspath(os.path.expanduser(output))
+    with open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
+        opened.write(encode(text))
+    call.report({"output": target}, f"Wrote {target}")
+
+
+def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | None) -> dict[str, object]:
+    project, documents = memory.project(), memory.documents
+
+    def newest(kind: str) -> list[Document]:
+        found = [d for owner in {None, project and project.id} for d in documents.of_kind(kind, owner) if d.is_file]
+        return sorted(found, key=lambda d: (-d.at, -d.id))
+
+    def item(document: Document, key: str) -> dict[str, object]:
+        text = mask(memory.text(document)).strip()
+        text = markdown.title(text) if key == "title" else text[:_LONGEST]
+        return {"id": document.uid, "path": document.path, key: text, "created_at": times.iso(document.at)}
+
+    latest = handoff.current(memory) if memory.checkout else documents.newest(places.HANDOFF, "/projects")
+    session = _session(memory, latest) if latest else None
+    notes = newest(places.NOTE)
+    reminders = [note for note in notes if places.is_reminder(note.path)][: limits["intention"]]
+    memories = [note for note in notes if not places.is_reminder(note.path)][: limits["memory"]]
+    return {
+        "format": "dhee_handoff",
+        "version": "1",
+        "generated_at": times.iso(memory.clock()),
+        "user_id": user,
+        "repo": memory.checkout and memory.checkout.root,
+        "workspace_id": project and project.name,
+        "thread_id": thread,
+        "continuity_source": "last_session" if session else "none",
+        "thread_state": None,
+        "last_session": session,
+        "tasks": [item(task, "description") | {"status": "open"} for task in sharing.open_tasks(memory)][
+            : limits["task"]
+        ],
+        "intentions": [
+            item(note, "description") | {"trigger_keywords": note.attributes.get("triggers", []), "status": "active"}
+            for note in reminders
+        ],
+        "shared_task": None,
+        "shared_task_results": [],
+        "recent_memories": [item(note, "memory") for note in memories],
+        "continuity_hygiene": {},
+        "recent_artifacts": [item(artifact, "title") for artifact in newest(places.ARTIFACT)[: limits["artifact"]]],
+        "resume_hints": session["todos"] if session else [],
+    }
+
+
+def _session(memory: Memory, latest: Document) -> Session:
+    agent, status, report = handoff.parse(mask(memory.text(latest)))
+    return Session(
+        id=latest.attributes.get("source") or latest.uid,
+        path=latest.path,
+        agent_id=agent,
+        status=status,
+        task_summary=report.summary,
+        decisions=list(report.decisions),
+        todos=list(report.todos),
+        files_touched=list(report.files_touched),
+        updated=times.iso(latest.at),
+    )

@@ -1,0 +1,140 @@
+"""dhee learn: the original's words for `recall`, `promote`, `reject` and `archive`."""
+
+from typing import TypedDict
+
+from dhee.integrations.access import locate, working_folder
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.shell.arguments import Flag
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, VERBS, command, load
+from dhee.store.documents.reader import Document
+from dhee.store.errors import NotFound, UsageError
+from dhee.store.text import valid
+
+REPO = Flag("--repo", "act as a caller in this folder", "FOLDER")
+_REASON = Flag("--reason", "kept in its history", "TEXT")
+
+
+class Found(TypedDict):
+    id: str
+    path: str
+    title: str
+    body: str
+    kind: str
+    status: str
+    scope: str
+    project: str | None
+    success_count: int
+    failure_count: int
+    created_at: float
+
+
+def stand_in_repo(call: Call) -> Memory:
+    if (repo := call.arguments.get("repo")) is not None:
+        call.memory = call.memory.standing_in(locate(call.memory.home, working_folder(repo)))
+    return call.memory
+
+
+@command(
+    "learn search",
+    "[QUERY]",
+    Flag("--query", "the same as QUERY", "TEXT"),
+    Flag("--status", f"one of: {', '.join(places.STATES)} (default promoted)", "STATE"),
+    Flag("--include-candidates", "candidates as well"),
+    Flag("--limit", "how many (default 10)", "N"),
+    REPO,
+    JSON,
+    parsing="prose",
+)
+def search(call: Call) -> None:
+    """Search the learnings; with no QUERY, list the newest."""
+    from dhee.memory.recall import hits, ranking
+
+    memory, given = stand_in_repo(call), call.arguments
+    query, state = " ".join([*call.operands, *given.every("query")]).strip(), given.get("status") or "promoted"
+    limit = 10 if (number := given.number("limit")) is None else number
+    if state not in places.STATES:
+        raise UsageError(f"unknown status '{state}'; use one of: {', '.join(places.STATES)}")
+    if limit < 1:
+        raise UsageError(f"the limit is {limit}; it must be 1 or more")
+    states = {state, "candidate"} if "include-candidates" in given else {state}
+    ranks: dict[Document, float] = {}
+    notice = None
+    for folder in (folder for folder in places.LEARNING_FOLDERS if places.state_of(folder) in states):
+        scope = ranking.scope_for(memory, folder)
+        held = [d for d in memory.documents.below(folder) if d.kind == places.LEARNING]
+        if not query:
+            ranks |= {d: d.at for d in held if scope.admits(d.project, d.path)}
+        elif held:
+            roots = {places.learning_root(d.path): d for d in held}  # A hit may be any file of a skill.
+            _, ranked, notice = hits.recall(memory, query, limit=limit, under=folder)
+            for hit in reversed(ranked):
+                if learning := roots.get(places.learning_root(hit.document.path)):
+                    ranks[learning] = hit.score
+    call.warn(notice)
+    results = [_described(memory, learning) for learning in sorted(ranks, key=lambda d: -ranks[d])[:limit]]
+    lines = [f"{found['id']}  {found['path']}  {found['title']}" for found in results]
+    call.report({"count": len(results), "results": results}, "\n".join(lines))
+
+
+def _described(memory: Memory, learning: Document) -> Found:
+    from dhee.memory.evidence import trials
+    from dhee.memory.text import markdown
+
+    text, fitness = memory.text(learning), trials.fitness_of(memory, learning)
+    body, source = markdown.front_matter(text).body.strip(), str(learning.attributes.get("source", ""))
+    heading, _, rest = body.partition("\n")
+    has_title = heading.startswith("# ") and rest.strip()
+    return Found(
+        id=source if source.startswith("lrn_") else learning.uid,
+        path=places.learning_root(learning.path) or learning.path,
+        title=heading[2:].strip() if has_title else markdown.title(text),
+        body=rest.strip() if has_title else body,
+        kind=learnings.kind_of(memory, learning),
+        status=places.state_of(learning.path) or "",
+        scope=learnings.scope_of(learning),
+        project=memory.project_name(learning.project),
+        success_count=fitness.wins,
+        failure_count=fitness.losses,
+        created_at=learning.at,
+    )
+
+
+def _run(call: Call, verb: str, *flags: str) -> int:
+    from dhee.integrations.importers.original import lessons
+
+    memory, given, subject = stand_in_repo(call), call.arguments, call.operands[0]
+    if imported := lessons.by_id(memory, valid(subject)):
+        if not imported.live:
+            raise NotFound(subject, f"it was removed; `dhee undo {imported.path}` brings it back")
+        subject = imported.path
+    reasons = [f"--reason={reason}" for reason in given.every("reason")]
+    return load(verb, VERBS)(call, [*reasons, *flags, *["--json"] * ("json" in given), "--", subject], "dhee learn ")
+
+
+@command(
+    "learn promote",
+    "ID",
+    Flag("--scope", "personal (its project), workspace (global) or repo (the team)", "SCOPE"),
+    REPO,
+    Flag("--approved-by", "kept in its history", "NAME"),
+    JSON,
+)
+def promote(call: Call) -> int:
+    """The same as `promote`. ID may be the one that the original gave it."""
+    scope, approver = call.arguments.get("scope"), call.arguments.get("approved-by")
+    flags = [f"--scope={scope}"] * (scope is not None) + [f"--reason=approved by {approver}"] * bool(approver)
+    return _run(call, "promote", *flags)
+
+
+@command("learn reject", "ID", _REASON, JSON)
+def reject(call: Call) -> int:
+    """The same as `reject`. ID may be the one that the original gave it."""
+    return _run(call, "reject")
+
+
+@command("learn archive", "ID", _REASON, JSON)
+def archive(call: Call) -> int:
+    """The same as `archive`. ID may be the one that the original gave it."""
+    return _run(call, "archive")

@@ -1,0 +1,1 @@
+"""The original Dhee's home folder."""
