@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 class Caller(NamedTuple):
     agent: str
-    door: str  # cli, python, mcp, mount or hook
+    door: str  # cli, python, dashboard, mcp, http, mount, hook or daemon
     locate: Callable[[], Checkout | None]  # asked at most once, and only if the answer matters
 
 
@@ -107,12 +107,19 @@ class Memory:
 
     @contextmanager
     def change(
-        self, action: str, reason: str = "", *, durable: bool = True, step: int | None = None, gated: bool = True
+        self,
+        action: str,
+        reason: str = "",
+        *,
+        durable: bool = True,
+        step: int | None = None,
+        gated: bool = True,
+        logged: bool = False,
     ) -> Iterator[Writer]:
         """One transaction and one step of history; an inner one joins the outer.
 
         Before it commits, the gate judges what it did, and a team's log and search are brought up to date. So no door
-        can skip any of that.
+        can skip any of that. `logged` says that the team's log has this change already.
         """
         if self._writer is not None:
             yield self._writer
@@ -129,7 +136,7 @@ class Memory:
             if gated:
                 gate.judge(self, writer.edits.values())
             entries = [edit for edit in writer.edits.values() if edit.after.kind == places.ENTRY]
-            if entries and action != places.MIRRORING:
+            if entries and not logged:
                 from dhee.memory.team import publishing
 
                 publishing.follow(self, writer, entries)

@@ -17,8 +17,8 @@ from dhee.store.errors import PathError
 if TYPE_CHECKING:
     from dhee.memory.core import Memory
 
-# The doors behind which there may be no person.
-AGENT_DOORS = ("mcp", "mount", "hook", "daemon")
+TOOL_DOORS = ("mcp", "http")  # A host may have approved these in advance.
+AGENT_DOORS = (*TOOL_DOORS, "mount", "hook", "daemon")  # There may be no person behind these.
 
 
 class Gated(PathError):
@@ -31,7 +31,7 @@ def is_closed(memory: "Memory") -> bool:
 
 
 def guards_team(memory: "Memory") -> bool:
-    return memory.caller.door == "mcp" or is_closed(memory)
+    return memory.caller.door in TOOL_DOORS or is_closed(memory)
 
 
 def check_text(memory: "Memory", path: str) -> None:
@@ -58,12 +58,12 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
             check_text(memory, after.path)
             if paths.within(after.path, places.SKILLS):
                 skills.add(places.learning_root(after.path) or after.path)
-    if memory.caller.door == "mcp":
+    if memory.caller.door in TOOL_DOORS:
         for skill in skills:
             if can_act(memory, skill):
                 raise Gated(
                     skill,
-                    "this skill holds scripts or allowed-tools, or is a teammate's, and was asked for through MCP",
+                    "this skill holds scripts or allowed-tools, or is a teammate's, and was asked for by an agent",
                 )
 
 

@@ -28,7 +28,7 @@ LATEST = "latest.md"
 NO_PROJECT = ".not-in-a-project"
 NO_BRANCH = "none"
 CHECKOUTS = ".checkouts"  # within a project: the context of each work tree but the first
-MIRRORING = "refresh"  # the action of a step that follows a team's log, and so is not written to it
+IN_CONFLICT = "conflict"  # in place of an entry's digest
 OUTSIDE_HANDOFFS = f"/projects/{GLOBAL}/handoff/{NO_BRANCH}"
 
 STATES = {

@@ -99,6 +99,7 @@ MIGRATIONS = [
         document INTEGER UNIQUE REFERENCES documents ON DELETE SET NULL,
         project INTEGER REFERENCES projects,
         heads TEXT NOT NULL,           -- the versions that the document was last made from, or made into
+        at REAL NOT NULL,              -- the time of the newest of them
         digest TEXT NOT NULL           -- of the document as it was then
     ) STRICT, WITHOUT ROWID;
 
@@ -249,7 +250,8 @@ MIGRATIONS = [
         exit INTEGER,
         size INTEGER,                  -- NULL while it is being written
         stored INTEGER NOT NULL,       -- bytes on disk
-        expired REAL                   -- when its chunks were dropped
+        expired REAL,                  -- when its chunks were dropped
+        digest TEXT                    -- what the model was given in its place; it goes with the chunks
     ) STRICT;
     CREATE TABLE chunks (              -- compressed one by one, so that any offset can be read
         id INTEGER PRIMARY KEY,

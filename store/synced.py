@@ -9,8 +9,9 @@ class Binding(NamedTuple):
     entry: str
     document: int | None  # None for a project, and once the document has been forgotten
     project: int | None  # if the entry stands for one
-    heads: str  # the entry's versions that the document was made from
-    digest: str  # of the document as it was then
+    heads: str = ""  # the entry's versions that the document was made from
+    at: float = 0.0  # of the newest of them
+    digest: str = ""  # of the document as it was then
 
 
 def every(db: Database) -> dict[str, Binding]:
@@ -18,7 +19,7 @@ def every(db: Database) -> dict[str, Binding]:
 
 
 def put(db: Database, binding: Binding) -> None:
-    db.run("REPLACE INTO synced VALUES (?, (SELECT id FROM documents WHERE id = ?), ?, ?, ?)", binding)
+    db.run("REPLACE INTO synced VALUES (?, (SELECT id FROM documents WHERE id = ?), ?, ?, ?, ?)", binding)
 
 
 def holds_any(db: Database, documents: list[int]) -> bool:

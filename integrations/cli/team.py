@@ -1,6 +1,7 @@
 """dhee link, unlink and team."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from dhee.integrations import git
@@ -163,7 +164,9 @@ def add(call: Call) -> None:
     text = capture.required(call.text("TEXT"), "the entry")
     memory, checkout, _ = _open(call)
     title, kind = (" ".join((call.arguments.get(flag) or "").split()) for flag in ("title", "kind"))
-    body = Body(kind or publishing.DEFAULT_KIND, title or markdown.title(text), text, {})
+    body = Body(
+        kind or publishing.DEFAULT_KIND, title or markdown.title(publishing.outgoing(text, checkout.root)), text, {}
+    )
     entry, document = publishing.put(memory, checkout, None, body)
     call.report(described(entry, document and document.path), document.path if document else entry.id)
 
@@ -222,19 +225,31 @@ def _summary(root: str, log: Log) -> Mapping[str, object]:
     }
 
 
-@command("team check", "", Flag("--committed", "also fail if the last commit holds one"), _REPO, _QUIET, JSON)
+@command(
+    "team check",
+    "",
+    Flag("--pushed", "check the commits that the input names, as git names them to a pre-push hook"),
+    _REPO,
+    _QUIET,
+    JSON,
+)
 def check(call: Call) -> int:
     """Exit 1 if an entry is in conflict, and name any line that cannot be read."""
     _, root = _repository(_memory(call))
     log = _warned(call, files.load(root))
     advice = "settle each with `dhee team resolve ID --keep N`, and commit"
-    if "committed" in call.arguments and not log.conflicts():
+    pushed = re.findall(rb"(?m)^(\S+) ([0-9a-f]{40,64}) ", call.stdin()) if "pushed" in call.arguments else []
+    head = git.run(root, "rev-parse", "HEAD", check=False).strip().encode() if pushed else b""
+    log = log if not pushed or any(commit == head for _, commit in pushed) else Log()
+    for ref, commit in pushed if not log.conflicts() else ():
         committed = Log()
         committed.load(
-            files.ENTRIES, os.fsencode(git.run(root, "cat-file", "blob", f"HEAD:{files.ENTRIES}", check=False))
+            files.ENTRIES,
+            os.fsencode(git.run(root, "cat-file", "blob", f"{commit.decode()}:{files.ENTRIES}", check=False)),
         )
         if committed.conflicts():
-            log, advice = committed, f"it is settled in your work tree; commit {files.ENTRIES}"
+            where = f"it is settled in your work tree; commit {files.ENTRIES}"
+            log, advice = committed, where if commit == head else f"check out {os.fsdecode(ref)}, {advice}"
     if conflicts := log.conflicts():
         call.warn(f"{plural(len(conflicts), 'entry', 'entries')} in conflict; {advice}")
     fine = "" if "quiet" in call.arguments else "No conflicts" if files.stamp(root) else f"{root} is not linked"

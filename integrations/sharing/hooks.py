@@ -12,7 +12,12 @@ from dhee.store.errors import Invalid
 _REFRESH = '"$dhee" team refresh --quiet </dev/null || true'
 _ACTIONS = {
     **dict.fromkeys(("post-merge", "post-checkout", "post-rewrite"), _REFRESH),
-    "pre-push": '"$dhee" team check --committed --quiet </dev/null || [ $? -ne 1 ] || exit 1',
+    # What git says is being pushed is read here, and then put back for the user's own hook.
+    "pre-push": """dhee_refs=$(cat)
+    echo "$dhee_refs" | "$dhee" team check --pushed --quiet || [ $? -ne 1 ] || exit 1
+    [ -z "$dhee_refs" ] || exec <<DHEE_END
+$dhee_refs
+DHEE_END""",
 }
 _START, _END = b"# dhee: start", b"# dhee: end"
 _BLOCK = re.compile(rb"(?ms)^# dhee: start.*?^# dhee: end\n")

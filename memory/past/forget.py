@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dhee.memory import confirming, episodes, places
+from dhee.memory import confirming, episodes, gate, places
 from dhee.memory.core import Memory
 from dhee.memory.team import folders
 from dhee.memory.text.secrets import mask
@@ -31,7 +31,7 @@ def forget(memory: Memory, path: str) -> Forgotten:
     pointer = pointers.find(memory.db, path.removeprefix(places.POINTERS + "/"))
     if pointer is None and not _doomed(memory, path):
         raise NotFound(path, "nothing is or was stored there")
-    if memory.caller.door == "mcp":
+    if memory.caller.door in gate.TOOL_DOORS:
         raise confirming.ask(memory, path, "forget", "forgetting cannot be undone")
     return erase(memory, lambda: _doomed(memory, path), path, pointer)
 
@@ -86,7 +86,14 @@ def _in_git(memory: Memory, doomed: list[Document]) -> list[str]:
             f"the git history of {remote} still holds it. The next `dhee sync` erases it from your other machines; "
             "to erase that history too, sync them all, and then sync to a new, empty repository"
         )
+    elif synced.holds_any(memory.db, [main.id for main in _skills_holding(memory, doomed)]):
+        told.append("the log of `dhee sync` still holds it, in its skill's earlier versions; forget the whole skill")
     return told
+
+
+def _skills_holding(memory: Memory, doomed: list[Document]) -> list[Document]:
+    roots = {places.learning_root(document.path) for document in doomed if document.kind == places.SKILL_FILE}
+    return [main for root in roots if (main := memory.documents.at(f"{root}/{places.SKILL_MD}"))]
 
 
 def _versions(memory: Memory, document: Document) -> list[bytes]:

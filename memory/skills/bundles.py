@@ -9,12 +9,14 @@ from typing import Any
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.store import paths
+from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import FILE, Writer
 from dhee.store.errors import DheeError
 from dhee.store.text import decode
 
 Packed = dict[str, Any]
+WITHHELD = "withheld"  # It is not text, and holds something that may not leave. Masking that would break it.
 
 
 def kind_of(mode: int) -> Packed:
@@ -30,9 +32,11 @@ def pack(data: bytes, mode: int, outgoing: Callable[[str], str]) -> Packed:
             return packed | {"text": outgoing(data.decode())}
     except UnicodeDecodeError:
         pass
-    text = (decode(data) or data.decode("latin-1")).replace("\0", " ")
-    is_clean = outgoing(text) == text
-    return packed | ({"base64": base64.b64encode(data).decode()} if is_clean else {"text": outgoing(text)})
+    readable = decode(data)
+    text = (readable or data.decode("latin-1")).replace("\0", " ")
+    if outgoing(text) == text:
+        return packed | {"base64": base64.b64encode(data).decode()}
+    return packed | ({"text": outgoing(text)} if readable else {WITHHELD: True})
 
 
 def unpacked(packed: Packed) -> tuple[bytes, int]:
@@ -60,6 +64,7 @@ def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> N
         for name, packed in (bundle.items() if isinstance(bundle, dict) else ())
         if isinstance(packed, dict) and not packed.get("link") and name != places.SKILL_MD and places.is_inward(name)
     }
+    wanted = {path: file for path, file in wanted.items() if not erasure.was_forgotten(memory.db, file[0])}
     for old in reversed(memory.documents.below(skill.folder)):
         is_needed = (old.path in wanted and not old.is_dir) or memory.documents.has_children(old.path)
         if old.id != skill.id and not is_needed:

@@ -8,13 +8,13 @@ from dhee.memory.skills import bundles
 from dhee.memory.sync import items, outgoing
 from dhee.memory.sync.outgoing import Sent
 from dhee.memory.text.names import first_free
-from dhee.memory.text.secrets import mask
+from dhee.memory.text.secrets import mask, unmasked
 from dhee.store import paths, synced, usage
 from dhee.store import projects as stored_projects
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Writer, encode_attributes
-from dhee.store.entries.log import Entry, Log
+from dhee.store.entries.log import Entry, Log, keys
 from dhee.store.errors import DheeError
 from dhee.store.evidence import trials
 from dhee.store.evidence.trials import Trial
@@ -60,9 +60,7 @@ class Receiver:
     def _is_due(self, entry: Entry) -> bool:
         body, binding = entry.heads[0].body, self._bindings.get(entry.id)
         if binding:
-            return bool(binding.document) and (
-                binding.heads != outgoing.keys(entry.heads) or outgoing.is_forgotten(entry)
-            )
+            return bool(binding.document) and (binding.heads != keys(entry.heads) or outgoing.is_forgotten(entry))
         return not body.deleted and body.kind in items.KINDS
 
     def _make_projects(self) -> None:
@@ -75,10 +73,15 @@ class Receiver:
                     projects.clean_name(body.title), lambda name: bool(stored_projects.named(memory.db, name))
                 )
                 self._bindings[name] = Binding(
-                    name, None, projects.register(memory.db, Checkout(free), memory.clock(), name=free).id, "", ""
+                    name, None, projects.register(memory.db, Checkout(free), memory.clock(), name=free).id
                 )
             remotes = (remote for remote in map(str, body.extra.get("remotes") or ()) if remote.startswith("remote:"))
-            stored_projects.add_aliases(memory.db, self._bindings[name].project or 0, remotes, take_over=False)
+            own = self._bindings[name].project or 0
+            for remote in remotes:
+                stored_projects.add_aliases(memory.db, own, [remote], take_over=False)
+                if (other := stored_projects.by_alias(memory.db, remote)) and other.id != own:
+                    names = f"{memory.project_name(own)} and {other.name}"
+                    self._notices.append(f"the projects {names} have the same remote, and stay two")
 
     def _is_unchanged(self, name: str, names: tuple[dict[int, str], dict[str, str]]) -> bool:
         document = self._document(name)
@@ -96,31 +99,34 @@ class Receiver:
         else:
             with memory.change("sync") as writer:
                 self._take_out(writer, document)
-                synced.put(memory.db, Binding(entry.id, None, None, "", ""))
+                synced.put(memory.db, Binding(entry.id, None, None))
             self._notices.append(
                 f"{root} was forgotten on another machine and edited here; it is removed, and `undo` has it"
             )
-        self._bindings[entry.id] = Binding(entry.id, None, None, "", "")
+        self._bindings[entry.id] = Binding(entry.id, None, None)
         self.received.append(root)
 
     def _apply(self, batch: list[Entry]) -> None:
         memory = self._memory
         with memory.change("sync") as writer:
             names = outgoing.names_of(memory, self._bindings)
+            carried: dict[Entry, list[Document]] = {}
             wanted = {e: self._path(e) for e in batch if self._is_unchanged(e.id, names) and self._is_usable(e)}
             for entry, path in wanted.items():
                 if (document := self._document(entry.id)) and document.live and document.path != path:
-                    self._take_out(writer, document)
+                    carried[entry] = self._take_out(writer, document)
             for entry, path in wanted.items():
                 before = self._document(entry.id)
                 try:
-                    document = self._place(writer, entry, path, before) if path else before
+                    document = self._place(writer, entry, path, before, carried.get(entry, [])) if path else before
                 except DheeError as error:
                     self._notices.append(f"entry {entry.id} could not be stored: {error}")
-                    document = self._place(writer, entry, before.path, before) if before else None
+                    document = (
+                        self._place(writer, entry, before.path, before, carried.get(entry, [])) if before else None
+                    )
                 if document:
                     digest = items.body_of(memory, document, *names).digest
-                    self._note(Binding(entry.id, document.id, None, outgoing.keys(entry.heads), digest))
+                    self._note(outgoing.bound(entry.id, document, entry.heads, digest))
                     self.received += [places.learning_root(document.path) or document.path] * (
                         document.id in writer.edits
                     )
@@ -152,21 +158,27 @@ class Receiver:
             return f"{places.handoffs_folder(project)}/{body.title}/{places.LATEST}"
         return learnings.main_path(body.extra["state"], body.title, skill=body.kind == items.SKILL)
 
-    def _take_out(self, writer: Writer, document: Document) -> None:
+    def _take_out(self, writer: Writer, document: Document) -> list[Document]:
+        """Gives a skill's other files, which keep their history if it is only being moved."""
         documents = self._memory.documents
         is_skill = document.kind == places.LEARNING and learnings.is_skill(document)
-        for part in reversed(documents.below(document.folder)) if is_skill else [document]:
+        parts = documents.below(document.folder) if is_skill else [document]
+        for part in reversed(parts):
             writer.remove(part)
         folder = document.folder
         while (emptied := documents.at(folder)) and not documents.has_children(folder):
             writer.remove(emptied)
             folder = emptied.folder
+        return [part._replace(live=False) for part in parts if part.kind == places.SKILL_FILE]
 
-    def _place(self, writer: Writer, entry: Entry, path: str, before: Document | None) -> Document | None:
+    def _place(
+        self, writer: Writer, entry: Entry, path: str, before: Document | None, parts: list[Document]
+    ) -> Document | None:
         memory, head = self._memory, entry.heads[0]
         body, kind = head.body, _STORED_AS.get(head.body.kind, places.LEARNING)
         data, mode = bundles.unpacked({**body.extra, "text": body.content})
         if before is None and erasure.was_forgotten(memory.db, data):
+            self._notices.append(f"{path} is not taken in, since its text was forgotten here")
             return None
         places.check_size(path, len(data))
         if not (before and before.live):
@@ -181,16 +193,18 @@ class Receiver:
                 path, kind, data, project=project, mode=mode, attributes=attributes, origin=origin, at=at
             )
         else:
-            own = memory.documents.read(before)
-            # Where only the masking differs, this machine has the real text.
-            is_same = bundles.unpacked(bundles.pack(own, before.mode, mask))[0] == data
             folder, name = paths.split(path)
             placed = before._replace(
                 folder=folder, name=name, live=True, project=project, attrs=encode_attributes(attributes)
             )
             mode = before.mode if bundles.kind_of(before.mode) == bundles.kind_of(mode) else mode
-            placed = placed._replace(mode=mode, origin=body.extra.get("origin"))
-            document = writer.update(before, placed, own if is_same else data, at=at)
+            placed = placed._replace(mode=mode, origin=body.extra.get("origin", before.origin))
+            document = writer.update(before, placed, unmasked(data, memory.documents.read(before)), at=at)
+        for part in parts if before else ():
+            memory.make_parents(
+                writer, moved := document.folder + part.path.removeprefix(before.folder if before else "")
+            )
+            writer.move(part, moved, project)
         if body.kind == items.SKILL and bundles.of_skill(memory, document, mask) != body.extra.get("files", {}):
             bundles.unpack(memory, writer, document, body.extra.get("files"))
         use = usage.of_document(memory.db, document.id)

@@ -13,6 +13,7 @@ from dhee.store.entries.versions import Body
 NOTE, LESSON, SKILL, HANDOFF = "note", "lesson", "skill", "handoff"
 KINDS = (NOTE, LESSON, SKILL, HANDOFF)
 CARRIED = ("kind", "stage", "source", "triggers", "entry", "shared", "written", "habit")  # of a document's attributes
+_LARGEST = 24 << 20
 DELETED = Body(NOTE, "", "", {}, deleted=True)
 
 
@@ -34,7 +35,7 @@ def body_of(memory: Memory, document: Document, of_project: Mapping[int, str], o
     extra = {
         **{name: value for name, value in packed.items() if name != "text"},
         "project": of_project.get(document.project or 0),
-        "origin": document.origin,
+        "origin": None if "/" in (document.origin or "") else document.origin,  # A path holds only here.
         "pinned": usage.of_document(memory.db, document.id).pinned and True,
     }
     if document.kind == places.NOTE:
@@ -48,6 +49,18 @@ def body_of(memory: Memory, document: Document, of_project: Mapping[int, str], o
         extra |= {"files": bundles.of_skill(memory, document, mask)} if kind == SKILL else {}
     extra["attributes"] = {name: attributes[name] for name in CARRIED if attributes.get(name)}
     return Body(kind, title, packed.get("text", ""), {name: value for name, value in extra.items() if value})
+
+
+def obstacle(body: Body) -> str | None:
+    """Why it cannot go into git."""
+    obstacles = {
+        f"it is over {_LARGEST >> 20} MiB as an entry": len(body.content) + len(str(body.extra)) > _LARGEST,
+        "a secret stands in a name": any(mask(name) != name for name in (body.title, *body.extra.get("files", ()))),
+        "a secret stands in a file that is not text": any(
+            bundles.WITHHELD in packed for packed in (body.extra, *body.extra.get("files", {}).values())
+        ),
+    }
+    return next((reason for reason, holds in obstacles.items() if holds), None)
 
 
 def place(body: Body) -> tuple[str, str, str]:

@@ -8,18 +8,18 @@ from dhee.memory.core import Memory
 from dhee.memory.sync import items, merging
 from dhee.memory.sync.merging import MergeText
 from dhee.memory.text.names import first_free
+from dhee.memory.text.secrets import mask
 from dhee.store import projects, synced
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.store.entries import versions
-from dhee.store.entries.log import Entry, Log
+from dhee.store.entries.log import Entry, Log, keys
 from dhee.store.entries.versions import Body, Version
 from dhee.store.evidence import trials
 from dhee.store.synced import Binding
 
 PROJECT, TRIAL = "project", "trial"
 FORGOTTEN = Body(items.NOTE, "", "", {"forgotten": True}, deleted=True)
-_LARGEST = 24 << 20  # bytes of one entry
 
 
 class Sent(NamedTuple):
@@ -29,8 +29,8 @@ class Sent(NamedTuple):
     notices: list[str]
 
 
-def keys(heads: Sequence[Version]) -> str:
-    return " ".join(sorted(head.key for head in heads))
+def bound(name: str, document: Document, heads: Sequence[Version], digest: str) -> Binding:
+    return Binding(name, document.id, None, keys(heads), heads[0].at.timestamp(), digest)
 
 
 def is_forgotten(entry: Entry) -> bool:
@@ -96,12 +96,12 @@ class Sender:
                     )
                 )
                 if all(binding.project != project.id for binding in bindings.values()) and (name := next(fits, "")):
-                    bindings[name] = Binding(name, None, project.id, "", "")
-        bound = {binding.project: name for name, binding in bindings.items() if binding.project}
+                    bindings[name] = Binding(name, None, project.id)
+        named = {binding.project: name for name, binding in bindings.items() if binding.project}
         for project, ours in every:
-            if project.id in needed or project.id in bound:
-                name = bound.get(project.id, project.uid)
-                bindings[name] = Binding(name, None, project.id, "", "")
+            if project.id in needed or project.id in named:
+                name = named.get(project.id, project.uid)
+                bindings[name] = Binding(name, None, project.id)
                 heads = self._log.entries[name].heads if name in self._log.entries else []
                 known = {str(remote) for head in heads for remote in head.body.extra.get("remotes") or ()}
                 if not heads or ours - known:
@@ -117,47 +117,48 @@ class Sender:
             for name, body in free.items()
             for mark in (body.title, str(body.extra.get("origin")))
         }
-        bound = {binding.document for binding in bindings.values()}
-        for document in (document for document in documents if document.id not in bound):
+        known = {binding.document for binding in bindings.values()}
+        for document in (document for document in documents if document.id not in known):
             body = items.body_of(self._memory, document, of_project, {})
             marks = (
                 twins.get((body.kind, str(body.extra.get("project")), mark or ""))
                 for mark in (document.origin, body.title)
             )
-            own = [document.uid] * (document.uid in free)
+            own = [document.uid] * (document.uid in self._log.entries)
             name = next((name for name in (*own, *marks) if name and name not in bindings), None)
-            is_taken = document.uid in self._log.entries or document.uid in bindings
-            name = name or (versions.new_id(self._memory.clock()) if is_taken else document.uid)
-            bindings[name] = Binding(name, document.id, None, "", "")
+            name = name or (versions.new_id(self._memory.clock()) if document.uid in bindings else document.uid)
+            bindings[name] = Binding(name, document.id, None)
 
     def _send_changes(self) -> None:
         memory, bindings = self._memory, self._sent.bindings
         names = names_of(memory, bindings)
         for name, binding in list(bindings.items()):
-            entry = self._log.entries.get(name)
-            document = memory.documents.by_id(binding.document or 0)
-            if binding.project:
+            entry, document = self._log.entries.get(name), memory.documents.by_id(binding.document or 0)
+            if binding.project or (entry and is_forgotten(entry)):
                 continue
             if document is None:
-                if entry and not is_forgotten(entry):
-                    self._add(name, entry.heads, FORGOTTEN)
-                    self._sent.changed.add(name)
-                continue
-            body = items.body_of(memory, document, *names)
-            parents = [entry.versions[key] for key in binding.heads.split() if key in entry.versions] if entry else []
-            if entry and is_forgotten(entry):
-                continue
-            if len(body.content) + len(str(body.extra)) > _LARGEST:
-                self._sent.notices.append(f"{document.path} is over {_LARGEST >> 20} MiB as an entry, and stays here")
-                continue
-            if (body.digest != binding.digest or not parents) and (parents or not body.deleted):
-                bindings[name] = binding._replace(
-                    heads=keys(self._send(name, parents, body, document)), digest=body.digest
-                )
-            if document.live and document.kind == places.LEARNING:
-                self._send_trials(name, document)
+                self._add(name, entry.heads if entry else [], FORGOTTEN)
+                self._sent.changed.add(name)
+            elif obstacle := items.obstacle(body := items.body_of(memory, document, *names)):
+                self._sent.notices.append(f"{mask(document.path)} stays here, since {obstacle}")
+            else:
+                bindings[name] = self._send_document(binding, document, body)
+                if document.live and document.kind == places.LEARNING:
+                    self._send_trials(name, document)
 
-    def _send(self, name: str, parents: list[Version], body: Body, document: Document) -> list[Version]:
+    def _send_document(self, binding: Binding, document: Document, body: Body) -> Binding:
+        entry = self._log.entries.get(binding.entry)
+        parents = [entry.versions[key] for key in binding.heads.split() if key in entry.versions] if entry else []
+        if body.digest != binding.digest:
+            at = revisions.of_document(self._memory.db, document.id)[-1].step.at
+        elif parents or (entry and entry.heads[0].at.timestamp() >= binding.at):
+            return binding
+        else:  # This is another remote than last time, and it has nothing, or something older.
+            parents, at = entry.heads if entry else [], binding.at
+        heads = self._send(binding.entry, parents, body, at)
+        return bound(binding.entry, document, heads, body.digest)
+
+    def _send(self, name: str, parents: list[Version], body: Body, at: float) -> list[Version]:
         """An earlier sync may have pushed this very change, and died before it could note that."""
         entry = self._log.entries.get(name)
         for version in entry.versions.values() if entry else ():
@@ -168,7 +169,7 @@ class Sender:
             ):
                 return [version]
         self._sent.changed.add(name)
-        return self._add(name, parents, body, revisions.of_document(self._memory.db, document.id)[-1].step.at)
+        return self._add(name, parents, body, at)
 
     def _send_trials(self, name: str, document: Document) -> None:
         for trial in trials.of_documents(self._memory.db, [document.id]):

@@ -13,7 +13,7 @@ from dhee.store.checkouts import Mirrored
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Writer, encode_attributes
-from dhee.store.entries.log import Entry, Log
+from dhee.store.entries.log import Entry, Log, keys
 from dhee.store.errors import Invalid
 from dhee.store.text import valid
 
@@ -23,7 +23,7 @@ _IN_A_HOOK = 0.4  # seconds; the next call goes on
 
 def register(memory: Memory, root: str) -> Mirrored:
     """A checkout that has gone gives up its place, so a clone that was moved keeps its history."""
-    with memory.change(places.MIRRORING, durable=False):
+    with memory.change("refresh", logged=True, durable=False):
         project = memory.own_project()
         if project is None or valid(root) != root:
             raise Invalid(f"{valid(root)} is no git repository that can share entries")
@@ -42,14 +42,10 @@ def register(memory: Memory, root: str) -> Mirrored:
 
 
 def drop(memory: Memory, checkout: Mirrored) -> None:
-    with memory.change(places.MIRRORING, durable=False) as writer:
+    with memory.change("refresh", logged=True, durable=False) as writer:
         for document in memory.documents.below(folders.folder_of(memory, checkout)):
             writer.remove(document)
         checkouts.drop(memory.db, checkout)
-
-
-def heads_of(entry: Entry) -> str:
-    return " ".join(sorted(head.key for head in entry.heads))
 
 
 def refresh(memory: Memory, checkout: Mirrored) -> Log:
@@ -60,11 +56,11 @@ def refresh(memory: Memory, checkout: Mirrored) -> Log:
     copied = {d.attributes["entry"] for d in memory.documents.having("entry", places.LEARNING, checkout.project)}
     for name, entry in log.entries.items():
         if name in copied or (
-            shown[name].attributes["heads"] != heads_of(entry) if name in shown else not entry.heads[0].body.deleted
+            shown[name].attributes["heads"] != keys(entry.heads) if name in shown else not entry.heads[0].body.deleted
         ):
             due.append(name)
     for first in range(0, len(due) or 1, _BATCH):
-        with memory.change(places.MIRRORING, durable=False, gated=False) as writer:
+        with memory.change("refresh", logged=True, durable=False, gated=False) as writer:
             if files.stamp(checkout.root) != stamp:
                 break  # What was read is out of date, and must not undo a write that came since.
             for name in due[first : first + _BATCH]:
@@ -81,16 +77,16 @@ def attributes_of(entry: Entry) -> dict[str, object]:
     body = variants[0].body
     return {
         "entry": entry.id,
-        "heads": heads_of(entry),
-        "digest": "conflict" if variants[1:] else body.digest,
+        "heads": keys(entry.heads),
+        "digest": places.IN_CONFLICT if variants[1:] else body.digest,
         "author": pages.authors(variants),
         "title": body.title,
         "kind": body.kind,
-        "stem": _stem(body.extra.get("name"), body.title),
+        "stem": stem_for(body.extra.get("name"), body.title),
     }
 
 
-def _stem(name: object, title: str) -> str:
+def stem_for(name: object, title: str) -> str:
     is_safe = isinstance(name, str) and re.fullmatch(r"[^./\0-\x1f\ud800-\udfff][^/\0-\x1f\ud800-\udfff]{0,59}", name)
     return str(name) if is_safe else slug(title, "entry")
 
@@ -122,7 +118,7 @@ def show(memory: Memory, writer: Writer, checkout: Mirrored, name: str, entry: E
         )
         # A file that was written here keeps its own bytes for as long as the entry says the same.
         document = writer.update(
-            known, placed, None if before["digest"] == attributes["digest"] != "conflict" else data, at=at
+            known, placed, None if before["digest"] == attributes["digest"] != places.IN_CONFLICT else data, at=at
         )
     skills.follow(memory, writer, checkout, entry)
     return document

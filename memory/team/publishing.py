@@ -5,11 +5,9 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.team import files, folders, mirror, pages
 from dhee.memory.text import capture, markdown
-from dhee.memory.text.names import slug
 from dhee.store.checkouts import Mirrored
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Edit, Writer
@@ -36,16 +34,19 @@ def linked(memory: Memory) -> Mirrored:
 
 def outgoing(text: str, root: str) -> str:
     """With no secret, and no path that holds only on this machine."""
-    text = capture.clean(text).replace(f"{root}/", "")
-    for folder, short in ((root, "."), (os.path.expanduser("~").rstrip("/"), "~")):
-        text = re.sub(rf"(?<![\w./-]){re.escape(folder)}(?![\w-]|\.\w)", short, text) if folder else text
-    return text
+    text, home = capture.clean(text), os.path.expanduser("~").rstrip("/")
+    start = r"(?:(?<![\w./-])|(?<=file://)|(?<=(?<!\S)-[A-Z]))"
+    if root.count("/") > 1:  # A checkout at /app cannot be told from a route.
+        text = re.sub(
+            rf"{start}{re.escape(root)}(?:(/)(?=\w)|(?![\w-]|\.\w))", lambda found: "" if found[1] else ".", text
+        )
+    return re.sub(rf"{start}{re.escape(home)}(?![\w-]|\.\w)", "~", text) if home else text
 
 
 def cleaned(body: Body, root: str) -> Body:
     kind, title, content = (outgoing(text, root) for text in body[:3])
-    name = body.extra.get("name")
-    extra = {**body.extra, "name": outgoing(name, root)} if isinstance(name, str) else body.extra
+    name = str(body.extra.get("name", ""))
+    extra = {key: value for key, value in body.extra.items() if key != "name" or outgoing(name, root) == name}
     return Body(kind, title, content, extra, body.deleted)
 
 
@@ -63,7 +64,7 @@ def _publish(
 
 def put(memory: Memory, checkout: Mirrored, name: str | None, body: Body) -> tuple[Entry, Document | None]:
     """Make `body` the one version of an entry, or of a new one."""
-    with memory.change(places.MIRRORING) as writer:
+    with memory.change("rm" if body.deleted else "write", logged=True) as writer:
         log, name = files.load(checkout.root), name or versions.new_id(memory.clock())
         log.add(_publish(memory, checkout, name, log.entries[name].heads if name in log.entries else [], body))
         return log.entries[name], mirror.show(memory, writer, checkout, name, log.entries[name])
@@ -82,25 +83,26 @@ def follow(memory: Memory, writer: Writer, edits: Iterable[Edit]) -> None:
         parents = [held[key] for key in known.get("heads", "").split() if key in held]
         if after.live or parents:
             written = Log()
-            written.add(_publish(memory, checkout, name, parents, _body(memory, before, after, parents)))
-            known_by = writer.update(after, after._replace(origin=folders.origin(checkout, name)))
+            written.add(_publish(memory, checkout, name, parents, _body(memory, checkout.root, after, parents)))
+            is_stale = "conflict" in markdown.front_matter(memory.text(after)).fields
+            data = pages.render(written.entries[name].variants).encode() if is_stale else None
+            known_by = writer.update(after, after._replace(origin=folders.origin(checkout, name)), data)
             writer.set_attributes(known_by, **mirror.attributes_of(written.entries[name]))
 
 
-def _body(memory: Memory, before: Document | None, after: Document, parents: list[Version]) -> Body:
+def _body(memory: Memory, root: str, after: Document, parents: list[Version]) -> Body:
     live = next((parent.body for parent in parents if not parent.body.deleted), parents[0].body if parents else None)
     if live and not after.live:
         return live._replace(deleted=True)
-    text, stem = memory.text(after), after.name.removesuffix(".md")
-    if pages.has_markers(text) and "conflict" in markdown.front_matter(text).fields:
+    text, stem = outgoing(memory.text(after), root), after.name.removesuffix(".md")
+    was_in_conflict = (
+        len({parent.body.digest for parent in parents}) > 1 or "conflict" in markdown.front_matter(text).fields
+    )
+    if was_in_conflict and pages.has_markers(text):
         raise PathError(
             errno.EINVAL, after.path, "it still holds conflict markers; leave one text, or run `dhee team resolve`"
         )
     heading = markdown.title(text) if text.lstrip().startswith("#") else ""
     body = pages.parse(text, live or Body(DEFAULT_KIND, heading or stem, "", {}))
-    is_named = live is None or before is None or before.name != after.name
-    return (
-        body._replace(extra={**body.extra, "name": stem})
-        if is_named and (stem != slug(body.title, "") or "name" in body.extra)
-        else body
-    )
+    is_named_so = stem == mirror.stem_for(body.extra.get("name"), body.title)
+    return body if is_named_so else body._replace(extra={**body.extra, "name": stem})

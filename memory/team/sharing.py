@@ -5,7 +5,7 @@ from functools import partial
 from dhee.memory import confirming, gate, learnings
 from dhee.memory.core import Memory
 from dhee.memory.skills import bundles
-from dhee.memory.team import files, folders, publishing
+from dhee.memory.team import files, folders, publishing, skills
 from dhee.memory.text import markdown
 from dhee.store import checkouts
 from dhee.store.checkouts import Mirrored
@@ -40,6 +40,11 @@ def share(memory: Memory, document: Document, reason: str = "") -> tuple[Documen
             learning = writer.set_attributes(
                 learning, entry=name or versions.new_id(memory.clock()), shared=body.digest
             )
+            if learnings.is_skill(learning):
+                approved = sorted({*learning.attributes.get("approved", []), body.digest})
+                learning = skills.mark_shared(
+                    memory, writer, writer.set_attributes(learning, approved=approved), body.digest
+                )
         return learning, publishing.put(memory, checkout, learning.attributes["entry"], body)[1]
 
 
@@ -55,12 +60,19 @@ def _checkout_for(memory: Memory, learning: Document) -> Mirrored:
 
 
 def _body(memory: Memory, learning: Document, root: str) -> Body:
-    text = memory.text(learning)
-    extra: dict[str, object] = {"name": learnings.name_of(learning.path)}
+    text = publishing.outgoing(own := memory.text(learning), root)
+    # A name is often made of the title's words, and so may spell out a path.
+    extra: dict[str, object] = (
+        {"name": learnings.name_of(learning.path)} if markdown.title(text) == markdown.title(own) else {}
+    )
     if learnings.is_skill(learning) and (
         others := bundles.of_skill(memory, learning, partial(publishing.outgoing, root=root))
     ):
         extra["files"] = others
+        if withheld := [name for name, packed in others.items() if bundles.WITHHELD in packed]:
+            raise Invalid(
+                f"{learning.folder}/{withheld[0]} is not text, and holds a secret or a path of this machine; remove it"
+            )
     kind = learnings.kind_of(memory, learning)
     kind = learnings.KINDS[0] if kind == "skill" and not learnings.is_skill(learning) else kind
     return Body(kind, markdown.title(text), text.strip("\n"), extra)

@@ -1,16 +1,18 @@
 """A teammate's skill arrives as a candidate. Promoting it is the approval without which it neither runs nor reaches a
-host's skills, and it holds for that version alone."""
+host's skills, and it holds for that version alone. There is one copy, which follows the project's first checkout."""
 
 from contextlib import suppress
 
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
-from dhee.memory.skills import bundles
+from dhee.memory.skills import bundles, folders
 from dhee.store.checkouts import Mirrored
 from dhee.store.documents import erasure
+from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Writer
 from dhee.store.entries.log import Entry
 from dhee.store.errors import DheeError
+from dhee.store.text import fingerprint
 
 
 def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> None:
@@ -31,7 +33,7 @@ def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> 
         known = learnings.add(
             memory, name, body.content, skill=True, project=checkout.project, attributes=attributes, origin=origin
         )
-    elif known.attributes.get("shared") == body.digest or places.state_of(known.path) == "rejected":
+    elif not checkout.is_main or not _may_follow(memory, known) or known.attributes.get("shared") == body.digest:
         return
     approved = set(known.attributes.get("approved", []))
     if places.state_of(known.path) == "promoted":
@@ -44,4 +46,19 @@ def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> 
         )
         with suppress(DheeError):
             bundles.unpack(memory, writer, known, body.extra.get("files"))
-    writer.set_attributes(known, shared=body.digest, author=version.author, approved=sorted(filter(None, approved)))
+    known = writer.set_attributes(known, author=version.author, approved=sorted(filter(None, approved)))
+    mark_shared(memory, writer, known, body.digest)
+
+
+def _content(memory: Memory, skill: Document) -> str:
+    return fingerprint(repr(sorted(folders.files(memory, skill).items())).encode()).hex()
+
+
+def mark_shared(memory: Memory, writer: Writer, skill: Document, digest: str) -> Document:
+    """Note that the skill is, as it stands, this version of its entry."""
+    return writer.set_attributes(skill, shared=digest, copy=_content(memory, skill))
+
+
+def _may_follow(memory: Memory, copy: Document) -> bool:
+    """Not once it has been rejected, or edited here."""
+    return places.state_of(copy.path) != "rejected" and copy.attributes.get("copy") == _content(memory, copy)

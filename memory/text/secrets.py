@@ -77,6 +77,18 @@ def mask_bytes(data: bytes) -> bytes:
         return data
 
 
+def unmasked(data: bytes, original: bytes) -> bytes:
+    """`data`, with the secrets put back that `original` has in the lines that are otherwise the same."""
+    if mask_bytes(original) == data:
+        return original
+    real: dict[bytes, list[bytes]] = {}
+    for masked, line in zip(mask_bytes(original).split(b"\n"), original.split(b"\n"), strict=False):
+        real.setdefault(masked, []).append(line)
+    return b"\n".join(
+        real[line].pop(0) if MASK.encode() in line and real.get(line) else line for line in data.split(b"\n")
+    )
+
+
 def mask_output(text: str) -> str:
     """For what a tool printed, which may be any slice of a file."""
     lines = mask(text).split("\n")

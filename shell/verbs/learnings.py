@@ -25,7 +25,10 @@ def _move(call: Call, state: str, *, scope: str | None = None) -> None:
     reason = " ".join([*call.operands[1:], *call.arguments.every("reason")])
     with call.editor.attempt(document.path):
         if scope not in learnings.TEAM_SCOPES:
-            _report(call, learnings.set_state(call.memory, document, state, reason=reason, scope=scope))
+            moved = learnings.set_state(call.memory, document, state, reason=reason, scope=scope)
+            if state != "promoted" and (shared_as := moved.attributes.get("entry")):
+                call.warn(f"the team still has it, and so do your agents; `dhee team delete {shared_as}` withdraws it")
+            _report(call, moved)
             return
         from dhee.memory.team import sharing
 

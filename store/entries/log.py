@@ -13,6 +13,10 @@ LONGEST_LINE = 256 * 1024  # The original reads no longer one.
 WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
+def keys(heads: Iterable[Version]) -> str:
+    return " ".join(sorted(head.key for head in heads))
+
+
 class Fault(NamedTuple):
     file: str
     line: int

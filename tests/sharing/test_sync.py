@@ -105,9 +105,11 @@ def test_offline_edits_merge_and_evidence_adds_up(desk, laptop, sync):
 def test_secrets_stay_and_forgetting_travels(desk, laptop, sync, remote):
     desk.sh(f"echo 'key {SECRET}' > /memories/key.md; remember 'The quokka plan'")
     sync(desk, laptop)
-    laptop.sh("mv /memories/key.md /memories/keys.md")
+    laptop.sh("mv /memories/key.md /memories/keys.md; echo more >> /memories/keys.md")
+    desk.sh(f"echo -ne '\\x00\\xff {SECRET}' > /memories/raw.bin; echo x > /memories/{SECRET}.md")
+    assert len(sync(desk)["notices"]) == 2
     sync(laptop, desk)
-    assert SECRET in desk.sh("cat /memories/keys.md") and laptop.sh("cat /memories/keys.md") == "key [masked]\n"
+    assert SECRET in desk.sh("cat /memories/keys.md") and laptop.sh("cat /memories/keys.md") == "key [masked]\nmore\n"
     assert SECRET not in desk.bash(f"git -C {remote} log --all -p").stdout
 
     desk.dhee("sync", remote)
@@ -118,6 +120,41 @@ def test_secrets_stay_and_forgetting_travels(desk, laptop, sync, remote):
     for machine in (desk, laptop):
         machine.sh.access.db.close()
         assert machine.bash(f"grep -rl quokka {machine.data}", code=1).stdout == ""
+
+
+def test_a_skill_keeps_its_files_through_a_synced_move_and_its_undo(desk, laptop, sync):
+    desk.sh(
+        "propose --kind skill --title u Text; mkdir /learnings/candidates/u/a; echo x > /learnings/candidates/u/a/b.md"
+    )
+    sync(desk, laptop)
+    before = tree(laptop)
+    desk.sh("promote u")
+    sync(desk, laptop)
+    laptop.sh("undo /skills/u")
+    sync(laptop, desk)
+    assert tree(desk) == tree(laptop) == before
+
+
+@pytest.mark.parametrize("stale_first", [False, True])
+def test_a_new_remote_brings_nothing_back(box, desk, laptop, sync, remote, stale_first):
+    desk.sh("echo old > /memories/a.md; echo removed > /memories/b.md; echo forgotten > /memories/c.md")
+    sync(desk, laptop)
+    desk.sh("echo new > /memories/a.md; rm /memories/b.md; forget /memories/c.md")
+    sync(desk)
+    box.bash(f"rm -r {remote}; git init -q --bare {remote}")
+    sync(*[laptop] * stale_first, desk, laptop, desk)
+    assert tree(desk) == tree(laptop) == {"/memories/a.md": b"new\n"}
+
+
+def test_an_old_backup_brings_nothing_back(desk, sync):
+    desk.sh("echo x > /memories/a.md")
+    desk.dhee("backup", "../backup.db")
+    sync(desk)
+    desk.sh("rm /memories/a.md")
+    sync(desk)
+    desk.dhee("restore", "../backup.db")
+    sync(desk)
+    assert tree(desk) == {}
 
 
 def test_a_bad_remote_changes_nothing(desk, box):

@@ -155,6 +155,7 @@ def test_a_revert_that_races_an_edit_is_a_conflict(alice, bob, writer):
     assert {variant["content"] for variant in conflict["variants"]} == {"one", "three"}
 
     assert "markers" in bob.sh.fails("sed -i s/three/four/ /repo/context/x.md")
+    assert "markers" in bob.sh.fails("sed -i /^conflict/d /repo/context/x.md")
     bob.sh("echo settled > /repo/context/x.md")
     assert bob.json("team", "check")["ok"] and as_the_original_reads(bob.log) == [["settled"]]
 
@@ -237,6 +238,27 @@ def test_a_shared_macro_needs_approval_of_each_version(alice, bob):
     assert (bob.repo / "one").exists() and not (bob.repo / "two").exists()
 
 
+def test_branches_and_work_trees_leave_my_own_skill_alone(alice):
+    alice.sh(f"propose --kind skill --title greet '{SKILL.format('one')}'; promote greet --scope team")
+    alice.commit()
+    alice.sh("sed -i s/one/two/ /skills/greet/SKILL.md; promote greet --scope team")
+    alice.commit()
+    alice.bash("git worktree add -q ../old HEAD~1")
+    assert "two" in alice.sh("cat /skills/greet/SKILL.md")
+
+    alice.sh("echo unshared >> /skills/greet/SKILL.md")
+    alice.bash("git checkout -q HEAD~1; git checkout -q main")
+    assert "unshared" in alice.sh("cat /skills/greet/SKILL.md")
+
+
+def test_only_this_machines_paths_are_rewritten(alice):
+    root, home = "/work/app", os.environ["HOME"]
+    text = f"cc -I{root}/inc {root} {root}-2 https://ci.example{root}/log file://{home}/x"
+    assert publishing.outgoing(text, root) == f"cc -Iinc . {root}-2 https://ci.example{root}/log file://~/x"
+    alice.sh("promote --scope team " + alice.sh.path(f"propose '{alice.repo}/src holds code'"))
+    assert alice.sh("ls /repo/context") == "src-holds-code.md\n"
+
+
 def test_a_shared_lesson_comes_at_a_teammates_failure(alice, bob):
     alice.sh("propose '---\nerrors: [\"widget: command not found\"]\n---\nRun tools/widget'")
     alice.sh("promote run-tools-widget --scope repo")
@@ -304,7 +326,9 @@ def test_a_teammate_without_dhee_is_not_blocked(alice):
     alice.log.write_text("\n".join([one, line("x", "two", one, 1), line("x", "three", one, 2)]) + "\n")
     alice.commit()
     alice.bash("PATH=/usr/bin:/bin git push -q", code=1)
-    alice.bash("git config --unset dhee.program; PATH=/usr/bin:/bin git push -q")
+    alice.bash("git checkout -q -b clean HEAD~1; git push -q origin clean")
+    assert "check out refs/heads/main" in alice.bash("git push -q origin main", code=1).stderr
+    alice.bash("git checkout -q main; git config --unset dhee.program; PATH=/usr/bin:/bin git push -q")
 
 
 def test_two_links_at_once_merge_and_unlink_keeps_what_is_shared(person):
