@@ -9,7 +9,7 @@ from dhee.integrations.daemon import client
 from dhee.integrations.daemon.remote import SharedModels
 from dhee.memory import places
 from dhee.memory.core import Caller, Memory, Outside
-from dhee.memory.projects import Checkout
+from dhee.memory.projects import Checkout, clean_name
 from dhee.store import paths
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.errors import DheeError, Invalid
@@ -40,10 +40,11 @@ class Access:
         self.folder = working_folder(repo)
         self.db = Database(self.home.file(FILE_NAME))
         self.db.after_commit = self._committed
+        self._project: Checkout | None = None  # in the place of the folder's
         self._exports_stale = False
         # A library must not leave a process behind, and a hook leaves starting the daemon to its errand.
         self.models = SharedModels(
-            self.home, self.db, start=door in ("cli", "mcp"), download=door not in ("hook", "daemon")
+            self.home, self.db, start=door not in ("python", "hook", "daemon"), download=door not in ("hook", "daemon")
         )
 
     def _committed(self) -> None:
@@ -65,8 +66,24 @@ class Access:
 
     def memory(self, *, folder: str | None = None, agent: str | None = None) -> Memory:
         where = folder or self.folder
-        caller = Caller(valid(agent or self.agent), self.door, lambda: locate(self.home, where))
+        caller = Caller(valid(agent or self.agent), self.door, lambda: self._project or locate(self.home, where))
         return Memory(self.home, self.db, self.models, caller, outside=OUTSIDE)
+
+    def for_request(self, repo: str = "", agent: str = "") -> "Access":
+        """Over HTTP the caller's disk is not this one, so `repo` is a project's name, or a path that ends in one."""
+        from copy import copy
+
+        own = copy(self)
+        own.agent = agent or self.agent
+        if repo and self.door == "http":
+            own._project = Checkout(clean_name(os.path.basename(repo.rstrip("/")))) if repo != "." else None
+        elif repo:
+            own.folder = working_folder(repo)
+        return own
+
+    def in_project(self, name: str) -> Memory:
+        """As a caller in the project of this name sees it; with no name, one outside any."""
+        return self.memory().standing_in(Checkout(name) if name else None)
 
     def tree_folder(self) -> str:
         """Where a shell starts: at the root or, for a caller who stands in the mount, in that place."""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any, Self, TypedDict
+from typing import Any, Self, TypedDict, TypeVar
 
 from dhee.integrations import progress
 from dhee.integrations.access import Access, HostPath
@@ -44,7 +44,10 @@ class _Door:
     def __init__(
         self, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent_id: str | None = None
     ) -> None:
-        self._access = Access("python", data_dir=data_dir, repo=repo, agent=agent_id)
+        self._open(Access("python", data_dir=data_dir, repo=repo, agent=agent_id))
+
+    def _open(self, access: Access) -> None:
+        self._access = access
 
     def close(self) -> None:
         """Every write is committed before its call returns, so this only frees the database."""
@@ -55,6 +58,16 @@ class _Door:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+D = TypeVar("D", bound=_Door)
+
+
+def over(door: type[D], access: Access) -> D:
+    """The same methods, for a caller who came through another door."""
+    made = door.__new__(door)
+    made._open(access)
+    return made
 
 
 class Dhee(_Door):
@@ -176,10 +189,8 @@ def shell_result(command: str, result: Result) -> ShellResult:
 class ContextWorkspace(_Door):
     """The shell. It keeps its working directory from one command to the next."""
 
-    def __init__(
-        self, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent_id: str | None = None
-    ) -> None:
-        super().__init__(data_dir=data_dir, repo=repo, agent_id=agent_id)
+    def _open(self, access: Access) -> None:
+        super()._open(access)
         self._shell = Shell(self._access.memory)
         self._turn = threading.Lock()
 

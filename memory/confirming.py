@@ -17,7 +17,7 @@ CONSEQUENCES = {
 def ask(memory: Memory, path: str, action: str, why: str) -> Gated:
     """Queues the request, and gives the error that says so."""
     requests.add(memory.db, Request(path, action, memory.clock(), memory.caller.agent))
-    return Gated(path, f"{why}, and was asked for through {memory.caller.door.replace('mcp', 'MCP')}")
+    return Gated(path, f"{why}, and was asked for by an agent")
 
 
 def confirm(memory: Memory, request: Request) -> str:

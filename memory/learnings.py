@@ -37,6 +37,12 @@ def is_skill(document: Document) -> bool:
     return places.learning_root(document.path) != document.path
 
 
+def title_of(memory: Memory, learning: Document) -> str:
+    """A skill's heading says more than its name."""
+    matter = markdown.front_matter(memory.text(learning))
+    return shorten(matter.text("title"), 80) or markdown.title(matter.body) or name_of(learning.path)
+
+
 def scope_of(learning: Document) -> str:
     return "global" if learning.project is None else "team" if "entry" in learning.attributes else "project"
 

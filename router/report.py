@@ -38,7 +38,7 @@ class Report(Totals):
     projected_saved_tokens: int
 
 
-def _totals(seen: Sequence[Used]) -> Totals:
+def totals(seen: Sequence[Used]) -> Totals:
     unrouted, digests = sum(used.call.unrouted for used in seen), sum(used.call.digest for used in seen)
     expanded = sum(used.expanded for used in seen)
     return Totals(
@@ -87,14 +87,14 @@ def build(memory: Memory) -> Report:
     buckets: dict[Bucket, list[Used]] = defaultdict(list)
     for used in seen:
         buckets[used.call.bucket].append(used)
-    totals = _totals(seen)
+    whole = totals(seen)
     moved = [(used, move.new) for move in moves for used in buckets[move.bucket]]
     extra = sum(_cost_at(used, depth) - used.call.digest - used.expanded for used, depth in moved)
     return Report(
-        **totals,
-        buckets=[{**bucket._asdict(), **_totals(own)} for bucket, own in sorted(buckets.items())],
+        **whole,
+        buckets=[{**bucket._asdict(), **totals(own)} for bucket, own in sorted(buckets.items())],
         proposed=[proposal(move) for move in moves],
-        projected_saved_tokens=totals["saved_tokens"] - extra,
+        projected_saved_tokens=whole["saved_tokens"] - extra,
     )
 
 

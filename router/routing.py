@@ -8,6 +8,7 @@ from typing import NamedTuple, TypedDict
 
 from dhee.memory import places
 from dhee.memory.core import Memory
+from dhee.memory.gate import TOOL_DOORS
 from dhee.memory.team import folders as team
 from dhee.memory.text.errors import may_have_failed
 from dhee.memory.text.secrets import mask
@@ -120,6 +121,7 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
     with suppress(StoreError), memory.db.transaction(durable=False):
         entry = (pointer.name, pointer.at, pointer.project, key, request.exit_code, outcome, *bucket, made.kind, depth)
         calls.add(memory.db, calls.Call(*entry, raw, unrouted, spent))
+        pointers.set_digest(memory.db, pointer, valid(made.text))
     return _routed(made, pointer, request, raw)
 
 
@@ -166,7 +168,7 @@ def _status(request: Request) -> str:
 
 def _way_to_more(memory: Memory, pointer: str, mount: str | None) -> str:
     path, home = paths.join(places.POINTERS, pointer), os.path.expanduser("~")
-    if memory.caller.door == "mcp":  # A host's own file tools may not know `~`.
+    if memory.caller.door in TOOL_DOORS:  # A host's own file tools may not know `~`.
         return mount + path if mount else f"dhee_expand_result ptr={pointer}"
     if mount is None:
         return f"dhee shell 'cat {path}'"

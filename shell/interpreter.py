@@ -1,7 +1,7 @@
 """Runs command lines. It starts no program and opens no host file: every path goes through `dhee.vfs.lookup`."""
 
 import errno
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from dhee.memory.core import Memory
@@ -154,6 +154,15 @@ class Shell:
         if len(found) != 1:
             raise Invalid(f"{redirect.target}: ambiguous redirect")
         return found[0]
+
+
+def run_verb(memory: Memory, name: str, words: Sequence[str]) -> Result:
+    """For a door that has the words already. A failure is raised."""
+    out, errors = bytearray(), bytearray()
+    call = Call(Shell(lambda: memory), None, out.extend, errors.extend)
+    if command.load(name, command.VERBS)(call, words):
+        raise Invalid(errors.decode(errors="replace").strip())
+    return Result(bytes(out), bytes(errors), 0, call.data)
 
 
 def run_control_line(memory: Memory, line: str) -> None:

@@ -70,6 +70,14 @@ def store(
                 return Pointer(number, name, at, project, command, exit_code, size, stored, None)
 
 
+def set_digest(db: Database, pointer: Pointer, text: str) -> None:
+    db.run("UPDATE pointers SET digest = ? WHERE id = ?", (text, pointer.id))
+
+
+def digest(db: Database, pointer: Pointer) -> str:
+    return str(db.value("SELECT digest FROM pointers WHERE id = ?", (pointer.id,)) or "")
+
+
 def blocks(db: Database, pointer: Pointer, offset: int = 0) -> Iterator[bytes]:
     """The bytes from `offset` on, a chunk at a time."""
     import zstandard
@@ -101,7 +109,7 @@ def expire(db: Database, now: float, *, lifetime: float, total: int) -> None:
         return
     with db.transaction(durable=False):
         doomed = db.rows(
-            """UPDATE pointers SET expired = :now, stored = 0 WHERE id IN (
+            """UPDATE pointers SET expired = :now, stored = 0, digest = NULL WHERE id IN (
                    SELECT id FROM (
                        SELECT id, at, sum(stored) OVER (ORDER BY id DESC) AS running
                        FROM pointers WHERE expired IS NULL)

@@ -67,7 +67,7 @@ class Home(NamedTuple):
             return Settings()
         except OSError as error:
             raise Invalid(f"{self.config}: {error.strerror}") from error
-        return _parse(self.config, raw)
+        return parse(self.config, raw)
 
 
 def find_home(data_dir: str | os.PathLike[str] | None = None) -> Home:
@@ -89,7 +89,7 @@ def switched_on(variable: str) -> bool:
     return os.environ.get(variable, "").lower() not in ("", "0", "false", "no", "off")
 
 
-def _parse(path: str, raw: bytes) -> Settings:
+def parse(path: str, raw: bytes) -> Settings:
     import tomllib
 
     from dhee.store.text import decode, suggestion

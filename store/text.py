@@ -49,6 +49,12 @@ def valid(text: str) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
+def unhidden(text: str) -> str:
+    """With its control characters spelt out. They could hide from a reviewer the very text that is being approved."""
+    hidden = "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
+    return re.sub(hidden, lambda found: ascii(found[0])[1:-1], text)
+
+
 def token_eighths(text: str) -> int:
     """`count_tokens` before rounding, so that the costs of pieces add up."""
     return 2 * len(text) + 3 * (len(text.encode(errors="replace")) - len(text))

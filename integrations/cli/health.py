@@ -5,15 +5,14 @@ import os
 from dhee import __version__
 from dhee.integrations.cli import service
 from dhee.integrations.daemon import client
-from dhee.memory import learnings, places, projects
+from dhee.memory import places, projects, reviewing
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
-from dhee.store.documents import requests
 from dhee.store.search import vectors
 from dhee.store.text import plural
 
-_KINDS = (places.NOTE, places.LEARNING, places.EPISODE, places.ARTIFACT, places.HANDOFF)
+_KINDS = (places.NOTE, places.LEARNING, places.EPISODE, places.ARTIFACT, places.HANDOFF, places.ENTRY)
 
 
 @command("status", "", JSON)
@@ -26,7 +25,7 @@ def status(call: Call) -> None:
     mount = daemon and daemon["mount"]
     size = sum(os.path.getsize(file) for end in ("", "-wal") if os.path.exists(file := memory.db.path + end))
     project = projects.name_for(memory.db, memory.checkout) if memory.checkout else None
-    waiting = len(learnings.candidates(memory)) + len(requests.waiting(memory.db))
+    waiting = reviewing.count(memory)
     backlog = vectors.backlog(memory.db, memory.settings.vector_space)
     data = {
         "version": __version__,
@@ -43,7 +42,7 @@ def status(call: Call) -> None:
     lines = {
         "store": f"{memory.db.path} ({size / 1e6:.1f} MB)",
         "project": project or "none here",
-        "holds": ", ".join(plural(count, kind) for kind, count in counts.items()),
+        "holds": ", ".join(plural(count, kind, "entries" * (kind == places.ENTRY)) for kind, count in counts.items()),
         "gate": f"{memory.settings.gate}; {waiting:,} to review",
         "search": f"{plural(backlog, 'passage')} not embedded yet" if backlog else "up to date",
         "mount": mount or "not mounted",

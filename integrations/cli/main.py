@@ -26,6 +26,7 @@ COMMANDS = {
         "routing": "exec,digest,router report,router tune",
         "hosts": "install,uninstall,harness status,router enforce,slim",
         "review": "review",
+        "web": "ui,serve",
         "team": "link,unlink,team add,team list,team show,team delete,team check,team resolve,team refresh",
         "syncing": "sync",
         "skills": "skill list,skill show,skill run,skill export,skill import",

@@ -1,11 +1,9 @@
 """dhee review: a person decides on candidates, and on what agents asked for."""
 
-import re
 import sys
 from collections.abc import Callable
 
-from dhee.memory import confirming, learnings, places
-from dhee.memory.core import Memory
+from dhee.memory import confirming, learnings, places, reviewing
 from dhee.memory.past import provenance
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
@@ -13,7 +11,7 @@ from dhee.store.documents import requests
 from dhee.store.documents.reader import Document
 from dhee.store.documents.requests import Request
 from dhee.store.errors import DheeError
-from dhee.store.text import plural
+from dhee.store.text import plural, unhidden
 
 
 class _Quit(Exception):
@@ -44,13 +42,7 @@ def review(call: Call) -> None:
                 call.fail(error)
     except _Quit:
         call.print()
-    left = len(learnings.candidates(memory)) + len(requests.waiting(memory.db))
-    call.print(f"{plural(left, 'item')} left to review")
-
-
-def _show(call: Call, text: str) -> None:
-    """Control characters could hide from a reviewer the very text that is being approved."""
-    call.print(re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text))
+    call.print(f"{plural(reviewing.count(memory), 'item')} left to review")
 
 
 def _ask(call: Call, question: str) -> str:
@@ -73,45 +65,38 @@ def _choose(call: Call, actions: dict[str, Callable[[], str]]) -> None:
             return
 
 
-def _files(memory: Memory, candidate: Document) -> list[Document]:
-    root = places.learning_root(candidate.path) or candidate.path
-    return [part for part in memory.documents.below(root) if not part.is_dir] or [candidate]
-
-
 def _decide_candidate(call: Call, listed: Document) -> None:
     memory = call.memory
     candidate = memory.documents.by_id(listed.id)
     if candidate is None or not candidate.live or places.state_of(candidate.path) != "candidate":
         call.print(f"{listed.path} has been dealt with meanwhile")
         return
-    shown = _files(memory, candidate)
-    _show(call, provenance.render(provenance.explain(memory, candidate)))
+    shown, seen = reviewing.files_of(memory, candidate), reviewing.mark(memory, candidate)
+    call.print(unhidden(provenance.render(provenance.explain(memory, candidate))))
     for part in shown:
-        _show(call, f"{part.path}:\n" * (len(shown) > 1) + (memory.text(part).rstrip() or "(not text)") + "\n")
+        call.print(unhidden(f"{part.path}:\n" * (len(shown) > 1) + (memory.text(part).rstrip() or "(not text)") + "\n"))
 
     def move(state: str, reason: str = "", scope: str | None = None) -> str:
-        with memory.change(learnings.ACTIONS[state], reason):
-            if _files(memory, memory.documents.by_id(candidate.id) or candidate) != shown:
-                return f"{candidate.path} changed while you read it, and is left for the next review"
-            return f"{state}: {learnings.set_state(memory, candidate, state, scope=scope).path}"
+        return f"{state}: {reviewing.decide(memory, candidate, seen, state, scope=scope, reason=reason).path}"
 
     _choose(
         call,
         {
-            "promote": lambda: move("promoted", "reviewed"),
-            "global (promote for every project)": lambda: move("promoted", "reviewed", "global"),
+            "promote": lambda: move("promoted"),
+            "global (promote for every project)": lambda: move("promoted", scope="global"),
             "reject": lambda: move("rejected", _ask(call, "Why (optional)? ")),
-            "archive": lambda: move("archived", "reviewed"),
+            "archive": lambda: move("archived"),
         },
     )
 
 
 def _decide_request(call: Call, request: Request) -> None:
     memory = call.memory
-    _show(call, f"{request.agent} asked to {request.action} {request.path}, {confirming.CONSEQUENCES[request.action]}.")
+    asked = f"{request.agent} asked to {request.action} {request.path}, {confirming.CONSEQUENCES[request.action]}."
+    call.print(unhidden(asked))
     if document := memory.documents.at(request.path):
-        for part in _files(memory, document):
-            _show(call, memory.text(part)[:4000])
+        for part in reviewing.files_of(memory, document):
+            call.print(unhidden(memory.text(part)[:4000]))
 
     def keep() -> str:
         confirming.decline(memory, request)

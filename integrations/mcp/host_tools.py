@@ -24,9 +24,11 @@ _LARGEST_BUDGET = LONGEST // 4 - 20
 class RouterTools:
     def __init__(self, access: Access) -> None:
         self._access = access
+        self._is_local = access.door != "http"
 
     def every(self) -> list[Callable[..., str]]:
-        return [self.dhee_read, self.dhee_bash, self.dhee_grep, self.dhee_agent, self.dhee_expand_result]
+        on_the_host: list[Callable[..., str]] = [self.dhee_read, self.dhee_bash, self.dhee_grep]
+        return [*on_the_host * self._is_local, self.dhee_agent, self.dhee_expand_result]
 
     def _host_path(self, path: str) -> str:
         if "\0" in path:
@@ -36,7 +38,9 @@ class RouterTools:
     def _route(self, output: Spool, request: Request, whole: Spool | None = None) -> str:
         memory = self._access.memory(folder=request.folder or None)
         budget = request.budget and min(request.budget, _LARGEST_BUDGET)
-        placed = request._replace(mount=client.live_mount(memory.home), budget=budget or None)
+        placed = request._replace(
+            mount=client.live_mount(memory.home) if self._is_local else None, budget=budget or None
+        )
         return routing.route(memory, output, placed, whole=whole)["digest"]
 
     def _run(self, argv: Sequence[str], request: Request, timeout: float, *, fine: Sequence[int] = (0,)) -> str:

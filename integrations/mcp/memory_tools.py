@@ -3,13 +3,11 @@
 import threading
 from collections.abc import Callable
 
-from dhee.integrations.access import Access, working_folder
+from dhee.integrations.access import Access
 from dhee.integrations.mcp.replies import LONGEST, capped
 from dhee.memory.core import Memory
 from dhee.router import expansion
-from dhee.shell.call import Call
-from dhee.shell.command import VERBS, load
-from dhee.shell.interpreter import Shell
+from dhee.shell.interpreter import Shell, run_verb
 from dhee.store.errors import Invalid
 from dhee.store.text import count_tokens
 from dhee.vfs import lookup
@@ -26,7 +24,7 @@ class MemoryTools:
         return [self.dhee_shell, self.remember, self.recall, self.context, self.checkpoint]
 
     def _memory(self, repo: str = "") -> Memory:
-        return self._access.memory(folder=working_folder(repo) if repo else None)
+        return self._access.for_request(repo).memory()
 
     def dhee_shell(self, command: str, repo: str = "") -> str:
         """A shell over the shared memory, which is a file tree (not the host's disk). It has ls, cat, grep, find,
@@ -35,7 +33,7 @@ class MemoryTools:
         with self._turn:
             shell = Shell(lambda: self._memory(repo), cwd=self._cwd)
             result = shell.execute(command)
-            self._cwd = shell.cwd
+            self._cwd = "/" if self._access.door == "http" else shell.cwd  # There, one server has many callers.
         out, errors = (stream.decode(errors="replace") for stream in (result.stdout, result.stderr))
         # grep and diff answer with exit 1, and that is no failure.
         if result.exit_code > 1 or (result.exit_code and errors):
@@ -54,12 +52,10 @@ class MemoryTools:
             for value in (values if isinstance(values, list) else [values])
             if value is not False and value != ""
         ]
-        out, errors = bytearray(), bytearray()
-        call = Call(Shell(lambda: self._memory(repo)), None, out.extend, errors.extend)
-        if load(name, VERBS)(call, [*words, "--", text]):
-            raise Invalid(errors.decode(errors="replace").strip())
+        memory = self._memory(repo)
+        out, errors, *_ = run_verb(memory, name, [*words, "--", text])
         reply = (out.decode(errors="replace") or nothing + "\n") + errors.decode(errors="replace")
-        return capped(call.memory, reply.strip(), f"{name} {text}")
+        return capped(memory, reply.strip(), f"{name} {text}")
 
     def remember(self, content: str, everywhere: bool = False, supersedes: str = "", repo: str = "") -> str:
         """Store a lasting fact or preference for this project, or `everywhere`. `supersedes` is the path of a note
@@ -85,13 +81,14 @@ class MemoryTools:
         todos: list[str] = [],  # noqa: B006
         files_touched: list[str] = [],  # noqa: B006
         remember_to: str = "",
+        trigger_keywords: list[str] = [],  # noqa: B006
         status: str = "paused",
         repo: str = "",
     ) -> str:
         """Hand your work to the next agent. What worked or failed becomes a candidate lesson. status: active, paused
         or completed."""
         flags = {"what-worked": what_worked, "what-failed": what_failed, "remember-to": remember_to, "status": status}
-        lists = {"decision": decisions, "todo": todos, "file": files_touched}
+        lists = {"decision": decisions, "todo": todos, "file": files_touched, "trigger": trigger_keywords}
         return self._verb("checkpoint", summary, repo, {**flags, **lists})
 
     def resource(self, path: str) -> str:

@@ -1,4 +1,4 @@
-"""dhee-mcp: the tools and the tree's resources, over stdio."""
+"""dhee-mcp: the tools and the tree's resources."""
 
 import functools
 import sys

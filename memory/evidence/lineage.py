@@ -37,7 +37,7 @@ def _check_scope(folded: Document, kept: Document) -> None:
         raise Invalid(f"{kept.path} does not hold everywhere that {folded.path} does; make it global, or swap the two")
 
 
-def is_folded_into(folded: Document, kept: Document) -> bool:
+def _is_folded_into(folded: Document, kept: Document) -> bool:
     if folded.kind == places.NOTE:
         return not folded.live
     return places.state_of(folded.path) == "archived" and folded.attributes.get("into") == kept.uid
@@ -48,7 +48,7 @@ def family(memory: Memory, learning: Document) -> list[Document]:
     found = [learning]
     for member in found:
         merged = memory.documents.linked(member.id, learnings.MERGED_FROM)
-        found += [other for other in merged if is_folded_into(other, member) and other.id != learning.id]
+        found += [other for other in merged if _is_folded_into(other, member) and other.id != learning.id]
     return found
 
 
@@ -56,8 +56,20 @@ def heir(memory: Memory, learning: Document) -> Document:
     """The learning that stands for this one now."""
     seen = {learning.id}
     while (kept := memory.documents.by_uid(learning.attributes.get("into", ""))) and kept.id not in seen:
-        if not is_folded_into(learning, kept):
+        if not _is_folded_into(learning, kept):
             break
         seen.add(kept.id)
         learning = kept
     return learning
+
+
+def links(memory: Memory, document: Document) -> list[tuple[str, bool, Document]]:
+    """As `Documents.links`, without merges that were undone, and with the sources of all that was merged into it."""
+    own = [
+        (relation, outward, other)
+        for relation, outward, other in memory.documents.links(document.id)
+        if relation != learnings.MERGED_FROM or _is_folded_into(*((other, document) if outward else (document, other)))
+    ]
+    merged = family(memory, document)[1:]
+    sources = (source for member in merged for source in memory.documents.linked(member.id, learnings.DERIVED_FROM))
+    return list(dict.fromkeys([*own, *((learnings.DERIVED_FROM, True, source) for source in sources)]))

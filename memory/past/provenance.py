@@ -92,7 +92,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
         "agent": attributes.get("agent", ""),
         "entry": attributes.get("entry", ""),
         "author": attributes.get("author", ""),
-        "conflict": "`dhee team check` shows its versions" * (attributes.get("digest") == "conflict"),
+        "conflict": "`dhee team check` shows its versions" * (attributes.get("digest") == places.IN_CONFLICT),
         "outcome": attributes.get("outcome", ""),
         "at": times.iso(document.at),
         "removed, and said": "" if document.live else shorten(memory.text(document), 400),
@@ -112,26 +112,12 @@ def explain(memory: Memory, document: Document) -> Provenance:
             id=other.uid,
             text=shorten(other.attributes.get("title") or markdown.front_matter(memory.text(other)).body, 400),
         )
-        for relation, outward, other in _links(memory, document)
+        for relation, outward, other in lineage.links(memory, document)
     ]
     history = [change(revision) for revision in revisions.of_document(memory.db, document.id)]
     return Provenance(
         path=document.path, facts={k: v for k, v in facts.items() if v}, links=links, trials=tried, history=history
     )
-
-
-def _links(memory: Memory, document: Document) -> list[tuple[str, bool, Document]]:
-    """Its own, and the sources of all that was merged into it."""
-    merged = lineage.family(memory, document)[1:]
-    sources = (source for member in merged for source in memory.documents.linked(member.id, learnings.DERIVED_FROM))
-    inherited = [(learnings.DERIVED_FROM, True, source) for source in sources]
-    own = [
-        (relation, outward, other)
-        for relation, outward, other in memory.documents.links(document.id)
-        if relation != learnings.MERGED_FROM
-        or lineage.is_folded_into(*((other, document) if outward else (document, other)))
-    ]
-    return list(dict.fromkeys(own + inherited))
 
 
 def explain_folder(memory: Memory, path: str) -> Provenance:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dhee.memory import learnings, places
-from dhee.memory.core import Memory
 from dhee.memory.recall import retention
 from dhee.memory.sleep.night import Night
-from dhee.memory.text import capture, markdown
+from dhee.memory.text import capture
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.text import fingerprint, plural
@@ -57,7 +56,7 @@ def offer(night: Night, project: int | None, proposal: Proposal) -> Document | N
             )
         added = sum(writer.link(learning, learnings.DERIVED_FROM, source) for source in sources)
         if is_new:
-            night.note("proposed", learning, title_of(memory, learning))
+            night.note("proposed", learning, learnings.title_of(memory, learning))
         elif added:
             retention.note_evidence(memory, learning)
             night.note("supported", learning, f"by {plural(added, f'more {noun}')}")
@@ -73,10 +72,6 @@ def revise(night: Night, learning: Document, text: str, action: str, detail: str
             if memory.documents.by_id(learning.id) == learning:
                 writer.update(learning, learning, text.encode())
                 night.note(action, learning, detail)
-
-
-def title_of(memory: Memory, learning: Document) -> str:
-    return markdown.title(markdown.front_matter(memory.text(learning)).body)
 
 
 def code(text: str) -> str:

@@ -40,7 +40,7 @@ def _element(document: Document, pieces: list[Piece]) -> str:
         dated += f' imported="{_attribute(source)}"'
     if document.kind in (places.ENTRY, places.LEARNING) and (author := document.attributes.get("author")):
         dated += f' author="{_attribute(author)}"' + ' conflict="true"' * (
-            document.attributes.get("digest") == "conflict"
+            document.attributes.get("digest") == places.IN_CONFLICT
         )
     lines, following = [], None
     for piece in pieces:

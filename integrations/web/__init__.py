@@ -1,0 +1,1 @@
+"""The HTTP doors: the dashboard, and the server for agents in containers."""

@@ -1,0 +1,146 @@
+function diffOf(lines) {
+  const kinds = { "+": "span.added", "-": "span.removed", "@": "span.muted" };
+  return h(
+    "pre.diff",
+    lines.map((text) => h(kinds[text[0]] ?? "span", text)),
+  );
+}
+
+const fileCards = (files) => files.map((file) => card(h("span.path", file.path), h("pre", file.text)));
+
+function requestDetail(asked, moveOn) {
+  const answer = (confirm) => async () => {
+    toast((await post("answer", { path: asked.path, action: asked.action, confirm })).done);
+    await moveOn();
+  };
+  return [
+    card(
+      `${asked.agent} asks to ${asked.action} this`,
+      h("p", `${asked.path}, ${asked.consequence}.`),
+      h(
+        ".tools",
+        button(`Confirm: ${asked.action}`, answer(true), { kind: "danger" }),
+        button("Decline", answer(false)),
+      ),
+    ),
+    fileCards(asked.files),
+  ];
+}
+
+async function candidateDetail(uid, moveOn) {
+  const found = await get("candidate", { uid });
+  const body = h(
+    "",
+    found.against && card(`Changes against ${found.against}`, diffOf(found.diff)),
+    fileCards(found.files),
+  );
+  const decide =
+    (target, scope = null, reason = "") =>
+    async () => {
+      state.keys = {};
+      const { path } = await post("decide", { uid, seen: found.seen, state: target, scope, reason }).finally(
+        () => (state.keys = keys),
+      );
+      toast(`${scope === "team" ? "Shared and promoted" : target[0].toUpperCase() + target.slice(1)}: ${path}`, {
+        undo: scope === "team" ? null : () => verb("undo", path),
+      });
+      await moveOn();
+    };
+  const ask = (title, field, label, finish) => {
+    state.keys = {};
+    const onkeydown = (event) => {
+      if (event.key === "Escape") return show();
+      if (event.key === "Enter" && (field.matches("input") || event.ctrlKey || event.metaKey))
+        return finish(field.value);
+    };
+    const tools = h(
+      ".tools",
+      button(label, () => finish(field.value), {
+        kind: "primary",
+        key: field.matches("input") ? "Enter" : "Ctrl+Enter",
+      }),
+      button("Cancel", show, { key: "Esc" }),
+    );
+    body.replaceChildren(h("", { onkeydown }, card(title, field, tools)));
+    field.focus();
+  };
+  const save = async (text) => {
+    await post("edit", { uid, seen: found.seen, text });
+    toast("Saved");
+    await show();
+  };
+  const keys = {
+    p: decide("promoted"),
+    g: decide("promoted", "global"),
+    a: decide("archived"),
+    r: () =>
+      ask(
+        "Why is it rejected?",
+        h("input", { placeholder: "Optional", "aria-label": "Reason" }),
+        "Reject it",
+        (reason) => decide("rejected", null, reason)(),
+      ),
+    e: () =>
+      ask("Edit", h("textarea", { rows: 16, spellcheck: "false", "aria-label": "Text" }, found.text), "Save", save),
+  };
+  Object.assign(state.keys, keys);
+  return [
+    card(
+      prose(found.title),
+      h(".facts", badge(found.kind), h("span", found.project ?? "global"), interval(found.fitness)),
+      h(
+        ".tools",
+        button("Promote", keys.p, { key: "P", kind: "primary" }),
+        found.project && button("For all projects", keys.g, { key: "G" }),
+        found.project && button("For the team", decide("promoted", "team")),
+        button("Edit", keys.e, { key: "E" }),
+        button("Reject", keys.r, { key: "R", kind: "danger" }),
+        button("Archive", keys.a, { key: "A" }),
+      ),
+    ),
+    body,
+    card("Evidence", evidence(found.why)),
+  ];
+}
+
+views.review = {
+  title: "Review",
+  icon: "M4 13h4l2 3h4l2-3h4M4 13l2-8h12l2 8v6H4z",
+  async draw(subject) {
+    const { requests, candidates } = await get("queue");
+    const items = [...requests.map((asked) => ({ ...asked, id: `${asked.action} ${asked.path}` })), ...candidates];
+    const frame = (content) =>
+      page(
+        "Review",
+        "A candidate reaches no agent until it is promoted. `J` and `K` move through the queue.",
+        button("Sleep now", sleepNow),
+        content,
+      );
+    if (!items.length)
+      return frame(
+        card(
+          "",
+          empty("Nothing waits for review", "Candidates come from sleep, from checkpoints, and from `dhee propose`."),
+        ),
+      );
+    const chosen = items.find((item) => item.id === subject) ?? items[0];
+    const moveOn = async () => {
+      const place = items.indexOf(chosen);
+      history.replaceState(null, "", link("review", (items[place + 1] ?? items[place - 1])?.id));
+      await show();
+    };
+    const row = (item) =>
+      item.action
+        ? line(item.path, badge(item.action, "bad"), item.agent, ago(item.at))
+        : line(item.title, badge(item.kind), item.project ?? "global", ago(item.at));
+    return frame(
+      split(
+        "review",
+        items,
+        chosen,
+        row,
+        chosen.action ? requestDetail(chosen, moveOn) : await candidateDetail(chosen.id, moveOn),
+      ),
+    );
+  },
+};

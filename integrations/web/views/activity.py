@@ -1,0 +1,64 @@
+"""The overview, and what is happening."""
+
+from collections import defaultdict
+
+from dhee import __version__
+from dhee.integrations.daemon import client
+from dhee.memory import places, reviewing
+from dhee.memory.core import Memory
+from dhee.memory.team import folders
+from dhee.memory.text import times
+from dhee.router import report
+from dhee.store import activity, calls, checkouts, projects
+from dhee.store.calls import Used
+from dhee.store.documents import changes
+from dhee.store.text import shorten
+
+_DAYS = 30
+
+
+def pulse(memory: Memory) -> object:
+    """Asked every other second. `mark` differs once there is something new to show."""
+    mirrors = [folders.keep_up(memory, checkout) for checkout in checkouts.every(memory.db)]
+    in_conflict = {
+        (document.project, document.attributes["entry"])
+        for project in {checkout.project for checkout in mirrors}
+        for document in memory.documents.having("digest", places.ENTRY, project, among=[places.IN_CONFLICT])
+    }
+    return {
+        "mark": repr((changes.position(memory.db), activity.mark(memory.db))),
+        "version": __version__,
+        "projects": [project.name for project in projects.every(memory.db)],
+        "review": reviewing.count(memory),
+        "conflicts": len(in_conflict),
+    }
+
+
+def overview(memory: Memory) -> object:
+    now, project = memory.clock(), memory.project()
+    days = [times.day(now - back * times.DAY) for back in reversed(range(_DAYS))]
+    by_day: dict[str, list[Used]] = defaultdict(list)
+    for used in calls.since(memory.db, now - _DAYS * times.DAY):
+        if project is None or used.call.project == project.id:
+            by_day[times.day(used.call.at)].append(used)
+    stored: dict[str, int] = defaultdict(int)
+    for kind, folder, count in activity.stored(memory.db, project and project.id):
+        stored[places.state_of(folder) or "" if kind == places.LEARNING else kind] += count
+    return {
+        "stored": stored,
+        "savings": [{"day": day, **report.totals(by_day[day])} for day in days],
+        "agents": [agent._asdict() for agent in activity.agents(memory.db, places.EPISODE, project and project.id)],
+        "mount": client.live_mount(memory.home),
+        "gate": memory.settings.gate,
+        "events": _events(memory, 8),
+    }
+
+
+def events(memory: Memory) -> object:
+    return {"events": _events(memory, 200)}
+
+
+def _events(memory: Memory, limit: int) -> list[dict[str, object]]:
+    project = memory.project()
+    found = activity.latest(memory.db, project and project.id, limit)
+    return [event._replace(text=shorten(event.text, 200))._asdict() for event in found]

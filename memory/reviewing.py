@@ -1,0 +1,61 @@
+"""A person's review of a candidate. What is decided on is what was shown."""
+
+from dhee.memory import learnings, places
+from dhee.memory.core import Memory
+from dhee.store.documents import requests, revisions
+from dhee.store.documents.reader import Document
+from dhee.store.errors import Invalid, UsageError
+from dhee.store.text import fingerprint
+
+
+def count(memory: Memory) -> int:
+    return len(learnings.candidates(memory)) + len(requests.waiting(memory.db))
+
+
+def files_of(memory: Memory, document: Document) -> list[Document]:
+    """The document first, and then the other files of its skill or folder."""
+    below = memory.documents.below(places.learning_root(document.path) or document.path)
+    return [part for part in dict.fromkeys([document, *below]) if not part.is_dir]
+
+
+def mark(memory: Memory, candidate: Document) -> str:
+    return fingerprint(
+        repr([(part.path, part.blob, part.size, part.mode) for part in files_of(memory, candidate)]).encode()
+    ).hex()
+
+
+def replaced_by(memory: Memory, candidate: Document) -> tuple[str, str]:
+    """What its text takes the place of, and that text. Nothing, if it is all new."""
+    attributes = candidate.attributes
+    old = memory.documents.at(attributes.get("for", "")) or memory.documents.by_uid(attributes.get("supersedes", ""))
+    if old:
+        return old.path, memory.text(old)
+    earlier = (revision.document for revision in reversed(revisions.of_document(memory.db, candidate.id)))
+    version = next((v for v in earlier if (v.blob, v.size) != (candidate.blob, candidate.size)), None)
+    return ("its earlier text", memory.text(version)) if version else ("", "")
+
+
+def as_seen(memory: Memory, candidate: Document, seen: str) -> Document:
+    current = memory.documents.by_id(candidate.id)
+    if (
+        current is None
+        or not current.live
+        or places.state_of(current.path) != "candidate"
+        or mark(memory, current) != seen
+    ):
+        raise Invalid(f"{candidate.path} changed while you read it, and is left for the next review")
+    return current
+
+
+def decide(
+    memory: Memory, candidate: Document, seen: str, state: str, *, scope: str | None = None, reason: str = ""
+) -> Document:
+    if state not in places.STATES:
+        raise UsageError(f"unknown state '{state}'")
+    with memory.db.transaction():
+        current, reason = as_seen(memory, candidate, seen), reason or "reviewed"
+        if state == "promoted" and scope in learnings.TEAM_SCOPES:
+            from dhee.memory.team import sharing
+
+            return sharing.share(memory, current, reason)[0]
+        return learnings.set_state(memory, current, state, reason=reason, scope=scope)
