@@ -49,8 +49,7 @@ def main(home: Path) -> None:
         )
         commands[f"{size:,}"] = ["env", f"DHEE_DATA_DIR={data}", DHEE, "team", "refresh", "--repo", repo]
     python, small, large = race(commands, 40).values()
-    print(f"`team refresh`, nothing new: {small / python:.2f} P and {large / python:.2f} P; {large / small:.2f} x"
-    )
+    print(f"`team refresh`, nothing new: {small / python:.2f} P and {large / python:.2f} P; {large / small:.2f} x")
 
 
 if __name__ == "__main__":

@@ -12,11 +12,11 @@ from dhee.integrations.access import Access, HostPath
 from dhee.memory import episodes, handoff
 from dhee.memory.recall import hits
 from dhee.memory.recall.hits import Hit
-from dhee.memory.text import times
 from dhee.router.context.compiler import Request
 from dhee.shell.interpreter import Result, Shell
 from dhee.shell.verbs import results
 from dhee.shell.verbs.results import Checkpoint, Context, Remembered
+from dhee.store import times
 from dhee.store.errors import DheeError, NotFound, UsageError
 from dhee.vfs import lookup
 from dhee.vfs.tree import Tree

@@ -18,6 +18,7 @@ from dhee.store.models import hub
 from dhee.store.search import passages, vectors
 from dhee.store.settings import switched_on
 from dhee.store.text import plural
+from dhee.store.times import DAY
 
 
 class Finding(NamedTuple):
@@ -160,7 +161,7 @@ def _hosts(memory: Memory) -> _Result:
 
 
 def _hooks(memory: Memory) -> _Result:
-    since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(memory.clock() - 86_400))
+    since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(memory.clock() - DAY))
     failures = []
     with suppress(OSError), open(memory.home.file(client.LOG), encoding="utf-8", errors="replace") as log:
         failures = [line.strip() for line in log if " dhee-hook: " in line and line >= since]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from dhee.memory import places, projects
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
-from dhee.memory.text import capture, times
+from dhee.memory.text import capture
 from dhee.memory.text.names import slug
 from dhee.store import events as stored_events
+from dhee.store import times
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import encode_attributes

@@ -57,7 +57,7 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
         if edit.new_text or arrived or widened:
             check_text(memory, after.path)
             if paths.within(after.path, places.SKILLS):
-                skills.add(places.learning_root(after.path) or after.path)
+                skills.add(places.root_of(after.path))
     if memory.caller.door in TOOL_DOORS:
         for skill in skills:
             if can_act(memory, skill):

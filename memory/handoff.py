@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from dhee.memory import episodes, learnings, notes, places, projects
 from dhee.memory.core import Memory
-from dhee.memory.text import capture, times
-from dhee.store import paths
+from dhee.memory.text import capture
+from dhee.store import paths, times
 from dhee.store.documents.reader import Document
 from dhee.store.errors import UsageError
 from dhee.store.events import Event

@@ -30,7 +30,7 @@ MERGED_FROM = "merged from"
 
 def name_of(path: str) -> str:
     """The name of the learning that `path` belongs to."""
-    return paths.split(places.learning_root(path) or path)[1].removesuffix(".md")
+    return paths.split(places.root_of(path))[1].removesuffix(".md")
 
 
 def is_skill(document: Document) -> bool:
@@ -203,7 +203,7 @@ def set_state(
 
             return carry_out(memory, learning)
         project = _project_in(memory, learning, SCOPES[scope]) if scope else learning.project
-        old = places.learning_root(learning.path) or learning.path
+        old = places.root_of(learning.path)
         new = root_in(state, name or name_of(old), skill=is_skill(learning))
         places.check_path(new)
         require_free(memory, new, apart_from=old)

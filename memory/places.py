@@ -120,6 +120,11 @@ def learning_root(path: str) -> str | None:
     return paths.join(area, path[len(area) + 1 :].partition("/")[0])
 
 
+def root_of(path: str) -> str:
+    """The path that a user knows a document by: for a skill's file, its folder."""
+    return learning_root(path) or path
+
+
 def is_inward(name: object) -> bool:
     """Whether a relative path that came from elsewhere stays inside its folder."""
     return isinstance(name, str) and not {"", ".", ".."} & set(name.split("/"))

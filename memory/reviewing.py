@@ -14,7 +14,7 @@ def count(memory: Memory) -> int:
 
 def files_of(memory: Memory, document: Document) -> list[Document]:
     """The document first, and then the other files of its skill or folder."""
-    below = memory.documents.below(places.learning_root(document.path) or document.path)
+    below = memory.documents.below(places.root_of(document.path))
     return [part for part in dict.fromkeys([document, *below]) if not part.is_dir]
 
 

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from dhee.memory import places
 from dhee.memory.core import Memory
-from dhee.memory.text import times
-from dhee.store import calls, paths, pointers
+from dhee.store import calls, paths, pointers, times
 from dhee.store.errors import Invalid, NotFound, StoreError, UsageError
 from dhee.store.pointers import Pointer
 from dhee.store.text import count_tokens, shorten, suggestion

@@ -62,7 +62,7 @@ def tune(memory: Memory) -> list[Move]:
 
 def describe(memory: Memory) -> dict[str, object]:
     """What /router/policy.json shows. A bucket that is not listed is at the normal depth."""
-    from dhee.memory.text import times
+    from dhee.store import times
 
     tuned = calls.depths(memory.db).items()
     return {

@@ -21,8 +21,9 @@ from dhee.store.errors import StoreError, UsageError
 from dhee.store.evidence import triggers
 from dhee.store.pointers import Pointer
 from dhee.store.text import count_tokens, fingerprint, valid
+from dhee.store.times import DAY
 
-LIFETIME = 30 * 86_400
+LIFETIME = 30 * DAY
 TOTAL = 1 << 30
 # Tokens of one result that a host shows at most. They are Claude Code's: 30,000 characters, and its limit on a read.
 HOST_LIMITS = {"bash": 7_500, "grep": 7_500, "agent": 7_500, "read": 25_000}

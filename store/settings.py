@@ -33,6 +33,7 @@ class Settings(NamedTuple):
 CHOICES = {"gate": ("open", "review")}
 LLM_STAGES = ("nrem", "rem", "counterfactual", "schema", "practice")
 INSTALLED = "installed.json"  # in the data folder: what `dhee install` has done
+AIDER_FILES = "aider"  # there too: the context that Aider reads
 _MOUNT_RECORD = "mountpoint"
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from dhee.store.database import Database
+from dhee.store.times import DAY
 
-_CONVERSATION_LIFETIME = 14 * 86_400
+_CONVERSATION_LIFETIME = 14 * DAY
 
 
 class Usage(NamedTuple):

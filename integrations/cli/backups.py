@@ -3,10 +3,9 @@
 import os
 
 from dhee.integrations.access import in_mount
-from dhee.memory.text import times
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
-from dhee.store import upkeep
+from dhee.store import times, upkeep
 from dhee.store.errors import Invalid
 
 

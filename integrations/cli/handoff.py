@@ -8,11 +8,12 @@ from dhee.integrations.cli.learn import REPO, stand_in_repo
 from dhee.memory import handoff, places
 from dhee.memory.agents import sharing
 from dhee.memory.core import Memory
-from dhee.memory.text import markdown, times
+from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call, encode
 from dhee.shell.command import JSON, command
+from dhee.store import times
 from dhee.store.documents.reader import Document
 from dhee.store.errors import UsageError
 

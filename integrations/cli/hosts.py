@@ -7,6 +7,7 @@ from dhee.integrations.hosts import exports, homes, installing, record
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
+from dhee.store import host_files
 from dhee.store.errors import Invalid, StoreError, UsageError
 from dhee.store.text import count_tokens, decode, suggestion
 
@@ -61,7 +62,7 @@ def uninstall(call: Call) -> None:
 def harness_status(call: Call) -> None:
     """Say what is really active in each agent."""
     from dhee.integrations.hosts import status
-    from dhee.memory.text import times
+    from dhee.store import times
 
     found = [status.of_host(call.memory.home, call.memory.db, host) for host in _chosen(call) or homes.HOSTS]
     lines = []
@@ -80,7 +81,7 @@ def enforce(call: Call) -> None:
     if wanted not in (None, "on", "off"):
         raise UsageError(f"'{wanted}' is neither on nor off")
     if wanted == "on":
-        record.replace(home.file(ENFORCING), b"")
+        host_files.replace(home.file(ENFORCING), b"")
     elif wanted == "off":
         with suppress(FileNotFoundError):
             os.unlink(home.file(ENFORCING))
@@ -130,8 +131,8 @@ def slim(call: Call) -> None:
         raise Invalid(f"{file} would not get shorter ({before:,} tokens, and {after:,} after); it is left as it is")
     if not dry:
         if not undo:
-            record.replace(body, data, 0o644)
-        record.replace(file, whole if new == whole_text else new.encode())
+            host_files.replace(body, data, 0o644)
+        host_files.replace(file, whole if new == whole_text else new.encode())
         if undo:
             os.unlink(body)
             with suppress(OSError):

@@ -88,7 +88,7 @@ def _described(memory: Memory, learning: Document) -> Found:
     has_title = heading.startswith("# ") and rest.strip()
     return Found(
         id=source if source.startswith("lrn_") else learning.uid,
-        path=places.learning_root(learning.path) or learning.path,
+        path=places.root_of(learning.path),
         title=heading[2:].strip() if has_title else markdown.title(text),
         body=rest.strip() if has_title else body,
         kind=learnings.kind_of(memory, learning),

@@ -13,6 +13,7 @@ from dhee.memory.text import markdown
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
+from dhee.store import host_files
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid, PathError, Refused
 from dhee.store.text import shorten, valid
@@ -122,7 +123,6 @@ def run(call: Call) -> int:
 @command("skill export", "NAME [DIR]", JSON)
 def export(call: Call) -> None:
     """Write a skill as the Agent Skills folder DIR/NAME, with its secrets masked. DIR is this folder by default."""
-    from dhee.integrations.hosts import record
 
     name, files = folders.portable(call.memory, _skill(call))
     above = os.path.abspath(call.operands[1] if call.operands[1:] else ".")
@@ -130,7 +130,7 @@ def export(call: Call) -> None:
     if os.path.lexists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):
         raise Invalid(f"{folder} exists; remove it, or give another DIR")
     for file, (data, mode) in files.items():
-        record.replace(os.path.join(folder, file), data, mode | 0o600)
+        host_files.replace(os.path.join(folder, file), data, mode | 0o600)
     call.report({"folder": folder, "files": sorted(files)}, folder)
 
 

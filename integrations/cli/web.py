@@ -82,7 +82,7 @@ def serve(call: Call) -> None:
 
 
 def _token(home: Home) -> str:
-    from dhee.integrations.hosts.record import replace
+    from dhee.store.host_files import replace
 
     source, token = "DHEE_TOKEN", os.environ.get("DHEE_TOKEN", "").strip()
     if not token:

@@ -9,34 +9,32 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import trio
 
 from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.daemon import client
+from dhee.integrations.daemon.chores import ROUND, Chores, in_thread
 from dhee.integrations.daemon.client import Reply
 from dhee.integrations.daemon.remote import fetch_models
 from dhee.integrations.providers.endpoints import hosted_embedder
-from dhee.memory.text.times import DAY
 from dhee.store import upkeep
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes
 from dhee.store.errors import DheeError, Invalid, ModelUnavailable
 from dhee.store.search.passages import Scope
-from dhee.store.settings import INSTALLED, Home, Settings
+from dhee.store.settings import Home, Settings
 
 if TYPE_CHECKING:
     from dhee.integrations.daemon.mounted import Mount
     from dhee.store.search.engine import Engine
 
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
 _LONGEST_REQUEST = 1 << 22
-_ROUND = 1.0  # seconds between looks at the store
 _ANY_VERSION = ("status", "poke", "unmount")  # These must never change their form.
 
 
@@ -58,7 +56,7 @@ class Daemon:
         self._started = time.time()
         self._last_used = time.monotonic()
         self._warm = False
-        self._asleep = False
+        self._chores = Chores(home, self.db)
 
     @cached_property
     def models(self) -> "Engine":
@@ -73,8 +71,8 @@ class Daemon:
                 async with trio.open_nursery() as self._tasks:
                     self._tasks.start_soon(trio.serve_listeners, self._converse, [listener])
                     self._tasks.start_soon(self._work)
-                    self._tasks.start_soon(self._tend)
-                    self._tasks.start_soon(self._sleep_when_idle)
+                    self._tasks.start_soon(self._chores.tend)
+                    self._tasks.start_soon(self._chores.sleep_when_idle)
                     self._tasks.start_soon(self._watch, os.stat(self.home.file(client.SOCKET)).st_ino)
                     if mount_at and on_mounted:
                         self._tasks.start_soon(self._hold, mount_at, on_mounted)
@@ -164,7 +162,7 @@ class Daemon:
             if self._mounted and self._mounted.folder != folder:
                 raise Invalid(f"the tree is mounted at {self._mounted.folder}; run `dhee unmount` first")
             if not self._mounted:
-                mount = Mount(self.home, self.db, await _in_thread(lambda: self.models), folder)
+                mount = Mount(self.home, self.db, await in_thread(lambda: self.models), folder)
                 await self._tasks.start(mount.serve)
                 self._mount = mount
         return await self.status()
@@ -176,100 +174,51 @@ class Daemon:
         return {}
 
     async def warm(self) -> Reply:
-        await _in_thread(lambda: self.models.warm())
+        await in_thread(lambda: self.models.warm())
         self._warm = True
         return await self.status()
 
     async def nearest(self, query: str, scope: list[Any], limit: int, also: list[int]) -> Reply:
-        return (await _in_thread(lambda: self.models.nearest(query, Scope._make(scope), limit, also)))._asdict()
+        return (await in_thread(lambda: self.models.nearest(query, Scope._make(scope), limit, also)))._asdict()
 
     async def rerank(self, query: str, texts: list[str]) -> Reply:
-        return {"logits": await _in_thread(lambda: self.models.rerank(query, texts))}
+        return {"logits": await in_thread(lambda: self.models.rerank(query, texts))}
 
     async def align(self, query: str, words: dict[str, float], passages: list[list[str]]) -> Reply:
-        return {"lines": await _in_thread(lambda: self.models.align(query, words, passages))}
+        return {"lines": await in_thread(lambda: self.models.align(query, words, passages))}
 
     async def catch_up(self) -> Reply:
-        return {"left": await _in_thread(lambda: self.models.catch_up())}
+        return {"left": await in_thread(lambda: self.models.catch_up())}
 
     async def _work(self) -> None:
         """Embed what others have written, and everything when the embedder is changed."""
-        done, fault, pause = None, "", _ROUND
+        done, fault, pause = None, "", ROUND
         while True:
             try:
-                state = await _in_thread(lambda: (changes.position(self.db), self.home.settings()))
+                state = await in_thread(lambda: (changes.position(self.db), self.home.settings()))
                 if done and state[1] != done[1]:
-                    await _in_thread(lambda: fetch_models(self.home.settings()))
+                    await in_thread(lambda: fetch_models(self.home.settings()))
                 if not self._warm:
                     await self.warm()
                 if state != done:
                     while (await self.catch_up())["left"]:
                         self._last_used = time.monotonic()
-                    await _in_thread(lambda: upkeep.checkpoint(self.db))
-                    done, pause = state, _ROUND
+                    await in_thread(lambda: upkeep.checkpoint(self.db))
+                    done, pause = state, ROUND
             except Exception as error:
                 if str(error) != fault:
                     log.warning("cannot embed: %s", error, exc_info=not isinstance(error, DheeError))
                 fault, pause = str(error), min(2 * pause, 60)  # An endpoint that refuses is not to be hammered.
             await trio.sleep(pause)
 
-    async def _tend(self) -> None:
-        """Keep the hosts' files and logs in step: soon after a change, and now and then without one."""
-        done, last = None, 0.0
-        while True:
-            await trio.sleep(_ROUND)
-            try:
-                if os.path.exists(self.home.file(INSTALLED)):
-                    position = await _in_thread(lambda: changes.position(self.db))
-                    if position != done or time.monotonic() - last > 30 * _ROUND:
-                        done, last = position, time.monotonic()
-                        await _in_thread(self._tend_once)
-            except Exception as error:  # noqa: BLE001
-                logs.record(self.home, error)
-                await trio.sleep(60 * _ROUND)
-
-    def _tend_once(self) -> None:
-        from dhee.integrations.access import Access
-        from dhee.integrations.hosts.upkeep import tend
-
-        access = Access("hook", agent="dhee", home=self.home)
-        tend(access)
-        access.db.close()
-
-    async def _sleep_when_idle(self) -> None:
-        """Once the store has been quiet for a while, and at least once a day."""
-        seen = slept_on = None
-        since = slept_at = 0.0
-        while True:
-            await trio.sleep(_ROUND)
-            try:
-                position, settings = await _in_thread(lambda: (changes.position(self.db), self.home.settings()))
-                if position != seen:
-                    seen, since = position, time.monotonic()
-                is_due = position != slept_on or time.time() - slept_at > DAY
-                if is_due and 0 < settings.sleep_after_seconds <= time.monotonic() - since:
-                    self._asleep = True
-                    await self._sleep_once()
-                    slept_on, slept_at = position, time.time()
-            except Exception as error:  # noqa: BLE001
-                logs.record(self.home, error)
-                since = time.monotonic() + 600
-            finally:
-                self._asleep = False
-
-    async def _sleep_once(self) -> None:
-        """In a process of its own, so that the mount and the hooks do not share an interpreter with it."""
-        argv = [sys.executable, "-P", "-m", "dhee.integrations.daemon.sleeper", *self.home]
-        await trio.run_process(argv, cwd="/", check=False)
-
     async def _watch(self, socket_inode: int) -> None:
         while True:
-            await trio.sleep(_ROUND / 2)
+            await trio.sleep(ROUND / 2)
             try:
                 patience = self.home.settings().daemon_idle_seconds
             except DheeError:
                 patience = Settings().daemon_idle_seconds
-            if self._mounted or self._asleep:
+            if self._mounted or self._chores.is_asleep:
                 self._last_used = time.monotonic()
             try:  # Nobody can reach a daemon whose data folder was removed.
                 reachable = os.stat(self.home.file(client.SOCKET)).st_ino == socket_inode
@@ -277,7 +226,3 @@ class Daemon:
                 reachable = False
             if not reachable or time.monotonic() - self._last_used > max(patience, 1):
                 self._tasks.cancel_scope.cancel()
-
-
-async def _in_thread(work: Callable[[], T]) -> T:
-    return await trio.to_thread.run_sync(work, abandon_on_cancel=True)

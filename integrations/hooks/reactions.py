@@ -13,7 +13,7 @@ from dhee.store import conversations
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.events import Event
 from dhee.store.evidence import triggers
-from dhee.store.settings import find_home
+from dhee.store.settings import AIDER_FILES, find_home
 from dhee.store.text import count_tokens, valid
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
         from dhee.memory.agents.conversations import close
 
         close(_memory(host, conversation.folder), conversation)
-        needs_errand = os.path.isdir(home.file("aider"))  # Its file of context holds the handoff.
+        needs_errand = os.path.isdir(home.file(AIDER_FILES))  # Its file of context holds the handoff.
     if needs_errand:
         from dhee.integrations.hooks import errands
 

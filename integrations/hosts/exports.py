@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from dhee.integrations.hosts import homes, record
 from dhee.integrations.hosts.record import Record
-from dhee.integrations.hosts.wiring import AIDER_FILES
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
 from dhee.memory.skills import folders as skill_folders
 from dhee.memory.skills.folders import Files
-from dhee.store import projects
+from dhee.store import host_files, projects
+from dhee.store.settings import AIDER_FILES
 from dhee.store.text import fingerprint
 
 MARKER = ".gitignore"  # It keeps a project's copy out of `git status`, and tells our copies from the user's own skills.
@@ -72,11 +72,11 @@ def _copy(folder: str, files: Files) -> str | None:
         return f"{folder} is a skill of your own, so Dhee's of that name was not copied there"
     try:
         shutil.rmtree(folder, ignore_errors=True)
-        record.replace(os.path.join(folder, MARKER), f"{_MARK}\n*\n".encode(), 0o644)
+        host_files.replace(os.path.join(folder, MARKER), f"{_MARK}\n*\n".encode(), 0o644)
         for name, (data, mode) in files.items():
             if name != MARKER:
-                record.replace(os.path.join(folder, name), data, mode | 0o600)
-        record.replace(os.path.join(folder, MARKER), marker.encode())
+                host_files.replace(os.path.join(folder, name), data, mode | 0o600)
+        host_files.replace(os.path.join(folder, MARKER), marker.encode())
     except OSError as error:
         return f"{folder}: {error.strerror}"
     return None
@@ -98,6 +98,6 @@ def _refresh_aider(memory: Memory) -> None:
         with suppress(FileNotFoundError), open(path, "rb") as file:
             if file.read() == data:
                 continue
-        record.replace(path, data)
+        host_files.replace(path, data)
     for stale in set(os.listdir(folder)) - {f"{name or places.GLOBAL}.md" for name in names}:
         os.unlink(os.path.join(folder, stale))

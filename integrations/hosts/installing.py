@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dhee.integrations.hosts import homes, record, wiring
 from dhee.integrations.hosts.edits import Change, Edit
 from dhee.integrations.hosts.record import Record, Written
+from dhee.store import host_files
 from dhee.store.settings import Home
 from dhee.store.text import fingerprint
 
@@ -94,12 +95,12 @@ def _carry_out(home: Home, done: Record, host: str, edit: Edit, remove: bool) ->
         backup = None
         if old is not None:
             backup = home.file(f"backups/{host}/{_mark(old)[:8]}-{os.path.basename(edit.path).lstrip('.')}")
-            record.replace(backup, old)
+            host_files.replace(backup, old)
         if new is None:
             os.unlink(edit.path)
             _prune(os.path.dirname(edit.path))
         else:
-            record.replace(edit.path, new, 0o755 if edit.executable else None)
+            host_files.replace(edit.path, new, 0o755 if edit.executable else None)
     except OSError as error:
         return outcome._replace(result="left alone", detail=error.strerror or "")
     if remove:

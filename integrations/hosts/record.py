@@ -1,12 +1,12 @@
 """What `dhee install` has done, so that it can be kept fresh and undone."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TypedDict
 
-from dhee.store.locks import alone
+from dhee.store import host_files
+from dhee.store.host_files import alone
 from dhee.store.settings import INSTALLED, Home
 
 
@@ -39,20 +39,4 @@ def editing(home: Home) -> Iterator[Record]:
             yield record
         finally:
             if (after := json.dumps(record, indent=1)) != before:
-                replace(home.file(INSTALLED), after.encode())
-
-
-def replace(path: str, data: bytes, mode: int | None = None) -> None:
-    """Whole or not at all. A link stays a link, and a file keeps its mode."""
-    path = os.path.realpath(path)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    mode = mode or (os.stat(path).st_mode & 0o777 if os.path.exists(path) else 0o600)
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-        os.chmod(draft, mode)
-        os.replace(draft, path)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
+                host_files.replace(home.file(INSTALLED), after.encode())

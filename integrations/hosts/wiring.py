@@ -10,11 +10,10 @@ from typing import Any
 from dhee.integrations.hooks.reactions import ENFORCING
 from dhee.integrations.hosts import edits, homes, instructions
 from dhee.integrations.hosts.edits import Edit, drop, section, set_items
-from dhee.store.settings import Home
+from dhee.store.settings import AIDER_FILES, Home
 
 # These cannot reach the host. dhee_bash, dhee_read and dhee_grep can, and are never approved in advance.
 SAFE_TOOLS = ("dhee_shell", "remember", "recall", "context", "checkpoint", "dhee_agent", "dhee_expand_result")
-AIDER_FILES = "aider"  # in the data folder
 _PLACING = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
 _OUR_HOOK = r"dhee-hook['\"]? |\bdhee\.hooks\."  # the second is the original Dhee's
 _TIMEOUT = 10  # seconds; the hook keeps a much shorter deadline of its own

@@ -8,7 +8,7 @@ from typing import Any
 from dhee.integrations import git
 from dhee.memory.episodes import Episode
 from dhee.memory.projects import Checkout
-from dhee.memory.text import times
+from dhee.store import times
 from dhee.store.errors import Invalid
 from dhee.store.events import Event
 from dhee.store.text import shorten

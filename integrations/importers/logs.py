@@ -13,8 +13,7 @@ from dhee.integrations.importers.dry_run import undone_if
 from dhee.memory.agents.conversations import from_log
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
-from dhee.memory.text import times
-from dhee.store import conversations
+from dhee.store import conversations, times
 from dhee.store.errors import Invalid, PathError
 from dhee.store.events import Event
 from dhee.store.text import valid

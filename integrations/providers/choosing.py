@@ -6,11 +6,11 @@ from typing import Any
 
 import tomlkit
 
-from dhee.integrations.hosts.record import replace
 from dhee.integrations.providers import table
 from dhee.integrations.providers.chain import split
 from dhee.store import settings
 from dhee.store.errors import Invalid
+from dhee.store.host_files import replace
 from dhee.store.settings import Home
 from dhee.store.text import decode
 

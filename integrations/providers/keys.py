@@ -128,14 +128,11 @@ def _read(home: Home) -> _Entries:
 
 @contextmanager
 def _editing(home: Home) -> Iterator[_Entries]:
-    import fcntl
     import json
 
-    from dhee.integrations.hosts.record import replace
+    from dhee.store.host_files import alone, replace
 
-    os.makedirs(home.data, mode=0o700, exist_ok=True)
-    with open(home.file(f"{FILE_NAME}.lock"), "wb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with alone(home.file(f"{FILE_NAME}.lock")):
         entries = _read(home)
         yield entries
         replace(home.file(FILE_NAME), json.dumps(entries, indent=1).encode(), 0o600)

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 
 from dhee.integrations import git
-from dhee.integrations.hosts.record import replace
 from dhee.memory.team.files import ENTRIES
 from dhee.store.errors import Invalid
+from dhee.store.host_files import replace
 
 _REFRESH = '"$dhee" team refresh --quiet </dev/null || true'
 _ACTIONS = {

@@ -11,7 +11,7 @@ from dhee.integrations import git
 from dhee.memory.sync.exchange import FILE
 from dhee.memory.text.secrets import mask
 from dhee.store.errors import Invalid
-from dhee.store.locks import alone
+from dhee.store.host_files import alone
 from dhee.store.settings import Home
 
 _HARMLESS = r"(?i)(?:readme|licen[cs]e|copying)(?:\.\w+)?|\.git\w+"

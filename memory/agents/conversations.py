@@ -9,8 +9,7 @@ from dhee.memory.agents import HOSTS
 from dhee.memory.agents.capturing import trimmed
 from dhee.memory.core import Memory
 from dhee.memory.episodes import Episode, Recorded
-from dhee.memory.text import times
-from dhee.store import conversations, paths
+from dhee.store import conversations, paths, times
 from dhee.store import events as stored_events
 from dhee.store.conversations import Conversation
 from dhee.store.documents import revisions

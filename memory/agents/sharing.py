@@ -10,8 +10,9 @@ from dhee.store import paths
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.store.errors import PathError
+from dhee.store.times import DAY
 
-_FRESH = 7 * 86_400  # An older message is not delivered any more. It must be less than what `shown` remembers.
+_FRESH = 7 * DAY  # An older message is not delivered any more. It must be less than what `shown` remembers.
 
 
 class Message(NamedTuple):

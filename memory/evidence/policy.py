@@ -43,7 +43,7 @@ def _verdict(memory: Memory, learning: Document) -> tuple[str, str] | None:
 
 def obstacle(memory: Memory, learning: Document) -> str | None:
     """Why no evidence would promote this candidate."""
-    root = places.learning_root(learning.path) or learning.path
+    root = places.root_of(learning.path)
     steps = advice.of(memory, learning).steps
     obstacles = {
         "auto_promote is off": not memory.settings.auto_promote,

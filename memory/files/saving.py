@@ -55,7 +55,7 @@ def save(memory: Memory, path: str, data: bytes, *, mode: int | None = None, pri
         if mode and mode != document.mode:
             writer.set_metadata(document, mode, document.mtime)
         if kind in (places.LEARNING, places.SKILL_FILE):
-            _absorb_twin(memory, writer, places.learning_root(path) or path)
+            _absorb_twin(memory, writer, places.root_of(path))
         return memory.documents.at(path) or document
 
 

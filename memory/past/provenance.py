@@ -6,8 +6,8 @@ from dhee.memory import artifacts, learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.evidence import lineage, trials
 from dhee.memory.recall import retention
-from dhee.memory.text import markdown, times
-from dhee.store import usage
+from dhee.memory.text import markdown
+from dhee.store import times, usage
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.store.documents.revisions import Revision

@@ -4,7 +4,7 @@ import re
 import time
 from typing import NamedTuple
 
-from dhee.memory.text.times import DAY
+from dhee.store.times import DAY
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905

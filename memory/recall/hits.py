@@ -5,7 +5,8 @@ from typing import NamedTuple, TypedDict
 from dhee.memory.core import Memory
 from dhee.memory.recall import ranking
 from dhee.memory.recall.ranking import Ranked
-from dhee.memory.text import markdown, times
+from dhee.memory.text import markdown
+from dhee.store import times
 from dhee.store.errors import UsageError
 
 _MOST = 1000

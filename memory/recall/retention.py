@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from dhee.memory import places
 from dhee.memory.core import Memory
-from dhee.memory.text.times import DAY
 from dhee.store import usage
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Refused
+from dhee.store.times import DAY
 from dhee.store.usage import Usage
 
 _STABILITY = {"short-term": 14 * DAY, "long-term": 180 * DAY}  # the time in which retention falls to 1/e

@@ -8,7 +8,7 @@ from dhee.memory.core import Memory
 from dhee.memory.sleep import corrections, duplicates, fading, fixes, replay, routines, testing, twins
 from dhee.memory.sleep.dreams import dreaming
 from dhee.memory.sleep.night import Night, Report
-from dhee.store.locks import alone
+from dhee.store.host_files import alone
 from dhee.store.search.models import NoModels
 
 STAGES = (

@@ -1,6 +1,5 @@
 """Merging candidates that say what another learning says. A model may point at a pair, and never merges one."""
 
-import re
 from collections import defaultdict
 from contextlib import suppress
 
@@ -49,14 +48,14 @@ def run(night: Night) -> None:
 def meaning(text: str) -> str:
     """The same for two texts that have the same telling words in the same order. A title is not one of them."""
     matter = markdown.front_matter(text)
-    body = re.sub(r"\A\s*# .*\n(?=\s*\S)", "", matter.body)
+    body = markdown.without_title(matter.body)
     plain = notes.reworded(" ".join(body.split()))
     kept = [word for word in plain if word in _TELLING or word not in terms.STOP_WORDS]
     return repr((kept or plain, matter.texts("run"), matter.texts("first")))
 
 
 def _may_go(memory: Memory, learning: Document) -> bool:
-    root = places.learning_root(learning.path) or learning.path
+    root = places.root_of(learning.path)
     return (
         places.state_of(learning.path) == "candidate"
         and len(memory.documents.below(root)) <= 1

@@ -5,10 +5,10 @@ from dhee.memory.core import Memory
 from dhee.memory.evidence import fitness, lineage, policy
 from dhee.memory.recall import retention
 from dhee.memory.sleep.night import AGENT, Night
-from dhee.memory.text.times import DAY
 from dhee.store import usage
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
+from dhee.store.times import DAY
 
 _FADED = 0.05  # of retention: six weeks without evidence for a candidate, and years for what is promoted and was used
 _COMEBACK = 2  # good trials since it was retired

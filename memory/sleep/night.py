@@ -51,5 +51,5 @@ class Night:
         return ((project, group) for project, group in groups.items() if all_of_them or any(r.fresh for r in group))
 
     def note(self, action: str, document: Document, detail: str = "") -> None:
-        path = places.learning_root(document.path) or document.path
+        path = places.root_of(document.path)
         self.report["changes"].append(Change(stage=self.stage, action=action, path=path, detail=detail))

@@ -10,9 +10,9 @@ from dhee.memory.evidence import trials
 from dhee.memory.sleep import traces
 from dhee.memory.sleep.night import Night, Replayed
 from dhee.memory.text.errors import plain
-from dhee.memory.text.times import DAY
 from dhee.store import events
 from dhee.store.evidence import progress
+from dhee.store.times import DAY
 
 _REMEMBERED = 5000  # earlier episodes that new ones are compared with
 _BATCH = 20

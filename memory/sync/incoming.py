@@ -92,7 +92,7 @@ class Receiver:
         memory, document = self._memory, self._document(entry.id)
         if document is None:
             return
-        root = places.learning_root(document.path) or document.path
+        root = places.root_of(document.path)
         if not document.live or self._is_unchanged(entry.id, outgoing.names_of(memory, self._bindings)):
             parts = [memory.documents.at(root), *memory.documents.below(root)] * document.live
             forget.erase(memory, lambda: list(dict.fromkeys(filter(None, [document, *parts]))), root)
@@ -127,9 +127,7 @@ class Receiver:
                 if document:
                     digest = items.body_of(memory, document, *names).digest
                     self._note(outgoing.bound(entry.id, document, entry.heads, digest))
-                    self.received += [places.learning_root(document.path) or document.path] * (
-                        document.id in writer.edits
-                    )
+                    self.received += [places.root_of(document.path)] * (document.id in writer.edits)
 
     def _note(self, binding: Binding) -> None:
         self._bindings[binding.entry] = binding

@@ -78,7 +78,7 @@ def _doubles(memory: Memory, checkout: Mirrored) -> list[str]:
         entry = memory.documents.by_origin(origin(checkout, learning.attributes["entry"]), checkout.project)
         if entry and places.state_of(learning.path) == "promoted":
             is_same = entry.attributes.get("digest") == learning.attributes.get("shared")
-            found.append(entry.path if is_same else places.learning_root(learning.path) or learning.path)
+            found.append(entry.path if is_same else places.root_of(learning.path))
     return found
 
 

@@ -61,6 +61,11 @@ def title(text: str) -> str:
     return shorten(matter.text("title") or matter.text("name") or re.sub(r"^\s*#+\s", "", first), 80)
 
 
+def without_title(body: str) -> str:
+    """Unless the title is all that there is."""
+    return re.sub(r"\A\s*# .*\n(?=\s*\S)", "", body)
+
+
 def split(text: str) -> list[Passage]:
     """Passages of whole blocks, each under the headings that lead to it. Source code has no headings."""
     if _is_source(text):

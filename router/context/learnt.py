@@ -1,6 +1,5 @@
 """Learnings that are called up by a known error or by a task that they solved, and not by their own words."""
 
-import re
 from collections.abc import Iterator
 
 from dhee.memory import learnings, places
@@ -21,7 +20,7 @@ _BRIEF = 400  # characters of a lesson that are shown at a failure
 def brief(memory: Memory, learning: Document) -> str:
     """A skill's predicted path, or the start of a lesson."""
     matter = markdown.front_matter(memory.text(learning))
-    return _path(memory, learning) or shorten(re.sub(r"\A\s*# .*\n(?=\s*\S)", "", matter.body), _BRIEF)
+    return _path(memory, learning) or shorten(markdown.without_title(matter.body), _BRIEF)
 
 
 def _path(memory: Memory, learning: Document) -> str:
@@ -36,7 +35,7 @@ def _path(memory: Memory, learning: Document) -> str:
         return ""
     steps = [f"{number}. {step.line}" for number, step in enumerate(template.steps, 1)]
     examples = [f"{name}: such as {slot.examples[0]}" for name, slot in template.slots.items() if slot.examples]
-    return "\n".join([markdown.title(markdown.front_matter(text).body), *steps, *examples])
+    return "\n".join([learnings.title_of(memory, learning), *steps, *examples])
 
 
 def with_paths(memory: Memory, pieces: list[Piece]) -> list[Piece]:

@@ -7,9 +7,9 @@ from dhee.memory import handoff, learnings, places
 from dhee.memory.agents import sharing
 from dhee.memory.core import Memory
 from dhee.memory.recall import retention
-from dhee.memory.text import capture, markdown, times
+from dhee.memory.text import capture, markdown
 from dhee.router.context.block import Piece
-from dhee.store import usage
+from dhee.store import times, usage
 from dhee.store.documents.reader import Document
 from dhee.store.search import keywords, terms
 from dhee.store.search.passages import Scope

@@ -10,12 +10,12 @@ from dhee.vfs import lookup
 
 
 def _described(learning: Document) -> dict[str, object]:
-    path = places.learning_root(learning.path) or learning.path
+    path = places.root_of(learning.path)
     return {"id": learning.uid, "path": path, "state": places.state_of(path), "scope": learnings.scope_of(learning)}
 
 
 def _report(call: Call, learning: Document) -> None:
-    call.report(_described(learning), places.learning_root(learning.path) or learning.path)
+    call.report(_described(learning), places.root_of(learning.path))
 
 
 def _move(call: Call, state: str, *, scope: str | None = None) -> None:

@@ -4,11 +4,10 @@ import errno
 
 from dhee.memory import places
 from dhee.memory.past import provenance
-from dhee.memory.text import times
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
-from dhee.store import paths
+from dhee.store import paths, times
 from dhee.store.documents import revisions
 from dhee.store.documents.writer import Edit
 from dhee.store.errors import NotFound, PathError, UsageError

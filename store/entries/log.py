@@ -105,6 +105,9 @@ class Log:
             except ValueError as error:
                 self.faults.append(Fault(file, number, str(error)))
 
+    def live(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if not entry.heads[0].body.deleted]
+
     def conflicts(self) -> list[Entry]:
         return [entry for entry in self.entries.values() if len(entry.versions) > 1 and len(entry.variants) > 1]
 

@@ -7,7 +7,7 @@ from episodes import PASSED, jest_is_missing, learnt, ran, record, teach_jest
 from dhee.memory.evidence import fitness
 from dhee.memory.sleep import cycle, replay
 from dhee.memory.sleep.night import Night
-from dhee.memory.text.times import DAY
+from dhee.store.times import DAY
 
 LESSON = "app-use-npx-jest"
 

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING
 
 from dhee.memory import places
-from dhee.memory.text import times
-from dhee.store import paths
+from dhee.store import paths, times
 from dhee.store.documents import authors
 from dhee.vfs.entries import Content
 
@@ -43,7 +42,7 @@ def _links(tree: "Tree") -> dict[str, dict[str, dict[str, str]]]:
             add(agent, "episodes", path.removeprefix(places.EPISODES + "/").replace("/", "-"), path)
         for folder in ("/learnings", places.SKILLS):
             for agent, path in authors.first(db, folder, places.LEARNING):
-                root = places.learning_root(path) or path
+                root = places.root_of(path)
                 add(agent, "learnings", paths.split(root)[1], root)
         for project in tree.entries("/projects"):
             for agent, path in authors.every(db, places.handoffs_folder(project.name), places.HANDOFF):

@@ -5,8 +5,7 @@ import re
 from typing import TYPE_CHECKING
 
 from dhee.memory import places
-from dhee.memory.text import times
-from dhee.store import paths
+from dhee.store import paths, times
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.vfs.entries import Content

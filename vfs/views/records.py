@@ -3,9 +3,8 @@
 from typing import TYPE_CHECKING
 
 from dhee.memory import places, projects
-from dhee.memory.text import times
 from dhee.router import expansion
-from dhee.store import paths, pointers, refusals
+from dhee.store import paths, pointers, refusals, times
 from dhee.store import projects as stored_projects
 from dhee.vfs.entries import Content
 

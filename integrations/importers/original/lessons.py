@@ -7,7 +7,8 @@ from dhee.integrations.importers.skills import is_dismissed
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.evidence import trials
-from dhee.memory.text import capture, markdown, times
+from dhee.memory.text import capture, markdown
+from dhee.store import times
 from dhee.store.documents import erasure, revisions
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid

@@ -108,6 +108,9 @@ function interval({ wins, losses, mean, low, high }) {
   );
 }
 
+const learningFacts = ({ state, kind, project, fitness }) =>
+  h(".facts", badge(state), h("span", kind), h("span", project ?? "global"), interval(fitness));
+
 // What `why` says.
 function evidence(why) {
   const facts = Object.entries(why.facts).filter(([name]) => !["id", "kind", "state", "at"].includes(name));

@@ -7,9 +7,8 @@ from dhee.integrations.daemon import client
 from dhee.memory import places, reviewing
 from dhee.memory.core import Memory
 from dhee.memory.team import folders
-from dhee.memory.text import times
 from dhee.router import report
-from dhee.store import activity, calls, checkouts, projects
+from dhee.store import activity, calls, checkouts, projects, times
 from dhee.store.calls import Used
 from dhee.store.documents import changes
 from dhee.store.text import shorten

@@ -87,7 +87,7 @@ async function candidateDetail(uid, moveOn) {
   return [
     card(
       prose(found.title),
-      h(".facts", badge(found.kind), h("span", found.project ?? "global"), interval(found.fitness)),
+      learningFacts(found),
       h(
         ".tools",
         button("Promote", keys.p, { key: "P", kind: "primary" }),

@@ -52,7 +52,7 @@ async function skillDetail(uid) {
   return [
     card(
       prose(found.title),
-      h(".facts", badge(found.state), h("span", found.project ?? "global"), interval(found.fitness)),
+      learningFacts(found),
       h(".tools", button("It helped", act("feedback", "good")), button("It misled", act("feedback", "bad")), change),
     ),
     card(

@@ -1,0 +1,74 @@
+"""What the daemon does unasked: it keeps the hosts in step, and sleeps when the store is quiet."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import trio
+
+from dhee.integrations import logs
+from dhee.store.database import Database
+from dhee.store.documents import changes
+from dhee.store.errors import DheeError
+from dhee.store.settings import INSTALLED, Home
+from dhee.store.times import DAY
+
+T = TypeVar("T")
+ROUND = 1.0  # seconds between looks at the store
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
+
+
+class Chores:
+    def __init__(self, home: Home, db: Database) -> None:
+        self._home, self._db = home, db
+        self.is_asleep = False
+
+    async def tend(self) -> None:
+        """Keep the hosts' files and logs in step: soon after a change, and now and then without one."""
+        done, last = None, 0.0
+        while True:
+            await trio.sleep(ROUND)
+            try:
+                if os.path.exists(self._home.file(INSTALLED)):
+                    position = await in_thread(lambda: changes.position(self._db))
+                    if position != done or time.monotonic() - last > 30 * ROUND:
+                        done, last = position, time.monotonic()
+                        await in_thread(self._tend_once)
+            except Exception as error:  # noqa: BLE001
+                logs.record(self._home, error)
+                await trio.sleep(60 * ROUND)
+
+    def _tend_once(self) -> None:
+        from dhee.integrations.access import Access
+        from dhee.integrations.hosts.upkeep import tend
+
+        access = Access("hook", agent="dhee", home=self._home)
+        tend(access)
+        access.db.close()
+
+    async def sleep_when_idle(self) -> None:
+        """Once the store has been quiet for a while, and at least once a day.
+
+        In a process of its own, so that the mount and the hooks do not share an interpreter with it.
+        """
+        argv = [sys.executable, "-P", "-m", "dhee.integrations.daemon.sleeper", *self._home]
+        seen = slept_on = None
+        since = slept_at = 0.0
+        while True:
+            await trio.sleep(ROUND)
+            # Whatever is wrong with the store or the settings, the task that embeds has said so.
+            with suppress(DheeError, OSError):
+                position, settings = await in_thread(lambda: (changes.position(self._db), self._home.settings()))
+                if position != seen:
+                    seen, since = position, time.monotonic()
+                is_due = position != slept_on or time.time() - slept_at > DAY
+                if is_due and 0 < settings.sleep_after_seconds <= time.monotonic() - since:
+                    self.is_asleep, slept_on, slept_at = True, position, time.time()
+                    await trio.run_process(argv, cwd="/", check=False)
+            self.is_asleep = False
