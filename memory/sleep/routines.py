@@ -123,7 +123,8 @@ def _is_bare_tool(template: Template) -> bool:
 
 
 def _proposal(heads: _Heads, template: Template, tests: bool, sources: list[Document]) -> Proposal:
-    aim = _AIMS.get("test" if tests else anatomy.purpose(template.steps[-1]))
+    purposes = [*map(anatomy.purpose, template.steps[:-1]), "test" if tests else anatomy.purpose(template.steps[-1])]
+    aim = " and ".join(_AIMS[purpose] for purpose in dict.fromkeys(purposes) if purpose and purposes[-1])
     named = ", then ".join(code(anatomy.anatomy(step).head) for step in template.steps)
     title = f"{aim.capitalize()} with {named}" if aim else f"Run {named}"
     lines = ", then ".join(code(step.line) for step in template.steps)

@@ -60,6 +60,7 @@ def test_install_sh_in_a_clone_that_is_itself_the_mount_point(box):
     said = box.run("./install.sh", cwd=source, env=env, timeout=550).stdout
 
     assert "~/dhee-fs" in said
+    assert "handoff/latest.md" in (box.home / "dhee-fs/README.md").read_text()
     box.run(earlier, "remember", "installed")
     assert (box.home / "dhee-fs/memories/installed.md").read_text() == "installed\n"
     assert [kept.read_text() for kept in earlier.parent.glob("dhee.replaced-*")] == ["another program"]
