@@ -26,8 +26,11 @@ have() { command -v "$1" >/dev/null 2>&1; }
 fail() { echo "install.sh: $1" >&2; exit 1; }
 
 find_python() {
-    for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
-        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && return
+    # onnxruntime is built for a new Python some time after it is out, so one that is known to work comes first.
+    for newest in 14 99; do
+        for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
+            "$python" -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, $newest))" 2>/dev/null && return
+        done
     done
     fail "Dhee needs Python 3.11 or newer; install one, or name it with PYTHON=/path/to/python"
 }
