@@ -7,6 +7,7 @@ block under a comment that names another test is left to that one.
 import json
 import lzma
 import re
+import runpy
 import socket
 import sys
 
@@ -84,6 +85,11 @@ def test_the_examples_work(box, shop, page):
             assert settings.parse(page.name, text.encode()) != settings.Settings()
         else:
             assert box.python(repo=shop).record(json.loads(text))["result"] == "added"
+
+
+def test_the_cli_page_is_current():
+    generator = runpy.run_path(str(ROOT / "docs/generate.py"))
+    assert generator["PAGE"].read_text() == generator["render"](), "run: python docs/generate.py"
 
 
 def anchors(page):

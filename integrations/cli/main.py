@@ -39,6 +39,7 @@ COMMANDS = {
         "export": "export",
         "learn": "learn search,learn promote,learn reject,learn archive",
         "handoff": "handoff",
+        "completion": "completion",
     }.items()
     for name in names.split(",")
 }

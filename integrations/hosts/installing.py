@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import os
+import sys
 import time
 from contextlib import suppress
 from typing import NamedTuple
@@ -107,8 +108,10 @@ def _carry_out(home: Home, done: Record, host: str, edit: Edit, remove: bool) ->
         done["files"].pop(edit.path, None)
     elif known and known["mark"] == _mark(old):
         known["mark"] = _mark(new)
-    else:  # What held an earlier entry, ours or the original's, is not what uninstalling should bring back.
-        done["files"][edit.path] = Written(backup=backup, mark=_mark(new), restorable=_changed(old, edit.remove) == old)
+    else:  # An entry of that name from before we came is the user's, and comes back. An earlier one of ours does not.
+        is_first = known is None and b"dhee-hook" not in (old or b"") and os.fsencode(sys.prefix) not in (old or b"")
+        restorable = is_first or _changed(old, edit.remove) == old
+        done["files"][edit.path] = Written(backup=backup, mark=_mark(new), restorable=restorable)
     return outcome._replace(backup=backup)
 
 

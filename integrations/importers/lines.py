@@ -67,6 +67,8 @@ def _parse(number: int, line: str) -> Line:
         from dhee.store.text import decode
 
         line = decode(line.encode(errors="surrogateescape")) or line
+    if number == 1 and line.strip() in ("[", "{"):
+        return Line(number, None, "this is JSON spread over many lines; give one record a line, as `jq -c` writes them")
     try:
         return Line(number, json.loads(line.lstrip("\ufeff"), strict=False))
     except json.JSONDecodeError as error:

@@ -47,7 +47,7 @@ def is_dismissed(memory: Memory, known: Document | None, origin: str, data: byte
 
 def store(memory: Memory, folder: str, origin: str, source: str, project: int | None = None) -> Outcome:
     """Only a candidate follows its folder: what a person has judged is not changed behind their back."""
-    shown, text = valid(folder), text_of(os.path.join(folder, places.SKILL_MD))
+    shown, text = valid(folder), text_of(os.path.join(folder, places.SKILL_MD)).lstrip()
     parts = dict(_parts(folder))
     imported = fingerprint(repr((text, parts)).encode()).hex()
     if not text.strip():

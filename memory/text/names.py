@@ -1,6 +1,7 @@
 """Readable file names."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 _LONGEST = 48
@@ -9,7 +10,7 @@ _LONGEST = 48
 def slug(text: str, fallback: str) -> str:
     """The first words of `text`, in lower case and joined by hyphens."""
     name = ""
-    for word in re.findall(r"[^\W_]+", text[:400].lower().replace("'", "")):
+    for word in re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text[:400]).lower().replace("'", "")):
         if name and len(name) + len(word) >= _LONGEST:
             break
         name = f"{name}-{word}" if name else word

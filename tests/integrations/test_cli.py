@@ -21,7 +21,7 @@ def test_every_command_has_help_and_each_that_reports_takes_json():
     for name in everything:
         command = load(name, everything)
         assert command.summary.endswith("."), name
-        assert (JSON in command.flags) == (name not in (*FILE_COMMANDS, "help")), name
+        assert (JSON in command.flags) == (name not in (*FILE_COMMANDS, "help", "completion")), name
 
 
 @pytest.mark.parametrize(

@@ -325,7 +325,7 @@ class TestNeverInTheWay:
     def test_many_hooks_leave_one_daemon(self, box, claude):
         box.allow_daemon()
         with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda _: claude.send("SessionStart"), range(24)))
+            list(pool.map(lambda _: claude.send("SessionStart"), range(100)))
         claude.start()
 
         listing = box.run("ps", "-eo", "pid,args", "-ww").stdout.splitlines()

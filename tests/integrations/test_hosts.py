@@ -147,6 +147,8 @@ def test_the_original_dhees_entries_are_replaced(box):
         },
     )
 
+    before = picture(box)
+
     box.dhee("install")
 
     everything = "".join(picture(box).values())
@@ -155,7 +157,7 @@ def test_the_original_dhees_entries_are_replaced(box):
     )
     assert all(text in everything for text in ('"mine"', "Bash(ls)", "Mine too"))
     box.dhee("uninstall")
-    assert "dhee" not in "".join(picture(box).values()).lower()
+    assert picture(box) == before
 
 
 def test_a_linked_file_stays_a_link_with_its_mode(box):

@@ -1,6 +1,5 @@
 """Finding the repository and the entry that a command means, and describing an entry."""
 
-
 from dhee.integrations.access import locate, working_folder
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout

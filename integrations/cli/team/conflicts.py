@@ -25,7 +25,7 @@ from dhee.shell.command import JSON, command
 from dhee.store import checkouts
 from dhee.store.entries.log import Entry, Log
 from dhee.store.errors import Invalid, UsageError
-from dhee.store.text import plural, shorten
+from dhee.store.text import plural, shorten, unhidden
 
 
 def _versions(entry: Entry) -> str:
@@ -35,9 +35,8 @@ def _versions(entry: Entry) -> str:
         (label(n, v), "(deleted)" if v.body.deleted else shorten(v.body.content, 200))
         for n, v in enumerate(entry.variants, 1)
     )
-    return f"{entry.id}  {shorten(entry.heads[0].body.title, 80)}\n" + "\n".join(
-        f"  {who}: {text}" for who, text in told
-    )
+    lines = [f"{entry.id}  {shorten(entry.heads[0].body.title, 80)}", *(f"  {who}: {text}" for who, text in told)]
+    return unhidden("\n".join(lines))
 
 
 def _summary(root: str, log: Log) -> Mapping[str, object]:

@@ -1,6 +1,5 @@
 """dhee team add, list, show and delete."""
 
-
 from dhee.integrations.cli.team.common import (
     REPO,
     described,
@@ -13,7 +12,7 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.entries.versions import Body
-from dhee.store.text import shorten
+from dhee.store.text import shorten, unhidden
 
 
 @command(
@@ -52,7 +51,7 @@ def list_(call: Call) -> None:
         for told in listed
     ]
     data = {"entries": listed, "bad_lines": [fault._asdict() for fault in log.faults]}
-    call.report(data, "\n".join(lines) or "No entries yet; `dhee team add TEXT` makes one")
+    call.report(data, unhidden("\n".join(lines)) or "No entries yet; `dhee team add TEXT` makes one")
 
 
 @command("team show", "ID", REPO, JSON)
@@ -63,7 +62,7 @@ def show(call: Call) -> None:
     memory, checkout, log = open_log(call)
     entry = find(memory, checkout, log, call.operands[0])
     call.warn(f"{entry.heads[0].author} has deleted this entry" * entry.heads[0].body.deleted)
-    call.report(described(entry, path_of(memory, checkout, entry)), pages.render(entry.variants))
+    call.report(described(entry, path_of(memory, checkout, entry)), unhidden(pages.render(entry.variants)))
 
 
 @command("team delete", "ID", REPO, JSON)

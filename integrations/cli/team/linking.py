@@ -1,6 +1,5 @@
 """dhee link and unlink."""
 
-
 from dhee.integrations import git
 from dhee.integrations.cli.team.common import (
     memory_of,
