@@ -33,7 +33,7 @@ def log(memory: Memory, names: Iterable[str], tokens: int) -> None:
     with suppress(StoreError), memory.db.impatient(1.0), memory.db.transaction(durable=False):
         for call in filter(None, (calls.of_pointer(memory.db, name) for name in names)):
             spent = min(tokens // len(names), HOST_LIMITS[call.tool])
-            calls.add_expansion(memory.db, call.pointer, memory.clock(), memory.caller.door, spent)
+            calls.add_expansion(memory.db, call.pointer, spent)
 
 
 def expand(memory: Memory, name: str, *, lines: str = "", pattern: str = "", symbol: str = "", room: int) -> str:

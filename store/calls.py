@@ -60,9 +60,9 @@ def of_pointer(db: Database, pointer: str) -> Call | None:
     return next(map(Call._make, db.rows(f"SELECT {_COLUMNS} FROM calls c WHERE pointer = ?", (pointer,))), None)
 
 
-def add_expansion(db: Database, pointer: str, at: float, door: str, tokens: int) -> None:
-    sql = "INSERT INTO expansions (call, at, door, tokens) SELECT id, ?, ?, ? FROM calls WHERE pointer = ?"
-    db.run(sql, (at, door, tokens, pointer))
+def add_expansion(db: Database, pointer: str, tokens: int) -> None:
+    sql = "INSERT INTO expansions (call, tokens) SELECT id, ? FROM calls WHERE pointer = ?"
+    db.run(sql, (tokens, pointer))
 
 
 def since(db: Database, at: float) -> list[Used]:

@@ -280,8 +280,6 @@ MIGRATIONS = [
     CREATE INDEX calls_by_command ON calls (command) WHERE command IS NOT NULL;
     CREATE TABLE expansions (
         call INTEGER NOT NULL REFERENCES calls,
-        at REAL NOT NULL,
-        door TEXT NOT NULL,
         tokens INTEGER NOT NULL
     ) STRICT;
     CREATE INDEX expansions_by_call ON expansions (call);

@@ -4,7 +4,7 @@ import json
 import os
 from typing import TypedDict
 
-from dhee.integrations.cli.learn import REPO, stand_in_repo
+from dhee.integrations.cli.callers import REPO, stand_in_repo
 from dhee.memory import handoff, places
 from dhee.memory.agents import sharing
 from dhee.memory.core import Memory

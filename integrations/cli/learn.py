@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from dhee.integrations.access import locate, working_folder
+from dhee.integrations.cli.callers import REPO, stand_in_repo
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.shell.arguments import Flag
@@ -12,7 +12,6 @@ from dhee.store.documents.reader import Document
 from dhee.store.errors import NotFound, UsageError
 from dhee.store.text import valid
 
-REPO = Flag("--repo", "act as a caller in this folder", "FOLDER")
 _REASON = Flag("--reason", "kept in its history", "TEXT")
 
 
@@ -28,12 +27,6 @@ class Found(TypedDict):
     success_count: int
     failure_count: int
     created_at: float
-
-
-def stand_in_repo(call: Call) -> Memory:
-    if (repo := call.arguments.get("repo")) is not None:
-        call.memory = call.memory.standing_in(locate(call.memory.home, working_folder(repo)))
-    return call.memory
 
 
 @command(

@@ -4,6 +4,7 @@ import re
 import sys
 
 from dhee.integrations.access import Access
+from dhee.integrations.cli.callers import REPO
 from dhee.integrations.cli.main import piped_input
 from dhee.shell import arguments
 from dhee.shell.arguments import Flag
@@ -12,7 +13,7 @@ from dhee.shell.command import JSON, command
 from dhee.shell.interpreter import Shell
 from dhee.store.errors import UsageError
 
-_FLAGS = (Flag("--repo", "act as a caller in this folder", "FOLDER"), Flag("--agent-id", "who is acting", "NAME"), JSON)
+_FLAGS = (REPO, Flag("--agent-id", "who is acting", "NAME"), JSON)
 
 
 @command("shell", "[COMMAND...]", *_FLAGS, parsing="stop")

@@ -1,6 +1,6 @@
 """Finding the repository and the entry that a command means, and describing an entry."""
 
-from dhee.integrations.access import locate, working_folder
+from dhee.integrations.cli.callers import stand_in_repo
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
 from dhee.memory.team import files, folders
@@ -13,14 +13,8 @@ from dhee.store.entries.versions import Version, stamp
 from dhee.store.errors import Invalid, NotFound
 from dhee.store.text import plural
 
-REPO = Flag("--repo", "a folder in the repository, if not this one", "REPO")
 QUIET = Flag("-q --quiet", "say nothing unless there is a conflict")
 _NAMED = 20
-
-
-def memory_of(call: Call, folder: str | None = None) -> Memory:
-    folder = folder or call.arguments.get("repo")
-    return call.memory.standing_in(locate(call.memory.home, working_folder(folder))) if folder else call.memory
 
 
 def repository(memory: Memory) -> tuple[Checkout, str]:
@@ -32,7 +26,7 @@ def repository(memory: Memory) -> tuple[Checkout, str]:
 def open_log(call: Call) -> tuple[Memory, Mirrored, Log]:
     from dhee.memory.team import publishing
 
-    memory = memory_of(call)
+    memory = stand_in_repo(call)
     checkout = publishing.linked(memory)
     return memory, checkout, warned(call, files.load(checkout.root))
 

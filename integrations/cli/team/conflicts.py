@@ -5,12 +5,11 @@ import re
 from collections.abc import Mapping
 
 from dhee.integrations import git
+from dhee.integrations.cli.callers import REPO, stand_in_repo
 from dhee.integrations.cli.team.common import (
     QUIET,
-    REPO,
     described,
     find,
-    memory_of,
     open_log,
     path_of,
     repository,
@@ -64,7 +63,7 @@ def _summary(root: str, log: Log) -> Mapping[str, object]:
 )
 def check(call: Call) -> int:
     """Exit 1 if an entry is in conflict, and name any line that cannot be read."""
-    _, root = repository(memory_of(call))
+    _, root = repository(stand_in_repo(call))
     log = warned(call, files.load(root))
     advice = "settle each with `dhee team resolve ID --keep N`, and commit"
     pushed = re.findall(rb"(?m)^(\S+) ([0-9a-f]{40,64}) ", call.stdin()) if "pushed" in call.arguments else []
@@ -129,7 +128,7 @@ def resolve(call: Call) -> None:
 @command("team refresh", "", REPO, QUIET, JSON)
 def refresh(call: Call) -> None:
     """Read the team's entries now, if they have changed. Searches and the tree do that by themselves."""
-    memory = memory_of(call)
+    memory = stand_in_repo(call)
     _, root = repository(memory)
     before = checkouts.at(memory.db, root)
     mine = folders.own(memory)

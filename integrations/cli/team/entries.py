@@ -1,7 +1,7 @@
 """dhee team add, list, show and delete."""
 
+from dhee.integrations.cli.callers import REPO
 from dhee.integrations.cli.team.common import (
-    REPO,
     described,
     find,
     open_log,

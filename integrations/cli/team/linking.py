@@ -1,8 +1,8 @@
 """dhee link and unlink."""
 
 from dhee.integrations import git
+from dhee.integrations.cli.callers import stand_in_repo
 from dhee.integrations.cli.team.common import (
-    memory_of,
     repository,
     warned,
 )
@@ -20,10 +20,10 @@ def link(call: Call) -> None:
     from dhee.integrations.sharing import hooks, linking
 
     folder = next(iter(call.operands), None)
-    checkout, root = repository(memory_of(call, folder))
+    checkout, root = repository(stand_in_repo(call, folder))
     made = linking.link(root, call.memory.clock())
     hooked = hooks.install(root, checkout.folder or root)
-    folders.own(memory_of(call, root))
+    folders.own(stand_in_repo(call, root))
     log = warned(call, files.load(root))
     if git.is_ignored(files.ENTRIES, root):
         call.warn(f"git ignores {files.ENTRIES}, so nothing will reach the team; take it out of .gitignore")
@@ -39,7 +39,7 @@ def unlink(call: Call) -> None:
     from dhee.integrations.sharing import hooks, linking
     from dhee.memory.team import mirror
 
-    memory = memory_of(call, next(iter(call.operands), None))
+    memory = stand_in_repo(call, next(iter(call.operands), None))
     checkout, root = repository(memory)
     if "keep-hooks" not in call.arguments:
         hooks.remove(root, checkout.folder or root)
