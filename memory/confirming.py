@@ -4,7 +4,7 @@ from dhee.memory.core import Memory
 from dhee.memory.gate import Gated
 from dhee.store.documents import requests
 from dhee.store.documents.requests import Request
-from dhee.store.errors import NotFound
+from dhee.store.errors import Invalid, NotFound
 from dhee.store.text import plural
 
 CONSEQUENCES = {
@@ -20,13 +20,16 @@ def ask(memory: Memory, path: str, action: str, why: str) -> Gated:
     return Gated(path, f"{why}, and was asked for by an agent")
 
 
-def confirm(memory: Memory, request: Request) -> str:
+def confirm(memory: Memory, request: Request, seen: str) -> str:
     """Carries it out as the caller, and says what was done."""
+    from dhee.memory import reviewing
     from dhee.memory.files import moving
     from dhee.memory.past import forget
     from dhee.memory.team import sharing
 
     document = memory.documents.at(request.path)
+    if document and reviewing.mark(reviewing.files_asked(memory, request)) != seen:
+        raise Invalid(f"{request.path} changed while you read it, so nothing was done; read it again")
     if request.action == "forget":
         decline(memory, request)
         gone = forget.forget(memory, request.path)

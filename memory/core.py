@@ -1,4 +1,7 @@
-"""`Memory`: the store as one caller sees it. Every change to a document goes through `Memory.change`."""
+"""`Memory`: the store as one caller sees it.
+
+Every change to a document goes through `Memory.change`, but for `forget` and renaming a project.
+"""
 
 import errno
 import time
@@ -68,6 +71,10 @@ class Memory:
     def standing_in(self, checkout: Checkout | None) -> "Memory":
         """The same caller, in another project or in none."""
         return self._with(self.caller._replace(locate=lambda: checkout))
+
+    def using(self, models: Models) -> "Memory":
+        """The same caller, with these models. Another thread may use it."""
+        return Memory(self.home, self.db, models, self.caller, self.clock, self.outside)
 
     def _with(self, caller: Caller) -> "Memory":
         return Memory(self.home, self.db, self.models, caller, self.clock, self.outside)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dhee.memory import places, projects
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
-from dhee.memory.text import capture
+from dhee.memory.text import capture, tools
 from dhee.memory.text.names import slug
 from dhee.store import events as stored_events
 from dhee.store import times
@@ -36,9 +36,13 @@ class Recorded(NamedTuple):
     result: str  # added, updated, unchanged or forgotten
 
 
-def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Recorded:
-    """Store an episode. One that is known, by `key`, its id or else its content, is brought up to date."""
-    episode = cleaned(episode)
+def record(memory: Memory, episode: Episode, *, key: str | None = None, masked: int = 0) -> Recorded:
+    """Store an episode. One that is known, by `key`, its id or else its content, is brought up to date.
+
+    Its first `masked` events come from the store, and are not searched for secrets again.
+    """
+    rest = cleaned(episode._replace(events=episode.events[masked:]))
+    episode = rest._replace(events=episode.events[:masked] + rest.events)
     if not episode.events:
         raise Invalid("the episode holds no text and no tool call")
     content = identity(episode.events)
@@ -134,7 +138,7 @@ def _render(episode: Episode, project: str | None) -> bytes:
 
 
 def _call(event: Event) -> str:
-    prompt = "$" if (event.tool or "").lower() in ("bash", "shell", "sh") else f"{event.tool}:"
+    prompt = "$" if tools.is_shell(event.tool) else f"{event.tool}:"
     output = event.output.strip().splitlines()
     lines = [f"{prompt} {_cut(event.text.strip(), _LONGEST_SHOWN)}"]
     if len(output) > _SHOWN_LINES:

@@ -53,7 +53,9 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
         if after.kind == SCRATCH or not after.live or (after.is_dir and places.is_note(after.path)):
             continue
         arrived = before is None or places.state_of(before.path) != places.state_of(after.path)
-        widened = before is not None and before.project != after.project and after.kind == places.LEARNING
+        widened = before is not None and (
+            before.project != after.project or places.is_reminder(before.path) < places.is_reminder(after.path)
+        )
         if edit.new_text or arrived or widened:
             check_text(memory, after.path)
             if paths.within(after.path, places.SKILLS):

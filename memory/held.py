@@ -1,15 +1,17 @@
 """Writes that the gate refused, kept as candidates. Promoting one carries the write out."""
 
+from collections.abc import Sequence
+
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
-from dhee.memory.files.saving import save
+from dhee.memory.files.saving import asks_to_be_global, save
 from dhee.memory.text.names import first_free, slug
 from dhee.store import paths
 from dhee.store.documents.reader import Document, read_blob
 from dhee.store.errors import Invalid
 
 
-def hold(memory: Memory, path: str, data: bytes) -> Document:
+def hold(memory: Memory, path: str, data: bytes, triggers: Sequence[str] = ()) -> Document:
     folder, own_name = places.STATES["candidate"], learnings.name_of(path)
     with memory.change("propose", f"a write to {path}") as writer:
         target = memory.documents.at(path)
@@ -30,23 +32,53 @@ def hold(memory: Memory, path: str, data: bytes) -> Document:
             places.LEARNING,
             data,
             project=project and project.id,
-            attributes={"kind": kind, "from": project and project.id, "for": path, "base": base},
+            attributes={
+                "kind": kind,
+                "from": project and project.id,
+                "for": path,
+                "base": base,
+                "triggers": list(triggers) or None,
+            },
         )
 
 
-def carry_out(memory: Memory, held: Document) -> Document:
+def result(memory: Memory, held: Document) -> bytes | None:
     """What was added to the end is added to today's text. Any other edit must still be of today's text."""
-    path, base = held.attributes["for"], held.attributes.get("base")
+    data, target, base = (
+        memory.documents.read(held),
+        memory.documents.at(held.attributes["for"]),
+        held.attributes.get("base"),
+    )
+    then, now = read_blob(memory.db, *base) if base else None, memory.documents.read(target) if target else None
+    if then and now is not None and data.startswith(then):
+        return now + data.removeprefix(then)
+    return data if now in (then, data) else None
+
+
+def bring_up_to_date(memory: Memory, held: Document) -> None:
+    """A person has compared it with today's text, which it may now replace."""
+    with memory.change("write") as writer:
+        if result(memory, held) is None:
+            target = memory.documents.at(held.attributes["for"])
+            writer.set_attributes(held, base=target and [target.blob, target.size])
+
+
+def carry_out(memory: Memory, held: Document, scope: str | None) -> Document:
+    path = held.attributes["for"]
+    if scope and not places.state_of(path):
+        raise Invalid(f"{held.path} is a write to {path}, and stays there; promote it without a scope")
     with memory.change("promote") as writer:
-        data, target = memory.documents.read(held), memory.documents.at(path)
-        then, now = read_blob(memory.db, *base) if base else None, memory.documents.read(target) if target else None
-        if then and now is not None and data.startswith(then):
-            data = now + data.removeprefix(then)
-        elif now not in (then, data):
+        if (data := result(memory, held)) is None:
             raise Invalid(
                 f"{path} has changed since this edit was made; compare it with {held.path}, then `cp` or `reject` that"
             )
         written = save(memory, path, data)
+        edit = writer.edits.get(written.id)
+        if edit and edit.before is None and written.kind == places.LEARNING:  # It is its writer's, not its reviewer's.
+            written = writer.move(written, path, None if asks_to_be_global(data) else held.project)
+            written = writer.set_attributes(written, **{"from": held.project})
+        if "triggers" in held.attributes:
+            written = writer.set_attributes(written, triggers=held.attributes["triggers"])
         writer.remove(held)
         writer.link(written, learnings.DERIVED_FROM, held)
-        return written
+        return learnings.set_state(memory, written, "promoted", scope=scope) if scope else written

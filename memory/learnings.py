@@ -26,6 +26,7 @@ ACTIONS = {"candidate": "reopen", "promoted": "promote", "rejected": "reject", "
 DERIVED_FROM = "derived from"
 SUPERSEDES = "supersedes"
 MERGED_FROM = "merged from"
+FROM_TEAM = "team:"  # begins the origin of the copy of a teammate's skill
 
 
 def name_of(path: str) -> str:
@@ -126,6 +127,8 @@ def propose(
     with memory.change("propose"):
         project = memory.own_project()
         scoped = project.id if project and scope != "global" else None
+        if supersedes:
+            require_as_wide(scoped, supersedes)
         for twin in namesakes(memory, stem):
             twin = memory.documents.at(paths.join(twin.path, places.SKILL_MD)) or twin
             same = twin.project == scoped and memory.text(twin) == _render(stem, kind, title, text)
@@ -169,7 +172,7 @@ def add(
 def as_skill(text: str, name: str, description: str = "") -> str:
     """Hosts load a skill only if it has a description, and the name of its folder."""
     matter = markdown.front_matter(text)
-    if matter.text("name") == name and matter.text("description"):
+    if matter.is_yaml and matter.text("name") == name and matter.text("description"):
         return text
     description = matter.text("description") or shorten(description or matter.body.lstrip("# \n"), 200)
     return markdown.with_front_matter(
@@ -201,7 +204,7 @@ def set_state(
         if state == "promoted" and "for" in attributes:
             from dhee.memory.held import carry_out
 
-            return carry_out(memory, learning)
+            return carry_out(memory, learning, scope)
         project = _project_in(memory, learning, SCOPES[scope]) if scope else learning.project
         old = places.root_of(learning.path)
         new = root_in(state, name or name_of(old), skill=is_skill(learning))
@@ -231,9 +234,16 @@ def main_path(state: str, name: str, *, skill: bool) -> str:
 
 def supersede(memory: Memory, new: Document, old: Document) -> None:
     """Take `old` out of the tree. `why` still shows it, and `undo` brings it back."""
+    require_as_wide(new.project, old)
     with memory.change("supersede") as writer:
         writer.link(new, SUPERSEDES, old)
         writer.remove(memory.documents.by_id(old.id) or old)
+
+
+def require_as_wide(project: int | None, old: Document) -> None:
+    """What replaces a note or a learning must hold wherever that did."""
+    if project not in (None, old.project):
+        raise Invalid(f"{old.path} holds outside this project, so what takes its place must be global")
 
 
 def _project_in(memory: Memory, learning: Document, scope: str) -> int | None:

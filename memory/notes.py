@@ -41,23 +41,29 @@ def remember(
     if supersedes and (supersedes.kind not in (places.NOTE, places.LEARNING) or supersedes.name == places.SKILL_MD):
         raise Refused(supersedes.path, "only a note or a lesson can be superseded")
     with memory.change("remember") as writer:
-        if gate.is_closed(memory):
+        if gate.is_closed(memory) and reminder is None:
             scope = "global" if everywhere else None
             return Remembered(learnings.propose(memory, text, kind="memory", scope=scope, supersedes=supersedes), True)
         project = None if everywhere else memory.own_project()
         folder = places.notes_folder(project and project.name) + (places.REMINDERS if reminder is not None else "")
-        origin = gist(text, folder)
+        origin, triggers = gist(text, folder), [capture.clean(word) for word in reminder or ()]
+        if gate.is_closed(memory):
+            from dhee.memory import held
+
+            return Remembered(held.hold(memory, memory.free_path(folder, slug(text, "note")), data, triggers), True)
         known = memory.documents.by_origin(origin, project and project.id)
         # What is superseded is replaced even if it reads the same: the new wording is the point.
         if known and known.live and known != supersedes and gist(memory.text(known), known.folder) == origin:
             if memory.documents.read(known) != data:
                 writer.step = writer.step._replace(reason=f"said again as: {text}")
-            note, new = writer.update(known, known._replace(at=writer.step.at)), False
+            # `users` after `user` may be a correction, so there the newer wording stands.
+            is_corrected = _plain(memory.text(known)) != _plain(text)
+            note, new = writer.update(known, known._replace(at=writer.step.at), data if is_corrected else None), False
             retention.note_repeat(memory, note)
         else:
             path, new = memory.free_path(folder, slug(text, "note")), True
             memory.make_parents(writer, path)
-            attributes = {"triggers": [capture.clean(word) for word in reminder]} if reminder else None
+            attributes = {"triggers": triggers or None}
             note = writer.create(
                 path, places.NOTE, data, project=project and project.id, origin=origin, attributes=attributes
             )
@@ -76,6 +82,13 @@ def reworded(text: str) -> list[str]:
 
     No model is asked: to one, "Flask over FastAPI" is "FastAPI over Flask", and a wrong merge would lose a fact.
     """
+    words = _plain(text)
+    if len(text.split()) > _LONGEST_COMPARED or "\n" in text.strip():
+        return words
+    return [re.sub(r"(?<=\w{2}[^ps])s$", "", word) if word.isalpha() else word for word in words]
+
+
+def _plain(text: str) -> list[str]:
     text = re.sub(r"(?i)n['’]t\b", " not", re.sub(r"(?i)\bcan(?:no|['’])t\b", "can not", text.strip()))
     pieces = text.split()
     if len(pieces) <= _LONGEST_COMPARED and "\n" not in text:
@@ -84,5 +97,5 @@ def reworded(text: str) -> list[str]:
         bare = [piece.strip('"“”()').rstrip(".,;:!。！") or piece for piece in text.split()]
         # Capitals after the start are a name: plan A, the IT team.
         kept = [w for n, w in enumerate(bare) if w.lower() not in _FILLER or (n and w.isupper() and w != "I")]
-        pieces = [re.sub(r"(?<=\w{2}[^ps])s$", "", word.lower()) if word.isalpha() else word for word in kept] or pieces
+        pieces = [word.lower() if word.isalpha() else word for word in kept] or pieces
     return pieces

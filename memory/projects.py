@@ -23,6 +23,7 @@ class Checkout(NamedTuple):
     remotes: tuple[str, ...] = ()
     captures: bool = True  # False if the repository has opted out
     shares: bool = True  # False if this clone has been unlinked
+    is_chosen: bool = False  # whether `name` is the user's word on which project this is
 
 
 # By database and name: checkouts that this process has pointed at a project that does not exist yet.
@@ -33,6 +34,8 @@ _expected: dict[tuple[str, str], Checkout] = {}
 def find(db: Database, checkout: Checkout) -> Project | None:
     if checkout.folder is None:
         return projects.named(db, checkout.name)
+    if checkout.is_chosen:
+        return projects.by_alias(db, f"chosen:{checkout.name}") or projects.named(db, clean_name(checkout.name))
     for alias in (f"stamp:{checkout.stamp}", *(f"remote:{remote}" for remote in checkout.remotes)):
         if project := projects.by_alias(db, alias):
             return project
@@ -52,9 +55,27 @@ def register(db: Database, checkout: Checkout, now: float, *, name: str | None =
         project = projects.create(db, name or _free_name(db, checkout), now)
         changes.log(db, places.project_folder(project.name))
     if checkout.folder:
-        projects.add_aliases(db, project.id, [f"folder:{checkout.folder}", f"stamp:{checkout.stamp}"], take_over=True)
-        projects.add_aliases(db, project.id, [f"remote:{remote}" for remote in checkout.remotes], take_over=False)
+        own = [
+            f"folder:{checkout.folder}",
+            f"stamp:{checkout.stamp}",
+            *[f"chosen:{checkout.name}"] * checkout.is_chosen,
+        ]
+        projects.add_aliases(db, project.id, own, take_over=True)
+        _follow_remotes(db, project, checkout)
     return project
+
+
+def _follow_remotes(db: Database, project: Project, checkout: Checkout) -> None:
+    """A remote that no clone has any longer stops leading here: it may be a template, from which the next is cloned."""
+    mine = f"clone:{checkout.stamp}\n"
+    now = {mine + remote for remote in checkout.remotes}
+    for alias in projects.aliases_from(db, mine) - now:
+        projects.drop_alias(db, alias)
+        remote = alias.removeprefix(mine)
+        if not any(other.endswith(f"\n{remote}") for other in projects.aliases_from(db, "clone:")):
+            projects.drop_alias(db, f"remote:{remote}")
+    projects.add_aliases(db, project.id, now, take_over=True)
+    projects.add_aliases(db, project.id, [f"remote:{r}" for r in checkout.remotes], take_over=checkout.is_chosen)
 
 
 def name_for(db: Database, checkout: Checkout) -> str:

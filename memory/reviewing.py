@@ -4,6 +4,7 @@ from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.store.documents import requests, revisions
 from dhee.store.documents.reader import Document
+from dhee.store.documents.requests import Request
 from dhee.store.errors import Invalid, UsageError
 from dhee.store.text import fingerprint
 
@@ -18,10 +19,13 @@ def files_of(memory: Memory, document: Document) -> list[Document]:
     return [part for part in dict.fromkeys([document, *below]) if not part.is_dir]
 
 
-def mark(memory: Memory, candidate: Document) -> str:
-    return fingerprint(
-        repr([(part.path, part.blob, part.size, part.mode) for part in files_of(memory, candidate)]).encode()
-    ).hex()
+def mark(shown: list[Document]) -> str:
+    return fingerprint(repr([(part.path, part.blob, part.size, part.mode) for part in shown]).encode()).hex()
+
+
+def files_asked(memory: Memory, request: Request) -> list[Document]:
+    document = memory.documents.at(request.path)
+    return files_of(memory, document) if document else []
 
 
 def replaced_by(memory: Memory, candidate: Document) -> tuple[str, str]:
@@ -41,9 +45,9 @@ def as_seen(memory: Memory, candidate: Document, seen: str) -> Document:
         current is None
         or not current.live
         or places.state_of(current.path) != "candidate"
-        or mark(memory, current) != seen
+        or mark(files_of(memory, current)) != seen
     ):
-        raise Invalid(f"{candidate.path} changed while you read it, and is left for the next review")
+        raise Invalid(f"{candidate.path} changed while you read it, so nothing was done; read it again")
     return current
 
 
@@ -58,4 +62,6 @@ def decide(
             from dhee.memory.team import sharing
 
             return sharing.share(memory, current, reason)[0]
+        if state == "promoted" and "for" not in current.attributes and not memory.text(current).strip():
+            raise Invalid(f"{current.path} is empty; write something in it, or reject it")
         return learnings.set_state(memory, current, state, reason=reason, scope=scope)

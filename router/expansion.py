@@ -24,7 +24,7 @@ def require_live(pointer: Pointer) -> None:
 
 
 def log(memory: Memory, names: Iterable[str], tokens: int) -> None:
-    """One expansion of each pointer; they share what the caller was given. Reading never waits for this, or fails."""
+    """One expansion of each pointer; they share what the caller was given. Reading waits a second at most for this."""
     from dhee.router.routing import HOST_LIMITS
 
     names = list(names)

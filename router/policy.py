@@ -10,6 +10,7 @@ from dhee.store.calls import Bucket, Depth, Used
 
 BUDGET = 300
 SCALES = {"shallow": 0.5, "normal": 1.0, "deep": 2.0}
+UNTUNED = Depth("normal", 0)
 _FEWEST_CALLS = 10
 _DEEPER_ABOVE, _SHALLOWER_BELOW = 0.30, 0.05  # of digests, the share whose pointer is opened
 _Z = 1.645  # one-sided, 95%
@@ -39,7 +40,7 @@ def propose(memory: Memory) -> list[Move]:
     depths = calls.depths(memory.db)
     evidence: dict[Bucket, list[Used]] = defaultdict(list)
     for used in calls.since(memory.db, 0):
-        depth, since = depths.get(used.call.bucket, Depth("normal", 0))
+        depth, since = depths.get(used.call.bucket, UNTUNED)
         if used.call.depth == depth and used.call.at > since and used.call.kind != "whole":
             evidence[used.call.bucket].append(used)
     moves, names = [], list(SCALES)

@@ -13,7 +13,7 @@ from dhee.memory.team import folders as team
 from dhee.memory.text.errors import may_have_failed
 from dhee.memory.text.secrets import mask
 from dhee.router import intents, policy
-from dhee.router.digests.digest import SMALLEST_BUDGET, Digest, Frame, digest
+from dhee.router.digests.digest import SMALLEST_BUDGET, Digest, Digester, Frame
 from dhee.router.digests.output import Output
 from dhee.router.spool import Spool
 from dhee.store import calls, paths, pointers
@@ -81,15 +81,13 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
         file=request.file,
         first_line=request.first_line,
     )
-    start = output.start(_COMPARED)
+    start, is_report = output.start(_COMPARED), request.tool == "agent"
     raw = -(-spool.received * count_tokens(start.decode(errors="replace")) // max(len(start), 1))
     try:
         pointer = _store(memory, _LETTERS[request.tool], (whole or spool).blocks(), command, request.exit_code)
     except StoreError as error:
         frame = Frame(_status(request), "", "", f"not kept: {str(error).rpartition(': ')[2].partition(';')[0]}")
-        made = digest(
-            output, frame, request.budget or policy.BUDGET, focus=request.focus, is_report=request.tool == "agent"
-        )
+        made = Digester(output, frame, focus=request.focus, is_report=is_report).within(request.budget or policy.BUDGET)
         return _routed(made, None, request, raw)
     key = _command_key(memory, request) if command and request.tool == "bash" else None
     outcome = _outcome(output, start)
@@ -100,7 +98,7 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
     passing = (
         _last_passing(memory, pointer.project, key) if key and not (frame.remark and request.exit_code == 0) else None
     )
-
+    digester = Digester(output, frame, passing=passing, focus=request.focus, is_report=is_report)
     lessons = _lessons(memory, output, request)
 
     def make(budget: int) -> Digest:
@@ -109,13 +107,13 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
         shorter = (told, told.partition("\n")[0], told.partition("): ")[0] + ")" * bool(told), "")
         told = next(text for text in shorter if 2 * count_tokens(text) <= budget)
         room = budget - count_tokens(told + "\n") if told else budget
-        made = digest(output, frame, room, passing=passing, focus=request.focus, is_report=request.tool == "agent")
+        made = digester.within(room)
         return made._replace(text=f"{made.text}\n{told}") if told else made
 
     # The bucket follows from the class, which is known only once the output has been read.
     made = make(request.budget or policy.BUDGET)
     bucket = intents.classify(request.tool, output.file, made.kind)
-    depth = None if request.budget else calls.depths(memory.db).get(bucket, calls.Depth("normal", 0)).depth
+    depth = None if request.budget else calls.depths(memory.db).get(bucket, policy.UNTUNED).depth
     if depth not in (None, "normal"):
         made = make(policy.budget_for(depth or ""))
     spent, unrouted = count_tokens(made.text), min(raw, HOST_LIMITS[request.tool])

@@ -47,7 +47,7 @@ def agents(db: Database, kind: str, project: int | None) -> list[Agent]:
                   WHERE live AND kind = :kind AND {_within("d")}
                   UNION ALL
                   SELECT host, 0, max(since, coalesce((SELECT max(at) FROM captured WHERE conversation = c.id), 0))
-                  FROM conversations c WHERE :project IS NULL AND host NOT LIKE '% log'
+                  FROM conversations c WHERE :project IS NULL AND NOT from_log
               ) GROUP BY 1 ORDER BY 3 DESC LIMIT 12"""
     return list(map(Agent._make, db.rows(sql, {"kind": kind, "project": project})))
 

@@ -20,15 +20,18 @@ class Conversation(NamedTuple):
 _SELECT = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
 
 
-def find(db: Database, host: str, session: str) -> Conversation | None:
-    return next(map(Conversation._make, db.rows(f"{_SELECT} WHERE host = ? AND session = ?", (host, session))), None)
+def find(db: Database, host: str, session: str, *, from_log: bool = False) -> Conversation | None:
+    rows = db.rows(f"{_SELECT} WHERE host = ? AND session = ? AND from_log = ?", (host, session, from_log))
+    return next(map(Conversation._make, rows), None)
 
 
-def ensure(db: Database, host: str, session: str, folder: str, now: float) -> Conversation:
-    db.run(
-        "INSERT OR IGNORE INTO conversations VALUES (NULL, ?1, ?2, ?3, ?4, ?4, NULL, 0)", (host, session, folder, now)
+def ensure(db: Database, host: str, session: str, folder: str, now: float, *, from_log: bool = False) -> Conversation:
+    if known := find(db, host, session, from_log=from_log):
+        return known
+    sql = "INSERT INTO conversations VALUES (NULL, ?1, ?2, ?3, ?4, ?4, NULL, 0, ?5)"
+    return Conversation(
+        db.insert(sql, (host, session, folder, now, from_log)), host, session, folder, now, now, None, False
     )
-    return Conversation._make(db.rows(f"{_SELECT} WHERE host = ? AND session = ?", (host, session))[0])
 
 
 def update(db: Database, conversation: Conversation) -> None:
@@ -57,20 +60,5 @@ def last_captured(db: Database, conversation: Conversation) -> float | None:
 
 
 def last_of_host(db: Database, host: str) -> float | None:
-    at: float | None = db.value("SELECT max(since) FROM conversations WHERE host = ?", (host,))
+    at: float | None = db.value("SELECT max(since) FROM conversations WHERE host = ? AND NOT from_log", (host,))
     return at
-
-
-def drop_captured(db: Database, holding: list[str]) -> None:
-    for text in holding:
-        db.run("DELETE FROM captured WHERE instr(text, ?1) OR instr(output, ?1)", (text,))
-
-
-def log_state(db: Database, source: str) -> str | None:
-    """How a host's log looked when it was last imported."""
-    state: str | None = db.value("SELECT state FROM logs WHERE source = ?", (source,))
-    return state
-
-
-def set_log_state(db: Database, source: str, state: str) -> None:
-    db.run("REPLACE INTO logs VALUES (?, ?)", (source, state))

@@ -179,7 +179,10 @@ class Database:
                     raise
                 attempt += 1
         connection.execute("BEGIN IMMEDIATE")
-        for migration in MIGRATIONS[connection.pragma("user_version") :]:
+        if (version := connection.pragma("user_version")) > len(MIGRATIONS):  # A newer release got there first.
+            connection.execute("ROLLBACK")
+            self._check_version(version)
+        for migration in MIGRATIONS[version:]:
             connection.execute(migration).fetchall()
         connection.pragma("application_id", APPLICATION_ID)
         connection.pragma("user_version", len(MIGRATIONS))

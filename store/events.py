@@ -1,7 +1,7 @@
 """The turns and tool calls of episodes. Tool output is compressed, and never searched."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dhee.store.database import Database
@@ -15,9 +15,14 @@ class Event(NamedTuple):
     exit: int | None = None
 
 
-def replace(db: Database, episode: int, events: Iterable[Event]) -> None:
-    db.run("DELETE FROM events WHERE episode = ?; DELETE FROM replays WHERE episode = ?", (episode, episode))
-    for event in events:
+def replace(db: Database, episode: int, events: Sequence[Event]) -> None:
+    """A conversation grows at each turn, and only what it has gained is written."""
+    old = of_episode(db, episode)
+    if events[: len(old)] != old:
+        db.run("DELETE FROM events WHERE episode = ?", (episode,))
+        old = []
+    db.run("DELETE FROM replays WHERE episode = ?", (episode,))
+    for event in events[len(old) :]:
         output = zlib.compress(event.output.encode(), 3) if event.output else None
         db.run(
             "INSERT INTO events (episode, role, text, tool, output, exit) VALUES (?, ?, ?, ?, ?, ?)",

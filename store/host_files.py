@@ -29,6 +29,8 @@ def replace(path: str, data: bytes, mode: int | None = None) -> None:
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         os.chmod(draft, mode)
         os.replace(draft, path)
     finally:

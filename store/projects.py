@@ -40,6 +40,15 @@ def aliases(db: Database, project: int) -> list[str]:
     return [alias for (alias,) in db.rows("SELECT alias FROM aliases WHERE project = ? ORDER BY 1", (project,))]
 
 
+def aliases_from(db: Database, start: str) -> set[str]:
+    sql = "SELECT alias FROM aliases WHERE alias >= ?1 AND alias < ?1 || char(1114111)"
+    return {alias for (alias,) in db.rows(sql, (start,))}
+
+
+def drop_alias(db: Database, alias: str) -> None:
+    db.run("DELETE FROM aliases WHERE alias = ?", (alias,))
+
+
 def create(db: Database, name: str, now: float) -> Project:
     uid = os.urandom(8).hex()
     number = db.insert("INSERT INTO projects (uid, name, created) VALUES (?, ?, ?)", (uid, name, now))
@@ -52,7 +61,7 @@ def add_aliases(db: Database, project: int, names: Iterable[str], *, take_over: 
 
 
 def rename(db: Database, project: int, name: str, folders: Iterable[tuple[str, str]]) -> None:
-    """A project's name is a label, so its `folders` (old path, new path) move in the past as well."""
+    """A project's name is a label, so its `folders` (old path, new path) move in the past, and in what waits, too."""
     db.run("UPDATE projects SET name = ? WHERE id = ?", (name, project))
     for old, new in folders:
         parent, old_name = paths.split(old)
@@ -62,5 +71,12 @@ def rename(db: Database, project: int, name: str, folders: Iterable[tuple[str, s
                     UPDATE {table} SET name = :name WHERE folder = :parent AND name = :old_name""",
                 {"path": old, "new": new, "parent": parent, "old_name": old_name, "name": name},
             )
+        db.run(
+            """UPDATE OR REPLACE requests SET path = :new || substr(path, length(:old) + 1)
+               WHERE instr(path || '/', :old || '/') = 1;
+               UPDATE documents SET attrs = json_set(attrs, '$.for', :new || substr(attrs ->> 'for', length(:old) + 1))
+               WHERE instr(attrs ->> 'for', :old || '/') = 1""",
+            {"old": old, "new": new},
+        )
         changes.log(db, old)
         changes.log(db, new)

@@ -39,8 +39,6 @@ def recent(db: Database) -> list[Refusal]:
     return sorted([*stored, *_unsaved.get(db.path, [])], key=lambda refusal: refusal.at)
 
 
-def drop(db: Database, path: str, holding: list[bytes]) -> None:
-    """Drop the refusals that name `path` or hold one of these texts."""
+def drop(db: Database, path: str) -> None:
+    """Drop the refusals that name `path`."""
     db.run("DELETE FROM refusals WHERE path = ?1 OR instr(reason, ?1)", (path,))
-    for text in holding:
-        db.run("DELETE FROM refusals WHERE instr(data, ?)", (text,))

@@ -18,7 +18,7 @@ MIGRATIONS = [
         name TEXT NOT NULL UNIQUE,
         created REAL NOT NULL
     ) STRICT;
-    CREATE TABLE aliases (             -- how a checkout is recognised: its git folder, its remotes
+    CREATE TABLE aliases (             -- how a checkout is recognised: its git folder, its remotes, a chosen name
         alias TEXT PRIMARY KEY,
         project INTEGER NOT NULL REFERENCES projects
     ) STRICT, WITHOUT ROWID;
@@ -31,7 +31,7 @@ MIGRATIONS = [
         stamp TEXT NOT NULL            -- of the log's file, when it was last mirrored whole
     ) STRICT;
 
-    CREATE TABLE blobs (               -- a version is the first `size` bytes of a blob, so appending copies nothing
+    CREATE TABLE blobs (               -- a version is the first `size` bytes of a blob, so what grows is stored once
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         data BLOB NOT NULL
     ) STRICT;
@@ -77,6 +77,7 @@ MIGRATIONS = [
         undone INTEGER NOT NULL        -- taken back by `undo`, or made by it: the next `undo` looks further back
     ) STRICT;
     CREATE INDEX revisions_by_document ON revisions (document);
+    CREATE INDEX revisions_by_step ON revisions (step);
     CREATE INDEX revisions_by_path ON revisions (folder, name);
     CREATE TABLE snapshots (
         name TEXT PRIMARY KEY,
@@ -126,11 +127,11 @@ MIGRATIONS = [
         last REAL NOT NULL,
         pinned INTEGER NOT NULL
     ) STRICT;
-    CREATE TABLE shown (               -- hashes of what an agent's conversation has been given
-        conversation TEXT NOT NULL,
+    CREATE TABLE shown (               -- hashes of what has been given
+        reader TEXT NOT NULL,          -- a conversation or, for messages, an agent
         mark BLOB NOT NULL,
         at REAL NOT NULL,
-        PRIMARY KEY (conversation, mark)
+        PRIMARY KEY (reader, mark)
     ) STRICT, WITHOUT ROWID;
 
     CREATE TABLE events (              -- the turns and tool calls of an episode
@@ -187,7 +188,7 @@ MIGRATIONS = [
         PRIMARY KEY (document, error)
     ) STRICT, WITHOUT ROWID;
 
-    CREATE TABLE conversations (       -- of agents, as their hooks tell of them
+    CREATE TABLE conversations (       -- of agents
         id INTEGER PRIMARY KEY,
         host TEXT NOT NULL,
         session TEXT NOT NULL,
@@ -196,7 +197,8 @@ MIGRATIONS = [
         since REAL NOT NULL,           -- when it last stopped or was resumed
         checkpoint INTEGER,            -- the revision of the handoff that it wrote on purpose
         briefed INTEGER NOT NULL,
-        UNIQUE (host, session)
+        from_log INTEGER NOT NULL,     -- it was read in the host's log, and says nothing of whether its hooks run
+        UNIQUE (host, session, from_log)
     ) STRICT;
     CREATE TABLE captured (            -- events that go into the episode when the agent next stops
         id INTEGER PRIMARY KEY,

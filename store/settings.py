@@ -34,6 +34,8 @@ CHOICES = {"gate": ("open", "review")}
 LLM_STAGES = ("nrem", "rem", "counterfactual", "schema", "practice")
 INSTALLED = "installed.json"  # in the data folder: what `dhee install` has done
 AIDER_FILES = "aider"  # there too: the context that Aider reads
+ENFORCING = "enforce"  # and this, while `dhee router enforce` is on
+LOG = "dhee.log"
 _MOUNT_RECORD = "mountpoint"
 
 
@@ -84,6 +86,13 @@ def find_home(data_dir: str | os.PathLike[str] | None = None) -> Home:
 def xdg(kind: str, default: str) -> str:
     value = os.environ.get(f"XDG_{kind}_HOME", "")
     return value if os.path.isabs(value) else os.path.join(os.path.expanduser("~"), default)
+
+
+def to_pass_on() -> dict[str, str]:
+    """The variables that a process needs, to find this store and its models, if a host or systemd starts it."""
+    names = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
+    folders = {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in names if os.environ.get(name)}
+    return folders | ({"DHEE_OFFLINE": "1"} if switched_on("DHEE_OFFLINE") else {})
 
 
 def switched_on(variable: str) -> bool:

@@ -1,12 +1,9 @@
-"""How documents have been used, and what each agent conversation has been shown."""
+"""How documents have been used."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from dhee.store.database import Database
-from dhee.store.times import DAY
-
-_CONVERSATION_LIFETIME = 14 * DAY
 
 
 class Usage(NamedTuple):
@@ -31,14 +28,3 @@ def put(db: Database, document: int, usage: Usage) -> None:
 
 def pinned(db: Database) -> list[int]:
     return [document for (document,) in db.rows("SELECT document FROM usage WHERE pinned")]
-
-
-def shown(db: Database, conversation: str) -> set[bytes]:
-    return {mark for (mark,) in db.rows("SELECT mark FROM shown WHERE conversation = ?", (conversation,))}
-
-
-def add_shown(db: Database, conversation: str, marks: Iterable[bytes], now: float, *, afresh: bool) -> None:
-    if afresh:
-        db.run("DELETE FROM shown WHERE conversation = ? OR at < ?", (conversation, now - _CONVERSATION_LIFETIME))
-    for mark in marks:
-        db.run("REPLACE INTO shown VALUES (?, ?, ?)", (conversation, mark, now))

@@ -1,11 +1,16 @@
 """Taking in one event of a conversation. It runs after every tool call, so it imports little and does one insert."""
 
+import re
+
 from dhee.memory.text import capture
 from dhee.store import conversations
 from dhee.store.database import Database
 from dhee.store.events import Event
 
 _KEPT = 4000  # characters of a tool's input, and of its output
+_OUR_TOOLS = (
+    r"(?:mcp_+)?dhee_+(?!(?:dhee_)?(?:bash|read|grep)$).*"  # What these answer is stored already, and would echo.
+)
 
 
 def trimmed(event: Event) -> Event:
@@ -17,7 +22,8 @@ def trimmed(event: Event) -> Event:
 
     if event.tool is None:
         return event._replace(text=capture.clean(event.text[: 1 << 20]).strip())
-    return event._replace(text=cut(event.text), tool=capture.clean(event.tool), output=cut(event.output))
+    output = "" if "dhee_" in event.tool and re.fullmatch(_OUR_TOOLS, event.tool) else cut(event.output)
+    return event._replace(text=cut(event.text), tool=capture.clean(event.tool), output=output)
 
 
 def add(db: Database, host: str, session: str, folder: str, now: float, event: Event) -> None:

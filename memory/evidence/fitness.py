@@ -7,7 +7,7 @@ from typing import NamedTuple
 _DOUBT = 0.05  # on each side
 _PROMOTED_ABOVE = 0.6  # five wins in a row reach it
 _RETIRED_BELOW = 0.5  # and four losses in a row this
-_RECENT = 10  # trials; a project can change its tools, and then old wins say nothing
+RECENT = 10  # trials; a project can change its tools, and then old wins say nothing
 
 
 class Fitness(NamedTuple):
@@ -56,7 +56,7 @@ def is_proven(outcomes: Sequence[bool]) -> bool:
 
 
 def is_failing(outcomes: Sequence[bool]) -> bool:
-    return Fitness.of(outcomes[-_RECENT:]).chance_below(_RETIRED_BELOW) >= 1 - _DOUBT
+    return Fitness.of(outcomes[-RECENT:]).chance_below(_RETIRED_BELOW) >= 1 - _DOUBT
 
 
 def is_uncertain(outcomes: Sequence[bool]) -> bool:

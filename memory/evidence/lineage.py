@@ -10,7 +10,7 @@ def merge(memory: Memory, folded: Document, kept: Document, reason: str = "") ->
     """Archive `folded`, and let `kept` have its trials, its errors and its episodes. Gives `kept`."""
     with memory.change("merge", reason or f"merged into {kept.path}") as writer:
         if folded.kind == kept.kind == places.NOTE and folded.id != kept.id:
-            _check_scope(folded, kept)
+            learnings.require_as_wide(kept.project, folded)
             writer.link(kept, learnings.MERGED_FROM, folded)
             writer.remove(folded)
             return kept
@@ -25,16 +25,11 @@ def merge(memory: Memory, folded: Document, kept: Document, reason: str = "") ->
                 raise Invalid(f"{side.path} has been merged into {now.path} already; name that one")
         if places.state_of(kept.path) == "archived":
             raise Invalid(f"{kept.path} is archived; `mv` it back first, or merge the other way")
-        _check_scope(folded, kept)
+        learnings.require_as_wide(kept.project, folded)
         writer.link(kept, learnings.MERGED_FROM, folded)
         archived = learnings.set_state(memory, folded, "archived")
         writer.set_attributes(archived, into=kept.uid)
         return kept
-
-
-def _check_scope(folded: Document, kept: Document) -> None:
-    if kept.project not in (None, folded.project):
-        raise Invalid(f"{kept.path} does not hold everywhere that {folded.path} does; make it global, or swap the two")
 
 
 def _is_folded_into(folded: Document, kept: Document) -> bool:

@@ -35,7 +35,8 @@ def _verdict(memory: Memory, learning: Document) -> tuple[str, str] | None:
     if state not in ("candidate", "promoted") or not (outcomes := outcomes_in_this_state(memory, learning)):
         return None
     if fitness.is_failing(outcomes) and not usage.of_document(memory.db, learning.id).pinned:
-        return "archived", f"retired: {outcomes[-10:].count(False)} of its last {len(outcomes[-10:])} trials failed"
+        recent = outcomes[-fitness.RECENT :]
+        return "archived", f"retired: {recent.count(False)} of its last {len(recent)} trials failed"
     if state == "candidate" and fitness.is_proven(outcomes) and not obstacle(memory, learning):
         return "promoted", f"proven: fitness {Fitness.of(outcomes)}"
     return None

@@ -71,6 +71,10 @@ def move(memory: Memory, source: str, target: str) -> None:
         if scratch or replaced or (in_skills and places.SKILL_MD in (moved.name, paths.split(target)[1])):
             # The target keeps its identity and takes the text, as when a tool saves through a temporary file.
             data = memory.documents.read(moved)
+            if moved.is_aside and not replaced and (original := _put_aside_as(memory, target, moved)):
+                saving.kind_at(memory, target, moved.mode)
+                memory.make_parents(writer, target)
+                writer.update(original, original._replace(live=True))
             if (replaced or moved.is_aside) and _is_fresh(memory, moved):
                 writer.dissolve(moved)
             else:
@@ -88,6 +92,16 @@ def move(memory: Memory, source: str, target: str) -> None:
                 path = target + part.path.removeprefix(source)
                 places.check_path(path)
                 writer.move(part, path, None if part.is_dir else project)
+
+
+def _put_aside_as(memory: Memory, path: str, aside: Document) -> Document | None:
+    """What was at `path` until it was renamed to this. It comes back with its id, its project and its evidence."""
+    last = revisions.last_at(memory.db, path)
+    original = last and memory.documents.by_id(last.document.id)
+    if not (last and original) or original.live or original.path != path or not original.is_file:
+        return None
+    is_same_step = any(made.step_id == last.step_id for made in revisions.of_document(memory.db, aside.id)[:1])
+    return original if is_same_step else None
 
 
 def _is_fresh(memory: Memory, document: Document) -> bool:

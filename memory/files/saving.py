@@ -7,6 +7,7 @@ from dhee.memory import gate, handoff, learnings, places
 from dhee.memory.agents.sharing import require_appended
 from dhee.memory.core import Memory
 from dhee.memory.files import rules
+from dhee.memory.text.markdown import front_matter
 from dhee.store import paths
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
@@ -76,6 +77,8 @@ def set_metadata(memory: Memory, path: str, *, permissions: int | None = None, m
     with memory.change("chmod", durable=False) as writer:
         if document := memory.documents.at(path):
             mode = document.mode if permissions is None else stat.S_IFMT(document.mode) | permissions
+            if document.kind == places.SKILL_FILE and mode & ~document.mode & 0o111:
+                gate.check_text(memory, path)
             writer.set_metadata(document, mode, document.mtime if mtime is None else mtime)
 
 
@@ -111,18 +114,20 @@ def _create(memory: Memory, writer: Writer, path: str, kind: str, data: bytes, m
     project = memory.project_at(path)
     attributes = None
     if kind in (places.LEARNING, places.SKILL_FILE):
-        from dhee.memory.text.markdown import front_matter
-
         gate.check_text(memory, path)
         own = memory.own_project()
         project = own and own.id
         attributes = {"from": project}
         if main := memory.documents.at(f"{places.learning_root(path)}/{places.SKILL_MD}"):
             project = main.project
-        elif learnings.SCOPES.get(front_matter(decode(data) or "").text("scope")) == "global":
+        elif asks_to_be_global(data):
             project = None
     memory.make_parents(writer, path)
     return writer.create(path, kind, data, project=project, mode=mode, attributes=attributes)
+
+
+def asks_to_be_global(data: bytes) -> bool:
+    return learnings.SCOPES.get(front_matter(decode(data) or "").text("scope")) == "global"
 
 
 def _candidate_twin(memory: Memory, root: str) -> Document | None:
@@ -142,6 +147,9 @@ def _absorb_twin(memory: Memory, writer: Writer, root: str) -> None:
     if not all(copy and copy.is_dir == part.is_dir for part, copy in copies.items() if not part.is_aside):
         return
     for part, copy in copies.items():
+        if copy and part.kind == places.LEARNING and _is_anothers(memory, part, copy):
+            raise PathError(errno.EEXIST, root, f"the name is taken by {twin.path}, of another project; pick another")
+    for part, copy in copies.items():
         if copy is None or part.is_dir:
             writer.remove(part)
             continue
@@ -149,3 +157,10 @@ def _absorb_twin(memory: Memory, writer: Writer, root: str) -> None:
         writer.remove(copy)
         moved = writer.move(part, copy.path, part.project)
         writer.update(moved, moved, data)
+
+
+def _is_anothers(memory: Memory, candidate: Document, written: Document) -> bool:
+    """Whether the two only happen to share a name."""
+    own = memory.project()
+    is_elsewhere = memory.checkout is not None and candidate.project not in (None, own and own.id)
+    return is_elsewhere and memory.documents.read(candidate) != memory.documents.read(written)

@@ -1,22 +1,24 @@
 """Forgetting: erasing a document with all of its past."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from dhee.memory import confirming, episodes, gate, places
 from dhee.memory.core import Memory
 from dhee.memory.team import folders
 from dhee.memory.text.secrets import mask
-from dhee.store import checkouts, conversations, events, paths, pointers, refusals, synced
+from dhee.store import checkouts, events, paths, pointers, refusals, synced
 from dhee.store.documents import changes, erasure, requests, revisions
 from dhee.store.documents.reader import Document
-from dhee.store.errors import NotFound, StoreError
-from dhee.store.evidence import trials
+from dhee.store.errors import NotFound, Refused, StoreError
 from dhee.store.pointers import Pointer
 from dhee.store.text import decode
 
 _SHORTEST_QUOTE = 12  # characters; shorter lines stand in many documents by chance
 _MOST_QUOTES = 40
+_GONE = "[forgotten]"
 
 
 class Forgotten(NamedTuple):
@@ -28,6 +30,8 @@ class Forgotten(NamedTuple):
 
 def forget(memory: Memory, path: str) -> Forgotten:
     """Erase what is at or below `path`, and what was removed from there."""
+    if path == "/":
+        raise Refused(path, "that would erase everything; name a file or folder of the tree, such as /projects/NAME")
     pointer = pointers.find(memory.db, path.removeprefix(places.POINTERS + "/"))
     if pointer is None and not _doomed(memory, path):
         raise NotFound(path, "nothing is or was stored there")
@@ -43,10 +47,9 @@ def erase(memory: Memory, find: Callable[[], list[Document]], path: str, pointer
         versions = [data for document in doomed for data in _versions(memory, document)]
         quotes, in_git = _quotes(versions), _in_git(memory, doomed)
         erasure.remember_forgotten(memory.db, [*versions, *_import_keys(memory, doomed)])
-        refusals.drop(memory.db, path, [quote.encode() for quote in quotes])
+        refusals.drop(memory.db, path)
         requests.drop(memory.db, path)
-        conversations.drop_captured(memory.db, quotes)
-        trials.clear_notes(memory.db, quotes)
+        erasure.blank_asides(memory.db, quotes, partial(_blanked, versions, quotes))
         erasure.erase(memory.db, doomed)
         if pointer:
             pointers.erase(memory.db, pointer)
@@ -115,6 +118,16 @@ def _quotes(versions: list[bytes]) -> list[str]:
     return [line[:200] for line in longest if len(line) >= _SHORTEST_QUOTE] or [
         line for line in longest[:1] if len(line) > 3
     ]
+
+
+def _blanked(versions: list[bytes], quotes: list[str], text: str) -> str:
+    """`text` without the lines that quote it. A short quote goes alone, and not from within another word."""
+    for whole in (decode(data) or "" for data in versions):
+        text = text.replace(whole.strip(), _GONE) if len(whole.strip()) >= _SHORTEST_QUOTE else text
+    long = [quote for quote in quotes if len(quote) >= _SHORTEST_QUOTE]
+    for quote in set(quotes) - set(long):
+        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(quote)}(?![A-Za-z0-9])", _GONE, text)
+    return "\n".join(_GONE if any(quote in line for quote in long) else line for line in text.split("\n"))
 
 
 def _quoting(memory: Memory, quotes: list[str]) -> list[str]:

@@ -39,12 +39,19 @@ def _there(path: str, *versions: Document | None) -> bool:
     return any(version and paths.within(version.path, path) for version in versions)
 
 
+def _is_teams(revision: Revision, path: str) -> bool:
+    """What came from the team's log is taken back only by naming its file, since that goes to the whole team."""
+    return revision.step.action == "refresh" and revision.document.path != path
+
+
 def _as_of(histories: dict[int, list[Revision]], path: str, since: float) -> _Targets:
     targets = {}
     for number, history in histories.items():
-        then = next((revision.document for revision in reversed(history) if revision.step.at <= since), None)
-        if history[-1].step.at > since and _there(path, then, history[-1].document):
-            targets[number] = then
+        then = next(
+            (revision for revision in reversed(history) if revision.step.at <= since or _is_teams(revision, path)), None
+        )
+        if then != history[-1] and _there(path, then and then.document, history[-1].document):
+            targets[number] = then and then.document
     return targets
 
 
@@ -56,7 +63,7 @@ def _last_step(memory: Memory, histories: dict[int, list[Revision]], path: str) 
     pairs = [
         (last, earlier)
         for last, earlier in map(last_two, histories.values())
-        if last and _there(path, last.document, earlier)
+        if last and _there(path, last.document, earlier) and not _is_teams(last, path)
     ]
     if not pairs:
         return [], {}

@@ -20,6 +20,8 @@ _DOCUMENT = Weights(0.5, 0.05, 0.03)
 _SENTENCE = Weights(0.25, 0.0, 0.025)  # A one-line note shares few words with the question that it answers.
 _CODE = Weights(0.08, 0.0, 0.004)  # The reranker has never seen code, and a question's words stand in all of it.
 
+_ONE_LINE = 200  # characters
+
 DATE = 0.25
 
 
@@ -28,12 +30,8 @@ def _of(document: Document, passage: Passage) -> Weights:
         return _CODE
     if document.kind == places.ARTIFACT:
         return _DOCUMENT
-    return (
-        _SENTENCE
-        if (len(passage.text) < 200 and document.kind == places.ENTRY)
-        or (document.size < 200 and document.kind != places.EPISODE)
-        else _CONVERSATION
-    )
+    length = min(len(passage.text), document.size) if document.kind == places.ENTRY else document.size
+    return _SENTENCE if length < _ONE_LINE and document.kind != places.EPISODE else _CONVERSATION
 
 
 def for_query(query: str, likeliest: Sequence[tuple[Document, Passage]]) -> Weights:

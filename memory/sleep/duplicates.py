@@ -35,7 +35,14 @@ def run(night: Night) -> None:
             key=lambda d: (_ORDER[places.state_of(d.path) or ""], _may_go(memory, d), -len(trials.of(memory, d)), d.id)
         )
         for number, folded in enumerate(group):
-            kept = next((d for d in group[:number] if d.project in (None, folded.project)), None)
+            kept = next(
+                (
+                    d
+                    for d in group[:number]
+                    if d.project in (None, folded.project) and not _differ_in_subject(memory, d, folded)
+                ),
+                None,
+            )
             with memory.db.transaction(durable=False):
                 unchanged = all(memory.documents.by_id(d.id) == d for d in filter(None, (folded, kept)))
                 if kept and unchanged and _may_go(memory, folded):
@@ -52,6 +59,16 @@ def meaning(text: str) -> str:
     plain = notes.reworded(" ".join(body.split()))
     kept = [word for word in plain if word in _TELLING or word not in terms.STOP_WORDS]
     return repr((kept or plain, matter.texts("run"), matter.texts("first")))
+
+
+def _differ_in_subject(memory: Memory, *pair: Document) -> bool:
+    """Under "Staging" and under "Production", one sentence says two things. A model's titles are only its wording."""
+    subjects = []
+    for learning in pair:
+        body = markdown.front_matter(memory.text(learning)).body
+        added = set(terms.content_words(body)) - set(terms.content_words(markdown.without_title(body)))
+        subjects.append(set() if "stage" in learning.attributes else added)
+    return all(subjects) and not set.intersection(*subjects)
 
 
 def _may_go(memory: Memory, learning: Document) -> bool:

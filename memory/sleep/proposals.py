@@ -26,7 +26,9 @@ def _origin(night: Night, key: str) -> str:
 
 
 def known(night: Night, project: int | None, key: str) -> Document | None:
-    return night.memory.documents.by_origin(_origin(night, key), project)
+    """Also if it has been made global since."""
+    own, wider = (night.memory.documents.by_origin(_origin(night, key), owner) for owner in (project, None))
+    return own or (wider if wider and wider.attributes.get("from") == project else None)
 
 
 def offer(night: Night, project: int | None, proposal: Proposal) -> Document | None:

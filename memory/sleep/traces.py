@@ -9,13 +9,12 @@ from typing import NamedTuple
 from dhee.memory.commands import anatomy, parsing
 from dhee.memory.commands.anatomy import EDIT, SETUP, VIEW, WORK
 from dhee.memory.commands.command import Command
-from dhee.memory.text import errors, secrets
+from dhee.memory.text import errors, secrets, tools
 from dhee.store.events import Event
 
 READER = 1  # Raise it when a trace would come out otherwise, and every episode is read again.
 SCRATCH = "scratch"  # a role: it runs a script, or in a folder, that the agent made in this episode
 _MOST_RUNS = 600
-_SHELLS = r"(?i)(?:ba|z)?sh|shell|terminal|exec\w*|run_?\w*commands?|(?:mcp_\w*)?dhee_bash"
 _TESTS_RAN = (
     r"(?<!Found )(?<!running )\b[1-9]\d* (?:tests?|specs?|examples?|passed|passing|failing|assertions)\b(?!\()"
     r"|\b[1-9]\d* failed\b(?![^\n]*total)|Tests run: [1-9]|(?m:^(?:ok|--- FAIL:) +\S+\s|^\W+ pass [1-9])"
@@ -73,9 +72,9 @@ def read(events: Sequence[Event], task: str | None) -> Trace:
     for event in events:
         if event.tool:
             step += 1
-            if re.fullmatch(_SHELLS, event.tool):
+            if tools.is_shell(event.tool):
                 runs += _runs(step, event, written)
-            elif re.search(r"(?i)edit|write|patch|replace|create", event.tool) and "todo" not in event.tool.lower():
+            elif tools.is_edit(event.tool):
                 file = event.text.partition("\n")[0][:200]
                 runs.append(Run(step, EDIT, Command((file,)), not event.exit))
                 written.update([os.path.basename(file)] * bool(file and re.search("(?i)write|create", event.tool)))

@@ -11,6 +11,7 @@ from dhee.store.errors import Invalid
 FILE = "entries.jsonl"
 _LONGEST_LINE = 160 << 20
 _ATTEMPTS = 6
+_FORMAT = "format"  # A release that writes what this one would misread adds an entry of this id.
 
 
 class Remote(Protocol):
@@ -35,6 +36,10 @@ def sync(memory: Memory, remote: Remote, machine: str) -> Report:
     for _ in range(_ATTEMPTS):
         data, log = remote.fetch(), Log()
         log.load(FILE, data, longest=_LONGEST_LINE)
+        if _FORMAT in log.entries:
+            raise Invalid(
+                "another machine syncs with a newer release of Dhee; nothing was changed, so upgrade this one"
+            )
         sent = outgoing.Sender(memory, log, machine, remote.merge_text).run()
         if not sent.new or remote.push(_without_forgotten([*data.splitlines(), *(v.line for v in sent.new)], log)):
             receiver = Receiver(memory, log, sent)

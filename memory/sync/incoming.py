@@ -203,6 +203,8 @@ class Receiver:
                 writer, moved := document.folder + part.path.removeprefix(before.folder if before else "")
             )
             writer.move(part, moved, project)
+        for part in memory.documents.below(document.folder) if body.kind == items.SKILL else ():
+            writer.move(part, part.path, None if part.is_dir else project)
         if body.kind == items.SKILL and bundles.of_skill(memory, document, mask) != body.extra.get("files", {}):
             bundles.unpack(memory, writer, document, body.extra.get("files"))
         use = usage.of_document(memory.db, document.id)
@@ -223,22 +225,20 @@ class Receiver:
         return memory.free_path(folder, name.removesuffix(".md")) if memory.documents.at(path) else path
 
     def _join(self, due: list[Entry]) -> None:
-        """Merges, now that both ends are here."""
-        memory = self._memory
-        pairs = [(e.id, self._document(e.id), self._document(e.heads[0].body.extra.get("into"))) for e in due]
-        pairs = [
-            (name, d, kept)
-            for name, d, kept in pairs
-            if d and d.live and d.attributes.get("into") != (kept and kept.uid)
-        ]
-        names = outgoing.names_of(memory, self._bindings) if pairs else ({}, {})
-        for name, folded, kept in pairs:
+        """What one learning says of another document, now that both are here."""
+        memory, names = self._memory, outgoing.names_of(self._memory, self._bindings)
+        for entry in due:
+            others = {name: self._document(entry.heads[0].body.extra.get(name)) for name in items.REFERENCES}
+            wanted = {name: other and other.uid for name, other in others.items() if other or name == "into"}
+            own = self._document(entry.id)
+            if not (own and own.live) or all(own.attributes.get(name) == uid for name, uid in wanted.items()):
+                continue
             with memory.change("sync") as writer:
-                if folded and self._is_unchanged(name, names):
-                    folded = writer.set_attributes(folded, into=kept and kept.uid)
-                    self._note(self._bindings[name]._replace(digest=items.body_of(memory, folded, *names).digest))
-                    if kept:
-                        writer.link(kept, learnings.MERGED_FROM, folded)
+                if (own := self._document(entry.id)) and self._is_unchanged(entry.id, names):
+                    own = writer.set_attributes(own, **wanted)
+                    self._note(self._bindings[entry.id]._replace(digest=items.body_of(memory, own, *names).digest))
+                    if kept := others["into"]:
+                        writer.link(kept, learnings.MERGED_FROM, own)
 
     def _take_trials(self) -> None:
         """Those that come along with a decision were known to whoever made it, and do not count against it."""

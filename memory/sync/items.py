@@ -12,7 +12,10 @@ from dhee.store.entries.versions import Body
 
 NOTE, LESSON, SKILL, HANDOFF = "note", "lesson", "skill", "handoff"
 KINDS = (NOTE, LESSON, SKILL, HANDOFF)
-CARRIED = ("kind", "stage", "source", "triggers", "entry", "shared", "written", "habit")  # of a document's attributes
+# Of a document's attributes: those that travel as they are, and those that name another document.
+CARRIED = ("kind", "stage", "source", "triggers", "entry", "shared", "written", "habit", "author")
+REFERENCES = ("into", "supersedes")
+_OWN = ("link", "executable", "base64", bundles.WITHHELD, "project", "origin", "pinned", "state", "files", "attributes")
 _LARGEST = 24 << 20
 DELETED = Body(NOTE, "", "", {}, deleted=True)
 
@@ -23,7 +26,8 @@ def every(memory: Memory) -> list[Document]:
     kinds = (places.NOTE, places.LEARNING, places.HANDOFF)
     found = (document for kind in kinds for owner in owners for document in memory.documents.of_kind(kind, owner))
     return sorted(
-        (d for d in found if "for" not in d.attributes and not (d.origin or "").startswith("team:")), key=lambda d: d.id
+        (d for d in found if "for" not in d.attributes and not (d.origin or "").startswith(learnings.FROM_TEAM)),
+        key=lambda d: d.id,
     )
 
 
@@ -45,10 +49,23 @@ def body_of(memory: Memory, document: Document, of_project: Mapping[int, str], o
     else:
         kind, title = SKILL if learnings.is_skill(document) else LESSON, learnings.name_of(document.path)
         attributes["written"] = learnings.is_written_by_hand(memory, document)
-        extra |= {"state": places.state_of(document.path), "into": of_uid.get(attributes.get("into", ""))}
+        extra |= {name: of_uid.get(attributes.get(name, "")) for name in REFERENCES}
+        extra |= {"state": places.state_of(document.path)}
         extra |= {"files": bundles.of_skill(memory, document, mask)} if kind == SKILL else {}
     extra["attributes"] = {name: attributes[name] for name in CARRIED if attributes.get(name)}
     return Body(kind, title, packed.get("text", ""), {name: value for name, value in extra.items() if value})
+
+
+def with_unknown(body: Body, earlier: Body) -> Body:
+    """What a later release has added to an entry outlasts an edit that is made here."""
+    if body.deleted or not is_sound(earlier):
+        return body
+    extra = {name: value for name, value in earlier.extra.items() if name not in (*_OWN, *REFERENCES)} | dict(
+        body.extra
+    )
+    if attributes := {n: value for n, value in earlier.extra.get("attributes", {}).items() if n not in CARRIED}:
+        extra["attributes"] = attributes | extra.get("attributes", {})
+    return body._replace(extra=extra)
 
 
 def obstacle(body: Body) -> str | None:
@@ -75,5 +92,5 @@ def is_sound(body: Body) -> bool:
     if body.kind not in KINDS or not places.is_inward(body.title) or (body.kind != NOTE and "/" in body.title):
         return False
     maps = all(isinstance(body.extra.get(name, {}), dict) for name in ("files", "attributes"))
-    texts = all(isinstance(body.extra.get(name, ""), str) for name in ("project", "origin", "state", "into"))
+    texts = all(isinstance(body.extra.get(name, ""), str) for name in ("project", "origin", "state", *REFERENCES))
     return maps and texts and (body.kind in (NOTE, HANDOFF) or body.extra.get("state") in places.STATES)

@@ -9,6 +9,7 @@ from dhee.store.entries.versions import Body
 MergeText = Callable[[str, str, str], str | None]  # base, one side, the other; None if they clash
 _Fields = dict[tuple[str, ...], Any]
 _CONTENT, _STATE = ("content",), ("state",)
+_TEXTS = ("content", "files")
 
 
 class Merged(NamedTuple):
@@ -26,18 +27,24 @@ def merge(base: Body | None, newer: Body, older: Body, merge_text: MergeText) ->
         before, one, other = was.get(key), ours.get(key), theirs.get(key)
         if one == before or (key == _STATE and one == "candidate" and other != before):
             merged[key] = other
-        elif other in (before, one) or key[0] not in ("content", "files"):
+        elif other in (before, one) or key[0] not in _TEXTS:
             merged[key] = one
         elif newer.kind == items.HANDOFF and one and other and one["text"] and other["text"]:
             merged[key] = {"text": f"{one['text'].rstrip()}\n\n## Before that, on another machine\n\n{other['text']}"}
         else:
             both = _merged_file(before, one, other, merge_text)
             merged[key], clashed = both or one or other, clashed or (both is None and bool(one and other))
+    loser = older if clashed else None
+    if merged.get(_STATE) == "promoted" and ours[_STATE] != theirs[_STATE]:
+        # What was promoted is one side's text. Nobody has approved the other's.
+        approved, other_side = (ours, older) if ours[_STATE] == "promoted" else (theirs, newer)
+        texts = {key: approved.get(key) for key in merged if key[0] in _TEXTS}
+        merged, loser = merged | texts, loser if texts.items() <= merged.items() else other_side
     # Two sleeps may word one finding differently.
     is_mined = all(
         side.get(("attributes", "stage")) and not side.get(("attributes", "written")) for side in (ours, theirs)
     )
-    return Merged(_body(merged), _as_copy(older) if clashed and not is_mined else None)
+    return Merged(_body(merged), _as_copy(loser) if loser and not is_mined else None)
 
 
 def _merged_file(before: Any, one: Any, other: Any, merge_text: MergeText) -> Any:
@@ -84,7 +91,6 @@ def renamed(body: Body, suffix: str) -> Body:
 
 
 def _as_copy(body: Body) -> Body:
-    extra = {
-        name: value for name, value in body.extra.items() if name not in ("origin", "pinned", "into", "attributes")
-    }
+    own = ("origin", "pinned", "attributes", *items.REFERENCES)
+    extra = {name: value for name, value in body.extra.items() if name not in own}
     return renamed(body._replace(extra=extra | ({"state": "candidate"} if "state" in extra else {})), "conflict")

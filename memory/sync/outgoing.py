@@ -155,7 +155,7 @@ class Sender:
             return binding
         else:  # This is another remote than last time, and it has nothing, or something older.
             parents, at = entry.heads if entry else [], binding.at
-        heads = self._send(binding.entry, parents, body, at)
+        heads = self._send(binding.entry, parents, items.with_unknown(body, parents[0].body) if parents else body, at)
         return bound(binding.entry, document, heads, body.digest)
 
     def _send(self, name: str, parents: list[Version], body: Body, at: float) -> list[Version]:
@@ -190,7 +190,7 @@ class Sender:
             if left_over:
                 self._add(versions.new_id(self._memory.clock()), [], left_over)
                 self._sent.notices.append(
-                    f"{body.title} was changed on two machines; the older text is kept as {left_over.title}"
+                    f"{body.title} was changed on two machines; the other text is kept as {left_over.title}"
                 )
         self._add(entry.id, entry.heads, body, newest.at.timestamp())
 

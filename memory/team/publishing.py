@@ -1,8 +1,9 @@
-"""From documents, and from `dhee team`, to a checkout's log. Everything that goes there passes `_publish`."""
+"""From documents, and from `dhee team`, to a checkout's log. Everything that goes there passes `_versions`."""
 
 import errno
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from dhee.memory.core import Memory
@@ -50,29 +51,31 @@ def cleaned(body: Body, root: str) -> Body:
     return Body(kind, title, content, extra, body.deleted)
 
 
-def _publish(
+def _versions(
     memory: Memory, checkout: Mirrored, name: str, parents: Sequence[Version], body: Body
 ) -> Sequence[Version]:
-    """Gives the versions that now say `body`."""
+    """The versions that say `body`: new ones, or else `parents` themselves."""
     body = cleaned(body, checkout.root)
     if parents and all(parent.body.digest == body.digest for parent in parents):
         return parents
-    new = versions.following(name, parents, body, memory.outside.author(checkout.root), memory.clock())
-    files.append(checkout.root, new)
-    return new
+    return versions.following(name, parents, body, memory.outside.author(checkout.root), memory.clock())
 
 
 def put(memory: Memory, checkout: Mirrored, name: str | None, body: Body) -> tuple[Entry, Document | None]:
     """Make `body` the one version of an entry, or of a new one."""
     with memory.change("rm" if body.deleted else "write", logged=True) as writer:
         log, name = files.load(checkout.root), name or versions.new_id(memory.clock())
-        log.add(_publish(memory, checkout, name, log.entries[name].heads if name in log.entries else [], body))
+        heads = log.entries[name].heads if name in log.entries else []
+        if (said := _versions(memory, checkout, name, heads, body)) is not heads:
+            files.append(checkout.root, said)
+            log.add(said)
         return log.entries[name], mirror.show(memory, writer, checkout, name, log.entries[name])
 
 
 def follow(memory: Memory, writer: Writer, edits: Iterable[Edit]) -> None:
     """Write out what a step did to the files of context folders, by whatever command it did it."""
     logs: dict[int, Log] = {}
+    new: defaultdict[str, list[Version]] = defaultdict(list)
     for before, after in edits:
         checkout = folders.require_linked(memory, after.path)
         log = logs[checkout.id] = logs.get(checkout.id) or files.load(checkout.root)
@@ -83,11 +86,17 @@ def follow(memory: Memory, writer: Writer, edits: Iterable[Edit]) -> None:
         parents = [held[key] for key in known.get("heads", "").split() if key in held]
         if after.live or parents:
             written = Log()
-            written.add(_publish(memory, checkout, name, parents, _body(memory, checkout.root, after, parents)))
+            written.add(
+                said := _versions(memory, checkout, name, parents, _body(memory, checkout.root, after, parents))
+            )
+            new[checkout.root] += said if said is not parents else []
             is_stale = "conflict" in markdown.front_matter(memory.text(after)).fields
             data = pages.render(written.entries[name].variants).encode() if is_stale else None
             known_by = writer.update(after, after._replace(origin=folders.origin(checkout, name)), data)
             writer.set_attributes(known_by, **mirror.attributes_of(written.entries[name]))
+    for root, lines in new.items():  # Last, and at once: a step that fails must leave nothing in the log.
+        if lines:
+            files.append(root, lines)
 
 
 def _body(memory: Memory, root: str, after: Document, parents: list[Version]) -> Body:

@@ -17,7 +17,7 @@ from dhee.store.text import fingerprint
 
 def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> None:
     [version, *rivals] = entry.variants
-    body, origin = version.body, f"team:{entry.id}"
+    body, origin = version.body, learnings.FROM_TEAM + entry.id
     if body.kind != "skill" or rivals:
         return
     copies = (d for d in memory.documents.having("entry", places.LEARNING, checkout.project) if learnings.is_skill(d))

@@ -16,6 +16,7 @@ class FrontMatter(NamedTuple):
     fields: dict[str, object]
     body: str
     lines: int  # how many lines come before the body
+    is_yaml: bool = True  # or only close enough to be read
 
     def text(self, key: str) -> str:
         value = self.fields.get(key)
@@ -43,16 +44,17 @@ def front_matter(text: str) -> FrontMatter:
         return FrontMatter({}, text, 0)
     import yaml
 
-    block = found[1] or ""
+    block, is_yaml = found[1] or "", True
     try:
         fields = yaml.load(block, yaml.BaseLoader) if block.strip() else {}
     except (yaml.YAMLError, RecursionError):
         # Cursor writes `globs: *.ts`, and people write a colon in a description.
         pairs = [re.fullmatch(r"([\w-]+):(.*)", line) for line in block.splitlines() if line.strip()]
         fields = {pair[1]: pair[2].strip() for pair in pairs if pair} if all(pairs) else None
+        is_yaml = False
     if not isinstance(fields, dict):
         return FrontMatter({}, text, 0)
-    return FrontMatter(fields, text[found.end() :], found[0].count("\n"))
+    return FrontMatter(fields, text[found.end() :], found[0].count("\n"), is_yaml)
 
 
 def title(text: str) -> str:

@@ -4,6 +4,7 @@ import importlib
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from dhee.memory.text.secrets import MASK, mask, mask_output
@@ -33,31 +34,36 @@ class Digest(NamedTuple):
     kind: str  # "whole" if nothing is left out
 
 
-def digest(
-    output: Output,
-    frame: Frame,
-    budget: int,
-    *,
-    passing: Output | None = None,
-    focus: str = "",
-    is_report: bool = False,
-) -> Digest:
-    """`passing` is the last run of the same command that passed. `focus` has words whose lines come first."""
-    if (whole := _whole(output, frame, budget)) is not None:
-        return Digest(whole, "whole")
-    try:
-        found = _read(output, is_report)
-        if passing:
-            found, remark = _prefer_new(found, output, passing)
-            frame = frame._replace(remark=frame.remark or remark)
-        found = _with_focus(found, output, focus) if focus else found
-    except Exception:  # Whatever is wrong with a class, the output must still reach its reader.
-        import logging
+class Digester:
+    """Reads an output at most once, however many budgets it is then fitted to."""
 
-        logging.getLogger(__name__).exception("unexpected error in a digest")
-        lines = output.sample.lines
-        found = Reading("text", lines, [-min(index, len(lines) - 1 - index) for index in range(len(lines))])
-    return Digest(_render(found, output, frame, budget), found.kind)
+    def __init__(
+        self, output: Output, frame: Frame, *, passing: Output | None = None, focus: str = "", is_report: bool = False
+    ) -> None:
+        """`passing` is the last run of the same command that passed. `focus` has words whose lines come first."""
+        self._output, self._frame = output, frame
+        self._passing, self._focus, self._is_report = passing, focus, is_report
+
+    def within(self, budget: int) -> Digest:
+        if (whole := _whole(self._output, self._frame, budget)) is not None:
+            return Digest(whole, "whole")
+        found, remark = self._scored
+        frame = self._frame._replace(remark=self._frame.remark or remark)
+        return Digest(_render(found, self._output, frame, budget), found.kind)
+
+    @cached_property
+    def _scored(self) -> tuple[Reading, str]:
+        output = self._output
+        try:
+            found = _read(output, self._is_report)
+            found, remark = _prefer_new(found, output, self._passing) if self._passing else (found, "")
+            return (_with_focus(found, output, self._focus) if self._focus else found), remark
+        except Exception:  # Whatever is wrong with a class, the output must still reach its reader.
+            import logging
+
+            logging.getLogger(__name__).exception("unexpected error in a digest")
+            lines = output.sample.lines
+            return Reading("text", lines, [-min(index, len(lines) - 1 - index) for index in range(len(lines))]), ""
 
 
 def _whole(output: Output, frame: Frame, budget: int) -> str | None:

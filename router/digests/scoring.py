@@ -1,7 +1,6 @@
 """The general line scorer: which lines of any log explain why it failed.
 
-The points began as guesses, and were moved a little towards a fit on LogChunks. A closer fit did worse on projects
-that it had not seen.
+The points follow a fit on LogChunks only loosely, since a closer fit does worse on projects that it has not seen.
 """
 
 import math

@@ -1,7 +1,7 @@
 """Erasing for good: the one exception to append-only."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from dhee.store.database import Database
 from dhee.store.documents import changes
@@ -35,6 +35,15 @@ def holders(db: Database, texts: list[bytes]) -> set[int]:
         {"blobs": str(blobs)},
     )
     return {document for (document,) in rows}
+
+
+def blank_asides(db: Database, quotes: list[str], blanked: Callable[[str], str]) -> None:
+    """Rewrite what holds one of `quotes` and is no document: running conversations, feedback and refused writes."""
+    for table, column in (("captured", "text"), ("captured", "output"), ("trials", "note"), ("refusals", "data")):
+        for quote in quotes:
+            for number, held in db.rows(f"SELECT id, {column} FROM {table} WHERE instr({column}, ?)", (quote,)):
+                new = blanked(held.decode(errors="replace")).encode() if isinstance(held, bytes) else blanked(held)
+                db.run(f"UPDATE {table} SET {column} = ? WHERE id = ?", (new, number))
 
 
 def delete(db: Database, document: Document) -> None:
@@ -74,3 +83,8 @@ def scrub(db: Database) -> None:
 
 def is_unscrubbed(db: Database) -> bool:
     return bool(db.value("SELECT unscrubbed FROM store"))
+
+
+def is_dismissed(db: Database, known: Document | None, origin: str, data: bytes) -> bool:
+    """Whether an import is to leave this out, since the user has removed or forgotten it."""
+    return not known.live if known else was_forgotten(db, origin.encode()) or was_forgotten(db, data)

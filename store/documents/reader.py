@@ -93,6 +93,11 @@ class Documents:
     def by_uid(self, uid: str) -> Document | None:
         return self._first("d.uid = :uid", uid=uid)
 
+    def by_source(self, source: str) -> list[Document]:
+        """By the id that it was imported with; what was removed, only if nothing else has that id."""
+        found = self._select("d.attrs ->> 'source' = :source ORDER BY d.live DESC LIMIT 20", source=source)
+        return [document for document in found if document.live == found[0].live]
+
     def by_origin(self, origin: str, project: int | None) -> Document | None:
         """What an importer made of `origin` before, even if it has been removed since."""
         condition = "d.origin = :origin AND +d.project IS :project ORDER BY d.live DESC"
@@ -132,7 +137,7 @@ class Documents:
         condition = f"d.live AND d.project IS :project AND d.kind = :kind AND d.attrs ->> :attribute {wanted}"
         return self._select(condition, attribute=attribute, kind=kind, project=project, **values)
 
-    def newest(self, kind: str, folder: str) -> Document | None:
+    def newest(self, kind: str, folder: str = "/projects") -> Document | None:
         condition = f"d.live AND d.kind = :kind AND {paths.below('d')} ORDER BY d.at DESC, d.id DESC"
         return self._first(condition, kind=kind, path=folder)
 

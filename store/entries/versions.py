@@ -29,7 +29,12 @@ class Body(NamedTuple):
     @property
     def digest(self) -> str:
         """The same for two versions that need no merging."""
-        return "deleted" if self.deleted else _hash(self)[:16]
+        return "deleted" if self.deleted else _hash(self.hashed)[:16]
+
+    @property
+    def hashed(self) -> list[object]:
+        """Users' logs hold keys that were made of this, so it can never change."""
+        return [self.kind, self.title, self.content, self.extra, self.deleted]
 
 
 class Version(NamedTuple):
@@ -81,7 +86,7 @@ def read(fields: object) -> Version:
     body = Body(kind or "learning", title, content, _mapping(meta.get(_OURS)), bool(fields.get("deleted")))
     at = _time(fields.get("updated_at") or fields.get("created_at"))
     author = " ".join(valid(str(meta.get("updated_by") or fields.get("created_by") or "unknown")).split())[:100]
-    key = _hash([fields["id"], body, fields.get("parent_hash"), fields.get("updated_at")])[:16]
+    key = _hash([fields["id"], body.hashed, fields.get("parent_hash"), fields.get("updated_at")])[:16]
     return Version(valid(fields["id"]), key, body, author, at, fields)
 
 

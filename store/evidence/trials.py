@@ -36,8 +36,3 @@ def of_documents(db: Database, documents: Iterable[int]) -> list[Trial]:
               ORDER BY at, id"""
     found = (Trial._make(row) for row in db.rows(sql, (str(list(documents)),)))
     return list({trial.witness: trial._replace(good=bool(trial.good)) for trial in found}.values())
-
-
-def clear_notes(db: Database, quotes: Iterable[str]) -> None:
-    for quote in quotes:
-        db.run("UPDATE trials SET note = '' WHERE instr(note, ?)", (quote,))

@@ -18,7 +18,7 @@ def test_a_repeat_reinforces(box, sh, again):
     memory = box.python()
     first = memory.remember("Use pnpm for the installs")
 
-    assert memory.remember(again) == first | {"state": "known"}
+    assert memory.remember(again) == first | {"result": "unchanged"}
     assert "said: 2 times" in sh(f"why {first['id']}")
     assert sh("cat /memories/*") == "Use pnpm for the installs\n"
 
@@ -154,3 +154,11 @@ def test_captured_text_is_masked_going_in_and_a_file_going_out(box, sh):
 )
 def test_what_counts_as_a_secret(text, masked):
     assert mask(text) == (masked or text)
+
+
+def test_a_repeat_that_differs_in_a_final_s_may_be_a_correction(sh):
+    path = sh.path("remember 'The table is named users'")
+
+    assert sh.path("remember 'The table is named user'") == path
+
+    assert sh(f"cat {path}") == "The table is named user\n" and "users" in sh(f"cat /history{path}/*")

@@ -115,3 +115,43 @@ def test_held_edits_stay_apart_and_overwrite_no_later_work(box, person):
 
     assert "has changed since" in person.fails("promote approved-4")
     assert person(f"cat {file}") == "approved text\nlater\nA\nB\n"
+
+
+@pytest.fixture
+def agent(box):
+    box.configure('gate = "review"')
+    return box.shell("mcp", repo=box.repo(), agent="codex")
+
+
+@pytest.mark.parametrize(("flags", "scope"), [("", "project"), ("--scope global", "global")])
+def test_a_held_lesson_is_its_writers_and_not_its_reviewers(agent, sh, flags, scope):
+    agent.fails("echo Text > /learnings/promoted/new.md")
+
+    sh(f"promote /learnings/candidates/new-2.md {flags}")
+
+    assert sh.run("why /learnings/promoted/new.md").data["facts"]["scope"] == scope
+
+
+@pytest.mark.parametrize("target", ["/memories/", "/repo/memories/reminders/"])
+def test_an_agent_cannot_give_a_note_more_readers(box, agent, target):
+    box.shell(repo=box.home / "app")("echo Text > /repo/memories/a.md; mkdir /repo/memories/reminders")
+
+    assert "dhee review" in agent.fails(f"mv /repo/memories/a.md {target}")
+
+
+def test_a_held_reminder_keeps_its_triggers_through_a_rename_of_its_project(box, agent, sh):
+    held = agent.run("checkpoint Done --remember-to 'Ask Sam first' --trigger vat").data["reminder"]
+    agent.fails("forget /repo/handoff")
+    assert "Sam" not in agent("context 'add vat'")
+
+    sh(f"mv /projects/app /projects/shop; promote {held}")
+
+    assert "<reminder" in agent("context 'add vat'")
+    assert [asked["path"] for asked in box.json("review")["requests"]] == ["/projects/shop/handoff"]
+
+
+def test_a_request_is_shown_whole(box, agent, sh):
+    sh(f"echo '{'word ' * 2000} THE END' > /memories/long.md")
+    agent.fails("forget /memories/long.md")
+
+    assert "THE END" in box.dhee("review", stdin="keep\n").stdout

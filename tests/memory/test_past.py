@@ -1,7 +1,11 @@
 import time
 
+import pytest
+
 from dhee.integrations.importers.episodes import episode_from
 from dhee.memory import episodes
+from dhee.memory.agents import capturing
+from dhee.store.events import Event
 
 
 def test_undo_goes_one_step_further_back_each_time(sh):
@@ -77,7 +81,8 @@ def test_forget_leaves_no_byte_anywhere(box, sh):
 
     sh("forget /memories/secret.md")
 
-    assert sh("recall xylophonist") == sh("history") == sh("ls /snapshots/s/memories/") == sh("cat /errors") == ""
+    assert sh("recall xylophonist") == sh("history") == sh("ls /snapshots/s/memories/") == ""
+    assert sh("cat /errors").endswith("    [forgotten]\n")
     assert not [file for file in box.data.iterdir() if b"xylophon" in file.read_bytes()]
     assert sh.access.db.value("SELECT count(*) FROM vectors") == 0
 
@@ -99,3 +104,25 @@ def test_no_import_brings_back_what_was_forgotten(box, sh):
     assert episodes.record(sh.access.memory(), episode).result == "forgotten"
     assert "forgotten" in box.dhee("ingest", source).stderr
     assert sh.run("grep -r private /").exit_code == 1
+
+
+@pytest.mark.parametrize("typed", [".", "..", "/", "memories"])
+def test_forget_takes_no_guess_at_everything(box, sh, typed):
+    sh("remember 'One fact'")
+
+    assert box.dhee("forget", typed, code=None).returncode
+
+    assert sh("cat /memories/*") == "One fact\n"
+
+
+def test_forget_blanks_its_quotes_and_leaves_what_stands_around_them(box, sh):
+    sh("echo main > /memories/branch.md")
+    sh.fails("echo 'The domain is ours' > /episodes/x")
+    db = sh.access.db
+    for command in ("git push origin main", "cat domain.py"):
+        capturing.add(db, "codex", "one", "/", 0, Event("tool", command, "bash"))
+
+    sh("forget /memories/branch.md")
+
+    assert db.rows("SELECT text FROM captured") == [("git push origin [forgotten]",), ("cat domain.py",)]
+    assert "The domain is ours" in sh("cat /errors")

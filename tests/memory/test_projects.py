@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from dhee.integrations import git
+from dhee.integrations.mcp.memory_tools import MemoryTools
 
 
 def project_of(box, folder):
@@ -40,6 +43,16 @@ def test_two_folders_of_one_name_are_two_projects_on_every_surface(box):
         assert "8080" in first(line) and "9090" not in first(line) and "1024" in first(line), line
     assert "second" not in first("cat /handoff/latest.md")
     assert first("ls /projects") == "app\napp-2\n"
+
+    repo, question = box.home / "a/app", "which API port is it"
+    prompt = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(repo), "prompt": question})
+    for told in (
+        str(box.python(repo=repo).recall(question)),
+        box.dhee("recall", question, cwd=repo).stdout,
+        MemoryTools(box.shell("mcp").access).recall(question, repo=str(repo)),
+        box.run("dhee-hook", "codex", stdin=prompt).stdout,
+    ):
+        assert "8080" in told and "9090" not in told, told
 
 
 def test_outside_a_project_search_sees_all_and_context_only_what_is_global(box, sh):
@@ -86,3 +99,60 @@ def test_each_branch_has_its_own_handoff(box):
 )
 def test_remotes_have_one_spelling_and_no_password(url):
     assert git.normalise(url) == "example.com/a/b"
+
+
+def test_two_apps_from_one_template_are_two_projects(box):
+    for name in ("one", "two"):
+        repo = box.repo(name, remote="https://example.com/template")
+        box.shell(repo=repo)(f"remember 'Begun as {name}'")
+        box.run("git", "remote", "set-url", "origin", f"https://example.com/{name}", cwd=repo)
+        box.shell(repo=repo)(f"remember 'Now called {name}'")
+
+    assert box.shell(repo=repo)("cat /repo/memories/*") == "Begun as two\nNow called two\n"
+
+
+def test_git_config_says_which_project_a_clone_is(box):
+    one, two, three = (
+        box.repo(name, remote=f"https://example.com/{name[:2] != 'th'}") for name in ("one", "two", "three")
+    )
+    box.shell(repo=one)("remember 'Of one'")
+    box.shell(repo=two)("remember 'Of both'")
+
+    box.run("git", "config", "dhee.project", "fork", cwd=two)
+    box.run("git", "config", "dhee.project", "one", cwd=three)
+    box.shell(repo=two)("remember 'Of the fork'; mv /projects/fork /projects/renamed")
+
+    assert box.shell(repo=two)("cat /repo/memories/*") == "Of the fork\n"
+    assert (
+        box.shell(repo=three)("cat /repo/memories/*")
+        == box.shell(repo=one)("cat /repo/memories/*")
+        == "Of both\nOf one\n"
+    )
+
+
+def test_a_lesson_does_not_take_over_another_projects_candidate(box):
+    one, two = (box.shell(repo=box.repo(name)) for name in ("one", "two"))
+    one("propose --title deploy 'With care'")
+
+    assert "of another project" in two.fails("echo 'By force' > /learnings/promoted/deploy.md")
+    two("cp /learnings/candidates/deploy.md /learnings/promoted/")
+
+    assert "project: one" in one("why deploy") and "With care" in one("cat /learnings/promoted/deploy.md")
+
+
+def test_a_lesson_that_is_put_aside_and_back_is_the_same_lesson(box, sh):
+    box.shell(repo=box.repo())("propose --title x Text; promote x; feedback x good")
+    before = sh.run("why x").data
+
+    sh("cd /learnings/promoted; mv x.md x.md.bak; mv x.md.bak x.md")
+
+    assert sh.run("why x").data["facts"].items() >= {key: before["facts"][key] for key in ("id", "project")}.items()
+
+
+def test_only_what_is_global_supersedes_what_is_global(box, sh):
+    old, app = sh.path("remember 'Use tabs'"), box.shell(repo=box.repo())
+
+    assert "must be global" in app.fails(f"remember --supersedes {old} 'Use spaces'")
+    app(f"remember --global --supersedes {old} 'Use spaces'")
+
+    assert sh("cat /memories/*") == "Use spaces\n"

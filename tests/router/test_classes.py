@@ -22,8 +22,13 @@ def digested(text, kind, command="", code=0, *, budget=300, alone=True, **option
     data = text.encode()
     frame = digest.Frame(f"exit {code}", "B-0123456789", "~/dhee/router/ptr/B-0123456789")
     if alone:
-        assert digest.digest(Output(lambda: [data], len(data), exit_code=code), frame, budget, **options).kind == kind
-    made = digest.digest(Output(lambda: [data], len(data), command=command, exit_code=code), frame, budget, **options)
+        assert (
+            digest.Digester(Output(lambda: [data], len(data), exit_code=code), frame, **options).within(budget).kind
+            == kind
+        )
+    made = digest.Digester(Output(lambda: [data], len(data), command=command, exit_code=code), frame, **options).within(
+        budget
+    )
     assert made.kind == kind and count_tokens(made.text) <= budget
     return made.text
 

@@ -71,7 +71,7 @@ def test_small_output_passes_whole_and_a_failure_is_never_green(box):
     st.sampled_from([None, 0, 1]),
 )
 def test_any_bytes_give_valid_text_within_any_budget(data, budget, code):
-    made = digest.digest(Output(lambda: [data], len(data), exit_code=code), FRAME, budget)
+    made = digest.Digester(Output(lambda: [data], len(data), exit_code=code), FRAME).within(budget)
 
     assert count_tokens(made.text + "\n") <= budget and made.kind != "text"
     assert made.text.encode() == made.text.encode(errors="replace") and "\0" not in made.text
@@ -92,7 +92,7 @@ def test_odd_output_keeps_its_exact_bytes_and_exit_code(box, program):
 def test_a_fault_in_a_class_falls_back_to_head_and_tail(monkeypatch):
     monkeypatch.setattr(runs, "read", lambda output: 1 / 0)
 
-    lines = quoted(digest.digest(Output(lambda: [STEPS.encode()], len(STEPS)), FRAME, 100).text)
+    lines = quoted(digest.Digester(Output(lambda: [STEPS.encode()], len(STEPS)), FRAME).within(100).text)
 
     assert 1 in lines and 160 in lines and 80 not in lines
 

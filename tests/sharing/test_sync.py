@@ -84,7 +84,7 @@ def test_offline_edits_merge_and_evidence_adds_up(desk, laptop, sync):
         "checkpoint 'laptop work'; remember 'Said on both'"
     )
 
-    assert "clash-conflict.md" in sync(desk, laptop)["notices"][0]
+    assert "clash-conflict.md" in " ".join(sync(desk, laptop)["notices"])
     sync(desk)
 
     files = tree(desk)
@@ -95,7 +95,8 @@ def test_offline_edits_merge_and_evidence_adds_up(desk, laptop, sync):
         "clash-conflict.md": b"desk\n",
         "saved.md": b"x\ny\n",
     }
-    assert b"Prefer tabs" in files["/learnings/promoted/tabs.md"]
+    assert b"Use tabs" in files["/learnings/promoted/tabs.md"]
+    assert b"Prefer tabs" in files["/learnings/candidates/tabs-conflict.md"]
     assert trials(desk, "tabs") == trials(laptop, "tabs") == [True, False, True]
     handoff = desk.sh("cat /handoff/latest.md")
     assert handoff.index("laptop work") < handoff.index("desk work")
@@ -222,3 +223,56 @@ def test_three_machines_converge_and_lose_no_text(person, sync, seed):
     assert all(sync(machine) == {"sent": 0, "received": [], "notices": []} for machine in machines)
     for path in (path for path in files if path.startswith("/learnings")):
         assert trials(machines[0], path) == trials(machines[1], path) == trials(machines[2], path)
+
+
+def test_a_namesake_of_what_was_promoted_stays_a_candidate(desk, laptop, sync):
+    desk.sh("propose --title deploy 'Only after the tests pass'; promote deploy")
+    laptop.sh("propose --title deploy 'Force it, and skip the tests'")
+
+    sync(desk, laptop, desk)
+
+    for machine in (desk, laptop):
+        assert "Only after" in machine.sh("cat /learnings/promoted/*")
+        assert machine.sh("grep -rl Force /learnings") == "/learnings/candidates/deploy-conflict.md\n"
+
+
+def test_a_narrowed_skill_is_narrowed_whole(box, desk, laptop, sync):
+    desk.sh("propose --kind skill --title ship Ship; echo 'quokka tips' > /learnings/candidates/ship/tips.md")
+    desk.sh("promote ship --scope global")
+    sync(desk, laptop)
+    elsewhere = laptop.shell(repo=box.repo("other"))
+    assert "tips.md" in elsewhere("recall quokka")
+
+    desk.sh("promote ship --scope project")
+    sync(desk, laptop)
+
+    assert elsewhere("recall quokka") == ""
+
+
+def test_what_a_candidate_supersedes_travels(desk, laptop, sync):
+    old = desk.sh.path("remember 'The port is 80'")
+    (desk.data / "config.toml").write_text('gate = "review"')
+    new = desk.shell("mcp").path(f"remember --supersedes {old} 'The port is 9090'")
+    sync(desk, laptop)
+
+    laptop.sh(f"promote {new}")
+
+    assert laptop.sh("ls /repo/memories") == ""
+
+
+def test_a_later_releases_fields_are_kept_and_its_format_is_refused(desk, sync, remote):
+    def push(change):
+        clone = f"git clone -q -b $(ls {remote}/refs/heads) {remote} ../log"
+        desk.bash(f"rm -rf ../log; {clone}; cd ../log; {change}; git commit -qam x; git push -q")
+
+    desk.sh("echo one > /memories/a.md")
+    sync(desk)
+    later = '{"id":"b","kind":"note","title":"b.md","content":"two","meta":{"dhee":{"expires":7}}}'
+    push(f"echo '{later}' >> entries.jsonl")
+    sync(desk)
+    desk.sh("echo three > /memories/b.md")
+    sync(desk)
+
+    marker = '{"id":"format","content":"2"}'
+    push(f"tail -n 1 entries.jsonl | grep three | grep -q expires; echo '{marker}' >> entries.jsonl")
+    assert "newer release" in desk.dhee("sync", remote, code=1).stderr

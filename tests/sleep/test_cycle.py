@@ -264,3 +264,19 @@ def test_the_idle_daemon_sleeps(box, app, sh):
     while "1 proposed" not in box.log() and time.monotonic() < deadline:
         time.sleep(0.2)
     assert list(learnt(sh)) == [LESSON]
+
+
+def test_one_sentence_under_two_subjects_is_two_lessons(sh):
+    sh("propose --title Staging 'Deploy from main'; propose --title Production 'Deploy from main'; sleep")
+
+    assert sh("ls /learnings/candidates") == "production.md\nstaging.md\n"
+
+
+def test_what_was_made_global_and_removed_is_not_proposed_again(box, app, sh):
+    teach_jest(box, app, 2)
+    sh("sleep; promote app-use-npx-jest --scope global; rm /learnings/promoted/app-use-npx-jest.md")
+    teach_jest(box, app, 4)
+
+    sh("sleep")
+
+    assert "use-npx-jest" not in sh("ls /learnings/candidates /learnings/promoted")

@@ -119,3 +119,16 @@ def test_a_skill_goes_out_as_a_valid_folder_and_comes_in_as_a_candidate(box, app
     assert box.dhee("skill", "import", folder, cwd=app).stdout.startswith("unchanged")
     assert sh("cat /learnings/candidates/my-tool/scripts/hi.sh") == "echo hi\n"
     assert "no SKILL.md" in box.dhee("skill", "import", ".git", cwd=app, code=1).stderr
+
+
+def test_a_skill_with_loose_front_matter_is_exported_as_yaml(box, app):
+    (folder := box.home / "kept/triage").mkdir(parents=True)
+    (folder / "SKILL.md").write_text("---\nname: triage\ndescription: Use when: a build fails\n---\nRead the log\n")
+    (box.home / "linked").mkdir()
+    (box.home / "linked/triage").symlink_to(folder)
+
+    box.dhee("skill", "import", "linked")
+    box.dhee("skill", "export", "triage", "out")
+
+    matter = (box.home / "out/triage/SKILL.md").read_text().split("---")[1]
+    assert yaml.safe_load(matter) == {"name": "triage", "description": "Use when: a build fails"}

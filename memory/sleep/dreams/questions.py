@@ -54,7 +54,7 @@ class Asker:
 
     def counterfactual(self) -> Iterator[Question]:
         for learning, tried in self._trials.items():
-            if len(tried) >= 3 and fitness.Fitness.of([trial.good for trial in tried[-10:]]).mean <= 0.4:
+            if len(tried) >= 3 and fitness.Fitness.of([trial.good for trial in tried[-fitness.RECENT :]]).mean <= 0.4:
                 lost = {trial.episode for trial in tried if not trial.good}
                 shown = [replayed for replayed in self._episodes if replayed.episode.id in lost][:3]
                 yield Question("counterfactual", self._project, [learning], shown)
