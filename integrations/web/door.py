@@ -6,13 +6,22 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 
 from dhee.integrations.access import Access
-from dhee.integrations.api import ContextWorkspace, Dhee, ShellResult, over
+from dhee.integrations.api import ContextWorkspace, Dhee, over
 from dhee.integrations.mcp import server
 from dhee.integrations.web import serving
 from dhee.integrations.web.guard import LARGEST_BODY
 from dhee.store.errors import UsageError
 
 NAMES = ("remember", "recall", "context", "checkpoint", "shell")
+
+
+class _Remote(Dhee):
+    """For one request. Its caller cannot read this process's log."""
+
+    notice: str | None = None
+
+    def _warn(self, notice: str) -> None:
+        self.notice = notice
 
 
 def build(access: Access) -> Starlette:
@@ -34,6 +43,8 @@ def _answer(access: Access, name: str, fields: serving.Fields) -> object:
     if not isinstance(repo, str) or not isinstance(agent, str):
         raise UsageError("`repo` and `agent_id` must be text")
     own = access.for_request(repo, agent)
-    method = over(ContextWorkspace, own).execute if name == "shell" else getattr(over(Dhee, own), name)
-    result = serving.call(method, fields)
-    return result.to_dict() if isinstance(result, ShellResult) else {"results": result} if name == "recall" else result
+    if name == "shell":
+        return serving.call(over(ContextWorkspace, own).execute, fields).to_dict()
+    dhee = over(_Remote, own)
+    result = serving.call(getattr(dhee, name), fields)
+    return {"results": result, "notice": dhee.notice} if name == "recall" else result

@@ -5,7 +5,7 @@ import ipaddress
 import json
 import socket
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import pydantic
 import uvicorn
@@ -18,10 +18,12 @@ from starlette.routing import Route
 
 from dhee.integrations import logs
 from dhee.integrations.access import Access
+from dhee.integrations.mcp.replies import complaint
 from dhee.integrations.web.guard import LARGEST_BODY, Guard
 from dhee.store.errors import DheeError, Invalid, UsageError
 from dhee.store.text import valid
 
+T = TypeVar("T")
 Fields = dict[str, Any]
 _STATUS = {
     errno.EINVAL: 400,
@@ -106,10 +108,9 @@ async def _body(request: Request) -> Fields:
     return {valid(name): valid(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
-def call(function: Callable[..., object], fields: Mapping[str, Any]) -> object:
+def call(function: Callable[..., T], fields: Mapping[str, Any]) -> T:
     """With the fields as its keywords, checked against its signature."""
     try:
         return pydantic.validate_call(config={"arbitrary_types_allowed": True})(function)(**fields)
     except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        raise UsageError(f"`{first['loc'][0]}`: {first['msg'].lower().replace('keyword argument', 'field')}") from None
+        raise UsageError(complaint(error)) from None

@@ -129,16 +129,16 @@ def test_providers_are_chosen_and_tested_and_a_key_never_comes_back(box, visit):
     page = visit("providers")
     with LlmServer() as llm:
         page.get_by_label("Model, then fallbacks").fill("local:small")
-        page.get_by_role("button", name="Save").click()
-        expect(page.locator("#toast")).to_contain_text("no known provider")
+        page.get_by_role("button", name="Save", exact=True).click()
+        expect(page.locator("#toast")).to_contain_text("no provider 'local'")
         page.get_by_label("Your own endpoints").fill(f"local={llm.url}")
-        page.get_by_role("button", name="Save").click()
+        page.get_by_role("button", name="Save", exact=True).click()
         page.get_by_label("Key for local").fill("very-secret")
         page.keyboard.press("Enter")
         expect(page.locator("main")).to_contain_text("key: file")
         assert llm.requests == []
 
-        page.get_by_role("button", name="Test the connection").click()
+        page.get_by_role("button", name="Save and test").click()
 
         expect(page.locator("main .badge.good", has_text="works")).to_be_visible()
     assert llm.requests[0].headers["authorization"] == "Bearer very-secret" and "very-secret" not in page.content()
@@ -152,3 +152,37 @@ def test_the_theme_follows_the_system_until_it_is_chosen(visit):
     page.click("#theme")
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 246)")
+
+
+def test_a_double_click_decides_once_and_an_open_editor_decides_nothing(box, visit):
+    sh = box.shell()
+    sh("propose --title one Text; propose --title two Text")
+    page = visit("review")
+    promote = page.get_by_role("button", name="Promote", exact=True)
+
+    promote.click()
+    expect(page.locator(".detail h2").first).to_have_text("two")
+    promote.dispatch_event("click", {"detail": 2})
+    press(page, "E")
+
+    expect(promote).to_have_count(0)
+    assert sh("ls /learnings/candidates") == "two.md\n"
+
+
+def test_an_edit_that_is_out_of_date_says_so_and_can_be_put_right(box, visit):
+    box.configure('gate = "review"')
+    sh = box.shell()
+    sh("echo 'port 80' > /memories/port.md")
+    box.shell("mcp").fails("echo 'port 81' > /memories/port.md")
+    sh("echo 'host a' >> /memories/port.md")
+    page = visit("review")
+    expect(page.locator(".detail")).to_contain_text("out of date")
+
+    press(page, "e")
+    page.get_by_label("Text").fill("port 81\nhost a\n")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".detail")).not_to_contain_text("out of date")
+    press(page, "p")
+
+    expect(page.locator("main")).to_contain_text("Nothing waits")
+    assert sh("cat /memories/port.md") == "port 81\nhost a\n"

@@ -32,7 +32,10 @@ function drawFrame() {
       waiting[name] > 0 && h("span.count", number(waiting[name])),
     ),
   );
-  document.querySelector("nav").replaceChildren(...items);
+  const nav = document.querySelector("nav");
+  nav.replaceChildren(...items);
+  nav.scrollLeft = nav.querySelector("[aria-current]").offsetLeft - nav.offsetLeft - nav.clientWidth / 3;
+  document.body.classList.toggle("offline", version === null);
   if ([...chooser.options].map((option) => option.value).join("/") !== ["", ...projects].join("/") || !chooser.length) {
     chooser.replaceChildren(
       h("option", { value: "" }, "All projects"),
@@ -57,7 +60,8 @@ async function show() {
   const stays = main.dataset.view === name;
   const [listAt, focused] = [stays ? main.querySelector(".list")?.scrollTop : 0, stays && document.activeElement.id];
   main.replaceChildren(...content.flat(Infinity).filter(Boolean));
-  main.dataset.view = name;
+  if (main.dataset.address !== location.hash) scrollTo(0, 0);
+  Object.assign(main.dataset, { view: name, address: location.hash });
   main.removeAttribute("aria-busy");
   main.querySelector(".list")?.scrollTo(0, listAt);
   main.querySelector(".list [aria-current]")?.scrollIntoView({ block: "nearest" });
@@ -74,11 +78,24 @@ async function follow() {
   const before = state.pulse;
   state.pulse =
     document.hidden && before.mark ? before : await get("pulse").catch(() => ({ ...before, version: null }));
+  if (state.project && state.pulse.version && !state.pulse.projects.includes(state.project)) choose("");
   if (JSON.stringify(state.pulse) !== JSON.stringify(before)) drawFrame();
   // What someone is reading or deciding on is not redrawn under their eyes.
   const isLive = views[current()[0]].live || main.querySelector(":scope > .card > .empty");
   if (before.mark && state.pulse.mark !== before.mark && isLive && !state.busy && !isTyping()) await show();
   setTimeout(follow, 1500);
+}
+
+function choose(project) {
+  state.project = chooser.value = project;
+  sessionStorage.setItem("project", project);
+  chooser.blur();
+  show();
+}
+
+function toSearch() {
+  if (current()[0] === "search") main.querySelector("#query").select();
+  else location.hash = link("search");
 }
 
 function setTheme(theme) {
@@ -93,15 +110,12 @@ document.querySelector("#theme").addEventListener("click", () => {
   localStorage.setItem("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
   followSystem();
 });
-chooser.addEventListener("change", () => {
-  state.project = chooser.value;
-  chooser.blur();
-  show();
-});
+chooser.addEventListener("change", () => choose(chooser.value));
 addEventListener("hashchange", show);
 addEventListener("keydown", (event) => {
-  const work = event.key === "/" ? () => (location.hash = link("search")) : state.keys[event.key];
-  const decides = !["j", "k"].includes(event.key);
+  const key = event.key?.toLowerCase();
+  const work = key === "/" ? toSearch : state.keys[key];
+  const decides = !["j", "k"].includes(key);
   if (
     work &&
     !isTyping() &&

@@ -3,7 +3,7 @@
 
 const token = new URLSearchParams(location.search).get("token");
 const views = {};
-const state = { project: "", keys: {}, pulse: { projects: [] } };
+const state = { project: sessionStorage.getItem("project") ?? "", keys: {}, pulse: { projects: [] } };
 
 function fill(element, classes, content) {
   if (classes.length) element.setAttribute("class", classes.join(" "));
@@ -67,9 +67,9 @@ function toast(text, { failed = false, undo = null } = {}) {
   };
   const note = h(
     failed ? ".note.failed" : ".note",
-    h("span", text),
+    h("span.passage", text),
     undo && h("button", { onclick: takeBack }, "Undo"),
   );
   document.querySelector("#toast").replaceChildren(note);
-  setTimeout(() => note.remove(), failed ? 12000 : 7000);
+  setTimeout(() => note.remove(), Math.max(failed ? 12000 : 7000, 80 * text.length));
 }

@@ -29,7 +29,8 @@ const titleLink = (path, title) => h("a", { href: link("files", path), title: pa
 const button = (text, onclick, { key = "", kind = "" } = {}) =>
   h(
     kind ? `button.${kind}` : "button",
-    { type: "button", onclick, "aria-keyshortcuts": key || null },
+    // After a decision the next item is under the pointer, and the second half of a double click must not reach it.
+    { type: "button", onclick: (event) => event.detail < 2 && onclick(event), "aria-keyshortcuts": key || null },
     text,
     key && h("kbd", { "aria-hidden": "true" }, key),
   );
@@ -68,6 +69,14 @@ function table(heads, rows) {
       ),
     ),
   );
+}
+
+// The item that the address names, or else the first.
+function pick(items, subject) {
+  const chosen = items.find((item) => item.id === subject) ?? items[0];
+  // The address keeps to what is shown, so that a redraw in another order does not put something else in its place.
+  history.replaceState(null, "", link(current()[0], chosen.id));
+  return chosen;
 }
 
 // A list beside the detail of its chosen item. j and k move through it.
@@ -167,8 +176,8 @@ async function sleepNow(event) {
     toast(
       [
         `Replayed ${count(report.replayed, "new episode")}: ${count(report.changes.length, "change")}`,
-        ...report.notices,
-      ].join(". "),
+        ...new Set(report.notices),
+      ].join("\n"),
     );
   } finally {
     await show();

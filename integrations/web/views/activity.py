@@ -4,13 +4,14 @@ from collections import defaultdict
 
 from dhee import __version__
 from dhee.integrations.daemon import client
-from dhee.memory import places, reviewing
+from dhee.integrations.web.views.review import in_view
+from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.team import folders
 from dhee.router import report
 from dhee.store import activity, calls, checkouts, projects, times
 from dhee.store.calls import Used
-from dhee.store.documents import changes
+from dhee.store.documents import changes, requests
 from dhee.store.text import shorten
 
 _DAYS = 30
@@ -28,7 +29,7 @@ def pulse(memory: Memory) -> object:
         "mark": repr((changes.position(memory.db), activity.mark(memory.db))),
         "version": __version__,
         "projects": [project.name for project in projects.every(memory.db)],
-        "review": reviewing.count(memory),
+        "review": len(in_view(memory, learnings.candidates(memory))) + len(requests.waiting(memory.db)),
         "conflicts": len(in_conflict),
     }
 

@@ -29,22 +29,25 @@ def search(memory: Memory, query: str) -> object:
 def browse(memory: Memory, path: str) -> object:
     tree = Tree(memory)
     physical, entry = lookup.resolve(tree, path)
+    shown = path if physical.startswith("/.") else physical
+    if entry is None and path == "/repo":
+        raise NotFound(path, "it leads to the project that you choose in the menu")
     if entry and entry.is_dir:
         entries = tree.entries(physical)
         listed = [
             {
                 "name": e.name,
-                "path": paths.join(physical, e.name),
+                "path": paths.join(shown, e.name),
                 "is_dir": e.is_dir,
                 "is_link": e.is_link,
                 "size": e.size,
             }
             for e in entries[:_LISTED]
         ]
-        return {"path": physical, "entries": listed, "more": len(entries) - len(listed)}
+        return {"path": shown, "entries": listed, "more": len(entries) - len(listed)}
     why = lookup.explain(tree, physical)
     if entry is None and why is None:
         raise NotFound(path)
     data = tree.open(physical).read(0, SHOWN) if entry else b""
     text = data.decode(errors="ignore") if len(data) == SHOWN and b"\0" not in data else decode(data)
-    return {"path": physical, "text": text, "is_cut": bool(entry and entry.size > SHOWN), "why": why}
+    return {"path": shown, "text": text, "is_cut": bool(entry and entry.size > SHOWN), "why": why}

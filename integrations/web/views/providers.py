@@ -1,9 +1,8 @@
 """Which LLMs sleep may ask. A key goes in, and never comes out."""
 
-from dhee.integrations.providers import choosing, keys, table
+from dhee.integrations.providers import choosing, keys
 from dhee.integrations.providers.survey import survey
 from dhee.memory.core import Memory
-from dhee.store.errors import UsageError
 
 
 def providers(memory: Memory) -> object:
@@ -18,8 +17,7 @@ def choose(memory: Memory, llm: list[str], stages: dict[str, list[str]], urls: d
 
 
 def key(memory: Memory, provider: str, value: str | None) -> object:
-    if provider not in table.for_llms(memory.settings):
-        raise UsageError("there is no such provider; give its base URL first")
+    keys.require_provider(memory.home, provider)
     return (
         {"stored": keys.save(memory.home, provider, value)}
         if value is not None

@@ -2,15 +2,16 @@
 
 import difflib
 
-from dhee.memory import confirming, learnings, places, reviewing
+from dhee.memory import confirming, held, learnings, places, reviewing
 from dhee.memory.core import Memory
 from dhee.memory.evidence import trials
 from dhee.memory.files import saving
 from dhee.memory.past import provenance
+from dhee.store import checkouts
 from dhee.store.documents import requests
 from dhee.store.documents.reader import Document
 from dhee.store.errors import NotFound
-from dhee.store.text import unhidden
+from dhee.store.text import decode, unhidden
 
 
 def summary(memory: Memory, learning: Document) -> dict[str, object]:
@@ -23,6 +24,7 @@ def summary(memory: Memory, learning: Document) -> dict[str, object]:
         "project": memory.project_name(learning.project),
         "fitness": trials.fitness_of(memory, learning).data(),
         "at": learning.at,
+        "writes_to": learning.attributes.get("for"),
     }
 
 
@@ -41,7 +43,10 @@ def find(memory: Memory, uid: str) -> Document:
 def queue(memory: Memory) -> object:
     asked = [
         request._asdict()
-        | {"consequence": confirming.CONSEQUENCES[request.action], "files": _files(memory, request.path)}
+        | {
+            "consequence": confirming.CONSEQUENCES[request.action],
+            **_files(memory, reviewing.files_asked(memory, request)),
+        }
         for request in requests.waiting(memory.db)
     ]
     return {
@@ -50,22 +55,25 @@ def queue(memory: Memory) -> object:
     }
 
 
-def _files(memory: Memory, path: str) -> list[dict[str, str]]:
-    document = memory.documents.at(path)
-    parts = reviewing.files_of(memory, document) if document else []
-    return [{"path": part.path, "text": unhidden(memory.text(part)) or "(not text)"} for part in parts]
+def _files(memory: Memory, parts: list[Document]) -> dict[str, object]:
+    files = [{"path": part.path, "text": unhidden(memory.text(part)) or "(not text)"} for part in parts]
+    return {"files": files, "seen": reviewing.mark(parts)}
 
 
 def candidate(memory: Memory, uid: str) -> object:
     learning = find(memory, uid)
     text, (against, before) = memory.text(learning), reviewing.replaced_by(memory, learning)
-    lines = difflib.unified_diff(unhidden(before).splitlines(), unhidden(text).splitlines(), lineterm="")
+    outcome = held.result(memory, learning) if "for" in learning.attributes else text.encode()
+    after = text if outcome is None else decode(outcome) or ""
+    lines = difflib.unified_diff(unhidden(before).splitlines(), unhidden(after).splitlines(), lineterm="")
+    checkout = checkouts.main(memory.db, learning.project) if learning.project else None
     return summary(memory, learning) | {
         "text": text,
-        "files": _files(memory, learning.path),
+        **_files(memory, reviewing.files_of(memory, learning)),
         "against": against,
+        "is_stale": outcome is None,
+        "has_team": checkout is not None,
         "diff": list(lines)[2:] if against else [],
-        "seen": reviewing.mark(memory, learning),
         "why": provenance.explain(memory, learning),
     }
 
@@ -77,13 +85,17 @@ def decide(memory: Memory, uid: str, seen: str, state: str, scope: str | None = 
 def edit(memory: Memory, uid: str, seen: str, text: str) -> object:
     with memory.db.transaction():
         learning = reviewing.as_seen(memory, find(memory, uid), seen)
-        return {"path": saving.save(memory, learning.path, text.encode()).path}
+        saved = saving.save(memory, learning.path, text.encode())
+        if "for" in saved.attributes:
+            held.bring_up_to_date(memory, saved)
+        return {"path": saved.path}
 
 
-def answer(memory: Memory, path: str, action: str, confirm: bool) -> object:
+def answer(memory: Memory, path: str, action: str, seen: str, confirm: bool) -> object:
     request = next((r for r in requests.waiting(memory.db) if (r.path, r.action) == (path, action)), None)
     if request is None:
         raise NotFound(path, "this request has been answered already")
     if not confirm:
         confirming.decline(memory, request)
-    return {"done": confirming.confirm(memory, request) if confirm else "kept as it is"}
+    done = confirming.confirm(memory, request, seen) if confirm else f"declined; {path} stays as it is"
+    return {"done": done[0].upper() + done[1:]}

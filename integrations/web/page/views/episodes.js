@@ -75,7 +75,7 @@ views.episodes = {
         : "Hooks record them after `dhee install`. For the past, run `dhee import claude-code` or `dhee import codex`.";
       return frame(card("", empty("No episodes", advice)));
     }
-    const chosen = episodes.find((episode) => episode.id === subject) ?? episodes[0];
+    const chosen = pick(episodes, subject);
     const row = (episode) => line(episode.title, outcome(episode), episode.project, ago(episode.at));
     const below = more && button("Show more", () => ask({ limit: this.asked.limit + 200 }), { kind: "quiet" });
     return frame(split("episodes", episodes, chosen, row, await episodeDetail(chosen.id), below));

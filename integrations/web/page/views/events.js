@@ -11,7 +11,7 @@ views.events = {
     return page(
       "Live events",
       "Writes, digests and agents' tool calls, as they happen.",
-      h("span.facts", h("span.dot.good"), "Live"),
+      h("span.facts.live", h("span.dot.good"), "Live"),
       card("", events.length ? happenings(events) : nothing),
     );
   },

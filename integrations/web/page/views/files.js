@@ -32,7 +32,9 @@ views.files = {
     ];
     const nothing = empty(
       "This folder lists nothing",
-      "`/search`, `/context`, `/why` and `/history` only answer look-ups. Others fill as agents work.",
+      /^\/(search|context|why|history)\b/.test(found.path)
+        ? "It only answers look-ups."
+        : "It fills as you and your agents work.",
     );
     return frame(
       card(

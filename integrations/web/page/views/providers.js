@@ -1,3 +1,11 @@
+const stageNames = {
+  nrem: "To distil episodes",
+  rem: "To combine skills",
+  counterfactual: "To mend what fails",
+  schema: "To generalise",
+  practice: "To set practice",
+};
+
 function modelsCard({ chosen, stages, config }) {
   const listed = (field) => field.value.split(/[\s,]+/).filter(Boolean);
   const input = (values, placeholder) =>
@@ -8,22 +16,29 @@ function modelsCard({ chosen, stages, config }) {
     Object.entries(chosen.urls).map((pair) => pair.join("=")),
     "local=http://localhost:8000/v1",
   );
-  const calls = h("input", { type: "number", min: 0, value: chosen.calls });
-  const onsubmit = async (event) => {
-    event.preventDefault();
+  const calls = h("input", { type: "number", min: 0, required: true, value: chosen.calls });
+  const save = async () => {
+    const pairs = listed(urls).map((pair) => pair.match(/^([\w.-]+)=(.+)$/)?.slice(1));
+    if (pairs.includes(undefined))
+      throw new Error("Give each endpoint as NAME=URL, and then name a model as NAME:MODEL");
     await post("choose", {
       llm: listed(llm),
       stages: Object.fromEntries(byStage.map(([stage, field]) => [stage, listed(field)])),
-      urls: Object.fromEntries(
-        listed(urls).map((pair) => [pair.split("=")[0], pair.split("=").slice(1).join("=") || pair]),
-      ),
+      urls: Object.fromEntries(pairs),
       calls: Number(calls.value),
     });
     toast(`Saved in ${config}`);
+  };
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    await save();
     await show();
   };
   const results = h("");
   const test = async () => {
+    if (!calls.reportValidity()) return;
+    await save();
+    await drawKeys();
     results.replaceChildren(h("p.muted", "Asking…"));
     const { models } = await post("test");
     const row = (model) => [
@@ -38,18 +53,18 @@ function modelsCard({ chosen, stages, config }) {
   const labelled = (text, field) => h("label", h("span", text), field);
   const fields = [
     labelled("Model, then fallbacks", llm),
-    byStage.map(([stage, field]) => labelled(`For ${stage}`, field)),
+    byStage.map(([stage, field]) => labelled(stageNames[stage], field)),
     labelled("Your own endpoints", urls),
     labelled("Calls in one sleep", calls),
   ];
   return card(
     "Models for sleep",
-    h("form", { onsubmit }, fields, h(".tools", h("button.primary", "Save"), button("Test the connection", test))),
+    h("form", { onsubmit }, fields, h(".tools", h("button.primary", "Save"), button("Save and test", test))),
     results,
   );
 }
 
-function keyRow({ name, url, key, named }) {
+function keyRow({ name, url, source: key, named }) {
   const field = h("input", {
     type: "password",
     autocomplete: "off",
@@ -64,7 +79,7 @@ function keyRow({ name, url, key, named }) {
         file: "Stored in a file that only you can read, as there is no keychain",
       }[stored] ?? "Removed",
     );
-    await show();
+    await drawKeys();
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -76,6 +91,14 @@ function keyRow({ name, url, key, named }) {
     h(".facts", h("strong", name), named && badge("in use", "good"), key && badge(`key: ${key}`), h("span.path", url)),
     h("form.tools", { onsubmit }, field, h("button", "Store"), remove),
   );
+}
+
+const keyRows = (providers) => providers.toSorted((one, other) => other.named - one.named).map(keyRow);
+
+// By themselves, so that what is typed beside them stays.
+async function drawKeys() {
+  const { providers } = await get("providers");
+  main.querySelector(".keys")?.replaceChildren(...keyRows(providers));
 }
 
 views.providers = {
@@ -90,7 +113,7 @@ views.providers = {
       "Providers",
       subtitle,
       null,
-      h(".columns", modelsCard(found), card("Keys", found.providers.map(keyRow))),
+      h(".columns", modelsCard(found), card("Keys", h(".keys", keyRows(found.providers)))),
     );
   },
 };

@@ -8,9 +8,16 @@ function diffOf(lines) {
 
 const fileCards = (files) => files.map((file) => card(h("span.path", file.path), h("pre", file.text)));
 
+// A refusal may mean that what is shown is out of date.
+async function redrawn(error) {
+  await show();
+  throw error;
+}
+
 function requestDetail(asked, moveOn) {
   const answer = (confirm) => async () => {
-    toast((await post("answer", { path: asked.path, action: asked.action, confirm })).done);
+    const { path, action, seen } = asked;
+    toast((await post("answer", { path, action, seen, confirm }).catch(redrawn)).done);
     await moveOn();
   };
   return [
@@ -38,9 +45,7 @@ async function candidateDetail(uid, moveOn) {
     (target, scope = null, reason = "") =>
     async () => {
       state.keys = {};
-      const { path } = await post("decide", { uid, seen: found.seen, state: target, scope, reason }).finally(
-        () => (state.keys = keys),
-      );
+      const { path } = await post("decide", { uid, seen: found.seen, state: target, scope, reason }).catch(redrawn);
       toast(`${scope === "team" ? "Shared and promoted" : target[0].toUpperCase() + target.slice(1)}: ${path}`, {
         undo: scope === "team" ? null : () => verb("undo", path),
       });
@@ -48,6 +53,7 @@ async function candidateDetail(uid, moveOn) {
     };
   const ask = (title, field, label, finish) => {
     state.keys = {};
+    decisions.remove(); // One of them would drop what is being typed.
     const onkeydown = (event) => {
       if (event.key === "Escape") return show();
       if (event.key === "Enter" && (field.matches("input") || event.ctrlKey || event.metaKey))
@@ -83,20 +89,32 @@ async function candidateDetail(uid, moveOn) {
     e: () =>
       ask("Edit", h("textarea", { rows: 16, spellcheck: "false", "aria-label": "Text" }, found.text), "Save", save),
   };
+  const mayWiden = found.project && !found.writes_to;
+  if (!mayWiden) delete keys.g;
   Object.assign(state.keys, keys);
+  const decisions = h(
+    ".tools",
+    button("Promote", keys.p, { key: "P", kind: "primary" }),
+    mayWiden && button("For all projects", keys.g, { key: "G" }),
+    mayWiden && found.has_team && button("For the team", decide("promoted", "team")),
+    button("Edit", keys.e, { key: "E" }),
+    button("Reject", keys.r, { key: "R", kind: "danger" }),
+    button("Archive", keys.a, { key: "A" }),
+  );
+  const toTeam = /^\/projects\/[^/]+\/(\.[^/]+\/\d+\/)?context\//.test(found.writes_to ?? "");
   return [
     card(
       prose(found.title),
       learningFacts(found),
-      h(
-        ".tools",
-        button("Promote", keys.p, { key: "P", kind: "primary" }),
-        found.project && button("For all projects", keys.g, { key: "G" }),
-        found.project && button("For the team", decide("promoted", "team")),
-        button("Edit", keys.e, { key: "E" }),
-        button("Reject", keys.r, { key: "R", kind: "danger" }),
-        button("Archive", keys.a, { key: "A" }),
-      ),
+      found.writes_to &&
+        h("p", "Promoting it writes to ", pathLink(found.writes_to), toTeam && ", which your team shares"),
+      found.is_stale &&
+        h(
+          "p",
+          badge("out of date", "warn"),
+          " That file has changed since. Edit this until the changes below are right, and save it.",
+        ),
+      decisions,
     ),
     body,
     card("Evidence", evidence(found.why)),
@@ -123,7 +141,7 @@ views.review = {
           empty("Nothing waits for review", "Candidates come from sleep, from checkpoints, and from `dhee propose`."),
         ),
       );
-    const chosen = items.find((item) => item.id === subject) ?? items[0];
+    const chosen = pick(items, subject);
     const moveOn = async () => {
       const place = items.indexOf(chosen);
       history.replaceState(null, "", link("review", (items[place + 1] ?? items[place - 1])?.id));
@@ -132,7 +150,12 @@ views.review = {
     const row = (item) =>
       item.action
         ? line(item.path, badge(item.action, "bad"), item.agent, ago(item.at))
-        : line(item.title, badge(item.kind), item.project ?? "global", ago(item.at));
+        : line(
+            item.title,
+            item.writes_to ? badge("edit", "warn") : badge(item.kind),
+            item.project ?? "global",
+            ago(item.at),
+          );
     return frame(
       split(
         "review",

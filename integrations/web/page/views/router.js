@@ -25,7 +25,7 @@ views.router = {
         ),
       );
     const items = calls.map((made) => ({ ...made, id: made.ptr }));
-    const chosen = items.find((item) => item.id === subject) ?? items[0];
+    const chosen = pick(items, subject);
     const row = (made) => [
       h(".title", h("span.path", made.command || made.ptr)),
       h(
@@ -40,7 +40,7 @@ views.router = {
         ".stats",
         stat(number(totals.calls), "Calls"),
         stat(compact(totals.saved_tokens), "Tokens saved"),
-        stat(percent(totals.saved_tokens / Math.max(1, totals.unrouted_tokens)), "Of what a host would show"),
+        stat(percent(totals.saved_tokens / Math.max(1, totals.unrouted_tokens)), "Less than a host would show"),
         stat(number(totals.expansions), "Expansions"),
       ),
       split("router", items, chosen, row, await callDetail(chosen)),

@@ -22,8 +22,9 @@ function contextOf({ text, tokens, raw_tokens, included, excluded }) {
     "The context that this prompt would get",
     text
       ? [
-          h("p.muted", `${count(tokens, "token")}, out of ${number(raw_tokens)} in the documents that they come from`),
+          h("p.muted", count(tokens, "token"), raw_tokens > tokens && `, from documents of ${number(raw_tokens)}`),
           h("pre", text),
+          !state.project && h("p.muted", nothing),
         ]
       : empty("No context", nothing),
     included.length > 0 && [h("h3", "Put in"), included.map(piece)],

@@ -36,14 +36,15 @@ function lineageGraph({ nodes, edges }) {
 async function skillDetail(uid) {
   const found = await get("skill", { uid });
   const act =
-    (name, ...words) =>
+    (told, name, ...words) =>
     async () => {
-      toast(`${name[0].toUpperCase()}${name.slice(1)}: ${(await verb(name, uid, ...words)).path}`);
+      const { path } = await verb(name, uid, ...words);
+      toast(`${told}: ${path}`, { undo: name === "archive" && (() => verb("undo", path)) });
       await show();
     };
   const change =
     found.state === "promoted"
-      ? button("Archive", act("archive"))
+      ? button("Archive", act("Archived", "archive"))
       : h(
           "a.button",
           { href: found.state === "candidate" ? link("review", uid) : link("files", found.path) },
@@ -53,7 +54,12 @@ async function skillDetail(uid) {
     card(
       prose(found.title),
       learningFacts(found),
-      h(".tools", button("It helped", act("feedback", "good")), button("It misled", act("feedback", "bad")), change),
+      h(
+        ".tools",
+        button("It helped", act("Counted as a good trial", "feedback", "good")),
+        button("It misled", act("Counted as a bad trial", "feedback", "bad")),
+        change,
+      ),
     ),
     card(
       "Lineage",
@@ -92,7 +98,7 @@ views.skills = {
           ),
         ),
       );
-    const chosen = items.find((item) => item.id === subject) ?? items[0];
+    const chosen = pick(items, subject);
     const row = (item) => [
       line(item.title, badge(item.state), item.kind, item.project ?? "global"),
       h(".facts", interval(item.fitness)),
