@@ -13,7 +13,7 @@ _HEAD = """\
 
 `dhee COMMAND --help` prints each of these. Exit 1 is a failure and 2 a usage error, with one line that names the cause.
 With `--json`, which is left out of the flags below, a command that reports prints its result as JSON.
-[`dhee completion`](#dhee-completion) sets up bash, zsh and fish.
+[`dhee completion`](#dhee-completion) sets up bash, zsh and fish, and `dhee --version` prints the version.
 """
 
 

@@ -33,12 +33,13 @@ class Access:
         repo: HostPath | None = None,
         agent: str | None = None,
         home: Home | None = None,
+        db: Database | None = None,
     ) -> None:
         self.door = door
         self.agent = agent or os.environ.get("DHEE_AGENT_ID") or user_name()
         self.home = home or find_home(data_dir)
         self.folder = working_folder(repo)
-        self.db = Database(self.home.file(FILE_NAME))
+        self.db = db or Database(self.home.file(FILE_NAME))
         self.db.after_commit = self._committed
         self._project: Checkout | None = None  # in the place of the folder's
         self._exports_stale = False

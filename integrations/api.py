@@ -34,6 +34,9 @@ __all__ = [
 ]
 
 
+T = TypeVar("T")
+
+
 class Recorded(TypedDict):
     id: str | None  # None if this episode was forgotten
     path: str | None
@@ -48,6 +51,10 @@ class _Door:
 
     def _open(self, access: Access) -> None:
         self._access = access
+
+    def _done(self, result: T) -> T:
+        self._access.refresh_exports()
+        return result
 
     def close(self) -> None:
         """Every write is committed before its call returns, so this only frees the database."""
@@ -75,11 +82,9 @@ class Dhee(_Door):
 
     def remember(self, content: str, *, scope: str = "project", supersedes: str | None = None) -> Remembered:
         """Store a note in this project or, with scope="global", for all. `supersedes` is a path, a name or an id."""
-        if scope not in ("project", "global"):
-            raise UsageError(f"unknown scope {scope!r}; use project or global")
         memory = self._access.memory()
         old = None if supersedes is None else lookup.document(Tree(memory), supersedes)
-        return results.remember(memory, content, everywhere=scope == "global", supersedes=old)
+        return self._done(results.remember(memory, content, scope=scope, supersedes=old))
 
     def recall(
         self, query: str, *, limit: int = 5, under: str | None = None, now: datetime | str | float | None = None
@@ -91,10 +96,13 @@ class Dhee(_Door):
             raise NotFound(place)
         found = hits.recall(memory, query, limit=limit, under=place, now=_moment(now))
         if found.notice:
-            import logging
-
-            logging.getLogger("dhee").warning("%s", found.notice)
+            self._warn(found.notice)
         return found.hits
+
+    def _warn(self, notice: str) -> None:
+        import logging
+
+        logging.getLogger("dhee").warning("%s", notice)
 
     def context(
         self,
@@ -137,7 +145,7 @@ class Dhee(_Door):
             remember_to=remember_to,
             triggers=_listed(trigger_keywords),
         )
-        return results.checkpoint(self._access.memory(), report)
+        return self._done(results.checkpoint(self._access.memory(), report))
 
     def record(self, episode: Mapping[str, Any]) -> Recorded:
         """Store what an agent did. An episode whose id is known is brought up to date."""
@@ -199,4 +207,4 @@ class ContextWorkspace(_Door):
         if not isinstance(command, str):
             raise TypeError(f"the command must be a str, not {type(command).__name__}")
         with self._turn:
-            return shell_result(command, self._shell.execute(command))
+            return self._done(shell_result(command, self._shell.execute(command)))

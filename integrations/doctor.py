@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dhee.integrations import progress
 from dhee.integrations.daemon import client, lock, mounting
+from dhee.integrations.providers import chain
 from dhee.integrations.providers.endpoints import hosted_embedder
 from dhee.memory.core import Memory
 from dhee.store import upkeep
@@ -16,7 +17,7 @@ from dhee.store.documents import erasure
 from dhee.store.errors import DheeError, ModelUnavailable
 from dhee.store.models import hub
 from dhee.store.search import passages, vectors
-from dhee.store.settings import switched_on
+from dhee.store.settings import LOG, switched_on
 from dhee.store.text import plural
 from dhee.store.times import DAY
 
@@ -51,6 +52,7 @@ def examine(memory: Memory, *, fix: bool) -> list[Finding]:
 
 
 def _settings(memory: Memory) -> _Result:
+    chain.check(memory.settings)
     return _Result("ok", f"gate is {memory.settings.gate} ({memory.home.config})")
 
 
@@ -163,7 +165,7 @@ def _hosts(memory: Memory) -> _Result:
 def _hooks(memory: Memory) -> _Result:
     since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(memory.clock() - DAY))
     failures = []
-    with suppress(OSError), open(memory.home.file(client.LOG), encoding="utf-8", errors="replace") as log:
+    with suppress(OSError), open(memory.home.file(LOG), encoding="utf-8", errors="replace") as log:
         failures = [line.strip() for line in log if " dhee-hook: " in line and line >= since]
     if failures:
         return _Result("note", f"{plural(len(failures), 'hook')} failed in the last day; the last: {failures[-1]}")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,11 +18,17 @@ def checkout_at(folder: str, *, root: str = "") -> "Checkout | None":
 def captures(folder: str) -> bool:
     """Whether hooks and importers may store what agents do here. `git config dhee.capture false` says no."""
     found = _top(folder, "")
-    return found is None or _allows(_text(f"{_common(found[1], '')}/config"), "capture")
+    return _allows("capture", found and f"{_common(found[1], '')}/config")
 
 
 def is_ignored(path: str, top: str) -> bool:
     return bool(run(top, "check-ignore", "--", path, check=False))
+
+
+def ignored_below(folder: str) -> set[str]:
+    """Files, and whole folders. Nothing, if git ignores `folder` itself: whoever names that one means what is in it."""
+    listed = run(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", check=False)
+    return {os.path.normpath(os.path.join(folder, name)) for name in listed.split("\0") if name} - {folder}
 
 
 def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: dict[str, str] | None = None) -> str:
@@ -48,8 +55,37 @@ def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: d
     return os.fsdecode(done.stdout)
 
 
-def _allows(config: str, key: str) -> bool:
-    return "[dhee]" not in config or not re.search(rf"(?i)\[dhee\][^\[]*\b{key}\s*=\s*(false|no|off|0)\b", config)
+def _allows(key: str, own: str | None) -> bool:
+    """Whether `dhee.KEY` is anything but false. Git is asked only where its rules of precedence could matter."""
+    files = _with_includes([*_user_configs(), own] if own else _user_configs())
+    said = {file: found[-1] for file, text in files if (found := _values(text, key))}
+    if said.keys() - {own}:
+        place = [f"--git-dir={os.path.dirname(own)}"] if own else []
+        if answer := run("/", *place, "config", "--type=bool", "--default=true", f"dhee.{key}", check=False):
+            return answer.strip() == "true"
+    return not any(value.lower() in ("false", "no", "off", "0", "") for value in said.values())
+
+
+def _values(config: str, key: str) -> list[str]:
+    sections = re.findall(r"(?i)\[dhee\]([^\[]*)", config) if "[dhee]" in config.lower() else []
+    return [value.strip() for text in sections for value in re.findall(rf'(?im)^\s*{key}\s*=[ \t]*"?([^"#;\n]*)', text)]
+
+
+def _user_configs() -> list[str]:
+    from dhee.store.settings import xdg
+
+    usual = [os.path.join(xdg("CONFIG", ".config"), "git/config"), os.path.expanduser("~/.gitconfig")]
+    chosen = os.environ.get("GIT_CONFIG_GLOBAL")
+    return [os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig"), *([chosen] if chosen else usual)]
+
+
+def _with_includes(files: list[str], depth: int = 5) -> Iterator[tuple[str, str]]:
+    """Each with its text, whatever the condition on which it is included."""
+    for file in files:
+        yield file, (text := _text(file))
+        if depth and "[include" in text.lower():
+            named = (os.path.expanduser(path.strip()) for path in re.findall(r'(?im)\bpath\s*=\s*"?([^"#;\n]+)', text))
+            yield from _with_includes([os.path.join(os.path.dirname(file), path) for path in named], depth - 1)
 
 
 def _top(folder: str, root: str) -> tuple[str, str] | None:
@@ -88,9 +124,19 @@ def _describe(top: str, git: str, root: str) -> "Checkout":
     # During a rebase HEAD is detached, and the work is still that branch's.
     heads = (_text(f"{root}{git}/{file}") for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"))
     branch = next((found[1] for head in heads if (found := re.search(r"refs/heads/(.+)", head))), "detached")
-    config = _text(f"{root}{common}/config")
-    stamp, allowed = _stamp(root + common), (_allows(config, "capture"), _allows(config, "team"))
-    return Checkout(name, top, _storable(branch.strip()), _storable(common), stamp, _remotes(config), *allowed)
+    config = _text(file := f"{root}{common}/config")
+    chosen = next(iter(_values(config, "project")[-1:]), "")
+    return Checkout(
+        _storable(chosen) or name,
+        top,
+        _storable(branch.strip()),
+        _storable(common),
+        _stamp(root + common),
+        _remotes(config),
+        captures=_allows("capture", file),
+        shares=_allows("team", file),
+        is_chosen=bool(chosen),
+    )
 
 
 def _storable(text: str) -> str:

@@ -5,8 +5,7 @@ import logging.handlers
 import os
 from contextlib import suppress
 
-from dhee.integrations.daemon.client import LOG
-from dhee.store.settings import Home
+from dhee.store.settings import LOG, Home
 from dhee.store.text import shorten
 
 

@@ -45,6 +45,12 @@ class Arguments:
             raise UsageError(f"{'-' * min(len(key), 2)}{key} takes a whole number, not '{shorten(value, 40)}'")
         return None if value is None else int(value)
 
+    def count(self, key: str, default: int, *, least: int = 1) -> int:
+        number = self.number(key)
+        if number is not None and number < least:
+            raise UsageError(f"the {key} is {number}; it must be {least} or more")
+        return default if number is None else number
+
 
 def parse(flags: Sequence[Flag], words: Sequence[str], *, prose: bool = False, stop: bool = False) -> Arguments:
     """With `prose`, an argument such as "- use tabs" is text. With `stop`, flags end at the first operand."""

@@ -13,7 +13,7 @@ from dhee.integrations.access import Access
 from dhee.integrations.api import shell_result
 from dhee.integrations.daemon import client, mounting
 from dhee.shell.interpreter import Shell
-from dhee.store.settings import find_home
+from dhee.store.settings import LOG, find_home
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -192,5 +192,5 @@ class Sandbox:
         return client.status(self.place)["pid"]
 
     def log(self):
-        log = self.data / client.LOG
+        log = self.data / LOG
         return log.read_text() if log.exists() else ""

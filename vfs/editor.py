@@ -39,10 +39,11 @@ class Editor:
             return saving.kind_at(self.memory, self._writable(path), private=private)
 
     def is_gated(self, path: str) -> bool:
-        try:
-            gate.check_text(self.memory, stored_path(path))
-        except gate.Gated:
-            return True
+        with self.attempt(path):  # The settings may be unreadable.
+            try:
+                gate.check_text(self.memory, stored_path(path))
+            except gate.Gated:
+                return True
         return False
 
     def write(

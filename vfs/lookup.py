@@ -90,6 +90,7 @@ def identify(tree: Tree, subject: str, cwd: str = "/") -> str:
     if pointers.find(memory.db, subject):
         return paths.join(places.POINTERS, subject)
     named = learnings.namesakes(memory, subject.removesuffix(".md")) or memory.documents.named(subject)
+    named = named or memory.documents.by_source(subject)
     places_named = sorted({document.path for document in named if not document.is_aside})
     if len(places_named) > 1:
         raise Invalid(f"{subject} names several things; give one of these paths: {', '.join(places_named[:5])}")
@@ -110,9 +111,7 @@ def _resolve_removed(tree: Tree, path: str, cwd: str) -> tuple[str, Entry | None
         if not folder or name in (".", "..") or path.count("/") > places.DEEPEST * 2:
             raise
         return paths.join(_resolve_removed(tree, folder, cwd)[0], name), None
-    if physical == paths.join(OUTSIDE, places.LATEST) and (
-        newest := tree.documents.newest(places.HANDOFF, "/projects")
-    ):
+    if physical == paths.join(OUTSIDE, places.LATEST) and (newest := tree.documents.newest(places.HANDOFF)):
         return newest.path, entry
     return physical, entry
 
@@ -120,8 +119,12 @@ def _resolve_removed(tree: Tree, path: str, cwd: str) -> tuple[str, Entry | None
 def document(tree: Tree, subject: str, cwd: str = "/") -> Document:
     path = identify(tree, subject, cwd)
     found = tree.documents.at(path)
+    if found is None and tree.stat(path):
+        raise NotFound(subject, "not a stored document")
     if found is None:
-        raise NotFound(subject, "not a stored document" if tree.stat(path) else "")
+        raise NotFound(
+            subject, f"it was removed; `undo {path}` brings it back" * bool(revisions.last_at(tree.memory.db, path))
+        )
     return found
 
 

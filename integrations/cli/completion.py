@@ -1,11 +1,12 @@
 """dhee completion. Each script asks Dhee for the words, so none goes stale."""
 
 import re
+from collections.abc import Iterable
 
 from dhee.integrations.cli.main import COMMANDS
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
-from dhee.shell.command import HELP, VERBS, command, load
+from dhee.shell.command import HELP, VERBS, Command, command, load
 from dhee.store.errors import UsageError
 
 # Where Dhee offers no word, each shell offers file names.
@@ -27,19 +28,23 @@ if [[ $funcstack[1] == _dhee ]]; then _dhee; else compdef _dhee dhee; fi
     "fish": """function __dhee
     set -l typed (commandline -opc)[2..] (commandline -ct | string collect -a)
     set -l found (dhee completion --words "$typed" 2>/dev/null)
-    if set -q found[1]; printf '%s\\n' $found; else; __fish_complete_path (commandline -ct); end
+    set -q found[1]; and printf '%s\\n' $found
 end
-complete -c dhee -f -a '(__dhee)'
+complete -c dhee -f -n '__dhee >/dev/null' -a '(__dhee)'
 """,
 }
 
 
-@command("completion", "[bash|zsh|fish]", Flag("--words", "print what could end this line; the scripts use it", "LINE"))
+@command(
+    "completion",
+    "[bash|zsh|fish]",
+    Flag("--words", "print what could end this line; for the scripts alone, and it may change", "LINE"),
+)
 def completion(call: Call) -> None:
     """Print the script that completes commands and flags in a shell.
 
     For bash, or zsh after compinit, put this in its rc file: source <(dhee completion bash)
-    For fish: dhee completion fish > ~/.config/fish/completions/dhee.fish
+    For fish, put this in config.fish: dhee completion fish | source
     """
     if (line := call.arguments.get("words")) is not None:
         *before, begun = re.split(" +", line.lstrip())
@@ -56,11 +61,10 @@ def _offers(before: list[str], begun: str) -> dict[str, str]:
     everything = COMMANDS | VERBS
     before = before[1:] if before[:1] == ["help"] else before
     name = next((name for name in (" ".join(before[:2]), " ".join(before[:1])) if name in everything), None)
-    if name == "completion" and not begun.startswith("-"):
-        return dict.fromkeys(_SCRIPTS, "")
     if name:
-        flags = (*load(name, everything).flags, HELP) if begun.startswith("-") and "--" not in before else ()
-        return {spelling: flag.help for flag in flags for spelling in flag.names.split()}
+        return {} if "--" in before else _after(load(name, everything), before[len(name.split()) :], begun)
+    if begun.startswith("-"):
+        return {"--help": HELP.help} | ({} if before else {"--version": "print the version"})
     offers = {}
     for whole in everything:
         words = whole.split()
@@ -68,3 +72,29 @@ def _offers(before: list[str], begun: str) -> dict[str, str]:
             is_group = len(words) > len(before) + 1
             offers[words[len(before)]] = "..." if is_group else load(whole, everything).summary
     return offers
+
+
+def _after(chosen: Command, typed: list[str], begun: str) -> dict[str, str]:
+    flags = {spelling: flag for flag in (*chosen.flags, HELP) for spelling in flag.names.split()}
+    if begun.startswith("-"):
+        return {spelling: flag.help for spelling, flag in flags.items()}
+    values = [flags[word].value if word in flags else "" for word in typed]
+    given = sum(not (word.startswith("-") or value) for word, value in zip(typed, ["", *values], strict=False))
+    wanted = "".join(values[-1:]) or "".join(chosen.operands.split()[given : given + 1]).strip("[]")
+    return dict.fromkeys(wanted.split("|") if "|" in wanted else _choices(chosen.name, wanted), "")
+
+
+def _choices(name: str, wanted: str) -> Iterable[str]:
+    from dhee.integrations.providers.table import PROVIDERS
+    from dhee.memory import agents, handoff, learnings, places
+
+    scopes = [*learnings.SCOPES, *learnings.TEAM_SCOPES]
+    known: dict[str, Iterable[str]] = {
+        "HOST": agents.HOSTS,
+        "KIND": learnings.KINDS if name == "propose" else (),
+        "PROVIDER": PROVIDERS,
+        "SCOPE": scopes if name.startswith("learn") else ("project", "global", "team"),
+        "STATE": places.STATES,
+        "STATUS": handoff.STATUSES,
+    }
+    return known.get(wanted, ())

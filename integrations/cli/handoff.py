@@ -15,7 +15,6 @@ from dhee.shell.call import Call, encode
 from dhee.shell.command import JSON, command
 from dhee.store import times
 from dhee.store.documents.reader import Document
-from dhee.store.errors import UsageError
 
 _LISTS = ("memory", "artifact", "task", "intention")
 _LONGEST = 4000  # characters of one note or task; its path leads to the rest
@@ -46,9 +45,7 @@ class Session(TypedDict):
 def show(call: Call) -> None:
     """Print this project's handoff, reminders, tasks and newest notes as JSON, in the original's shape."""
     memory, given = stand_in_repo(call), call.arguments
-    limits = {name: 5 if (number := given.number(f"{name}-limit")) is None else number for name in _LISTS}
-    if min(limits.values()) < 0:
-        raise UsageError("a limit must be 0 or more")
+    limits = {name: given.count(f"{name}-limit", 5, least=0) for name in _LISTS}
     with memory.db.reading():
         snapshot = _snapshot(memory, limits, given.get("user-id") or "default", given.get("thread-id"))
     text = json.dumps(snapshot, ensure_ascii=False, indent=2) + "\n"
@@ -73,7 +70,7 @@ def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | N
         text = markdown.title(text) if key == "title" else text[:_LONGEST]
         return {"id": document.uid, "path": document.path, key: text, "created_at": times.iso(document.at)}
 
-    latest = handoff.current(memory) if memory.checkout else documents.newest(places.HANDOFF, "/projects")
+    latest = handoff.current(memory) if memory.checkout else documents.newest(places.HANDOFF)
     session = _session(memory, latest) if latest else None
     notes = newest(places.NOTE)
     reminders = [note for note in notes if places.is_reminder(note.path)][: limits["intention"]]

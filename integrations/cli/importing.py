@@ -12,13 +12,14 @@ from dhee.memory import places
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
+from dhee.store import host_logs
 from dhee.store.errors import Invalid
 from dhee.store.text import plural
 
 if TYPE_CHECKING:
     from dhee.integrations.importers.logs import Outcome, Source
 
-_RESULTS = ("added", "updated", "promoted", "archived", "unchanged", "forgotten", "skipped", "unreadable")
+_RESULTS = ("added", "updated", "promoted", "archived", "unchanged", "folded", "forgotten", "skipped", "unreadable")
 
 
 def _path(call: Call, home: str) -> str:
@@ -58,8 +59,7 @@ def _finish(call: Call, remarks: Sequence[str] = (), /, **groups: list["Outcome"
         counts.update(outcome.result for outcome in outcomes)
         total = plural(len(outcomes), name.removesuffix("s"))
         lines.append(f"{total}: {tally(counts)}" if outcomes else f"no {name} found")
-    if remarks:
-        data["remarks"] = remarks
+    data["remarks"] = remarks
     call.report(data, "\n".join([*lines, *remarks] + ["(a dry run: nothing was stored)"] * dry))
 
 
@@ -157,12 +157,11 @@ def hermes_sync(call: Call) -> None:
 def hermes_status(call: Call) -> None:
     """Show what Hermes holds, and how much of it Dhee has."""
     from dhee.integrations.importers import hermes, hermes_learnings
-    from dhee.store import conversations
 
     memory, home = call.memory, os.path.realpath(homes.hermes())
     found, installed = os.path.isdir(home), "hermes" in record.read(memory.home)["hosts"]
     sessions = hermes.sources(home)
-    waiting = sum(conversations.log_state(memory.db, session.name) != session.state for session in sessions)
+    waiting = sum(host_logs.state(memory.db, session.name) != session.state for session in sessions)
     states = Counter(places.state_of(learning.path) for learning in memory.documents.with_origins_from("hermes:"))
     imported = {state: states[state] for state in places.STATES}
     entries, skills = len(hermes_learnings.entries(home)), len(list(hermes_learnings.skills(home)))

@@ -9,8 +9,7 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, VERBS, command, load
 from dhee.store.documents.reader import Document
-from dhee.store.errors import NotFound, UsageError
-from dhee.store.text import valid
+from dhee.store.errors import UsageError
 
 _REASON = Flag("--reason", "kept in its history", "TEXT")
 
@@ -46,11 +45,9 @@ def search(call: Call) -> None:
 
     memory, given = stand_in_repo(call), call.arguments
     query, state = " ".join([*call.operands, *given.every("query")]).strip(), given.get("status") or "promoted"
-    limit = 10 if (number := given.number("limit")) is None else number
+    limit = given.count("limit", 10)
     if state not in places.STATES:
         raise UsageError(f"unknown status '{state}'; use one of: {', '.join(places.STATES)}")
-    if limit < 1:
-        raise UsageError(f"the limit is {limit}; it must be 1 or more")
     states = {state, "candidate"} if "include-candidates" in given else {state}
     ranks: dict[Document, float] = {}
     notice = None
@@ -95,13 +92,8 @@ def _described(memory: Memory, learning: Document) -> Found:
 
 
 def _run(call: Call, verb: str, *flags: str) -> int:
-    from dhee.integrations.importers.original import lessons
-
-    memory, given, subject = stand_in_repo(call), call.arguments, call.operands[0]
-    if imported := lessons.by_id(memory, valid(subject)):
-        if not imported.live:
-            raise NotFound(subject, f"it was removed; `dhee undo {imported.path}` brings it back")
-        subject = imported.path
+    stand_in_repo(call)
+    given, subject = call.arguments, call.operands[0]
     reasons = [f"--reason={reason}" for reason in given.every("reason")]
     return load(verb, VERBS)(call, [*reasons, *flags, *["--json"] * ("json" in given), "--", subject], "dhee learn ")
 

@@ -25,7 +25,8 @@ COMMANDS = {
         "importing": "import claude-code,import codex,import gemini,import hermes,import dhee,"
         "hermes status,hermes sync",
         "routing": "exec,digest,router report,router tune",
-        "hosts": "install,uninstall,harness status,router enforce,slim",
+        "hosts": "install,uninstall,harness status,router enforce",
+        "slim": "slim",
         "review": "review",
         "web": "ui,serve",
         "team.linking": "link,unlink",
@@ -87,7 +88,7 @@ def run(words: list[str]) -> int:
         print(_overview())
         return 0
     if words[0] == "help" and words[1] not in FILE_COMMANDS:
-        words = [*words[1:3], "--help"]
+        words = [*words[1 : 3 if " ".join(words[1:3]) in everything else 2], "--help"]
     if words[0] == "context" and words[1:2] in (["check"], ["refresh"]) and _only_team_flags(words[2:]):
         words = ["team", *words[1:]]  # The original's git hooks call these.
     length = 2 if " ".join(words[:2]) in everything and words[1:] else 1
@@ -102,7 +103,7 @@ def run(words: list[str]) -> int:
 def _only_team_flags(words: list[str]) -> bool:
     """`dhee context check the cache` is a task."""
     rest = [word for before, word in zip(["", *words], words, strict=False) if before != "--repo"]
-    return all(word.partition("=")[0] in ("--repo", "--quiet", "--json") for word in rest)
+    return all(word.partition("=")[0] in ("--repo", "-q", "--quiet", "--json") for word in rest)
 
 
 def piped_input() -> Callable[[], bytes] | None:

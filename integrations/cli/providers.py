@@ -7,7 +7,7 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.errors import UsageError
-from dhee.store.text import decode, suggestion
+from dhee.store.text import decode
 
 
 @command("key set", "PROVIDER", JSON, parsing="prose")
@@ -17,21 +17,17 @@ def key_set(call: Call) -> None:
     The key is read from a hidden prompt, or from the input. It is not used until the settings name the provider.
     """
     home, name = call.memory.home, _provider(call)
-    if name not in table.PROVIDERS and name not in (names := [*table.for_llms(home.settings()), table.OWN_EMBEDDER]):
-        advice = suggestion(name, names) or f"; use one of {', '.join(names)}, or add yours under [llm_urls]"
-        raise UsageError(f"there is no such provider{advice}")
+    keys.require_provider(home, name)
     where = keys.save(home, name, _read_key(call, name))
     path = home.file(keys.FILE_NAME) if where == keys.FILE else None
     place = f"{path} (mode 0600, not encrypted), as no OS keychain can be used here" if path else "the OS keychain"
-    call.report({"provider": name, "stored": where, "path": path}, f"Stored the key for {name} in {place}.")
+    call.report({"provider": name, "source": where, "path": path}, f"Stored the key for {name} in {place}.")
 
 
 @command("key list", "", JSON)
 def key_list(call: Call) -> None:
     """Say which providers have a key and where it is, without showing any."""
-    home = call.memory.home
-    found = {name: where for name, provider in table.PROVIDERS.items() if (where := keys.source(home, provider))}
-    rows = sorted((found | keys.stored(home)).items())
+    rows = list(keys.sources(call.memory.home).items())
     call.report(
         {"keys": [{"provider": name, "source": where} for name, where in rows]},
         _columns(rows) or "No keys; `dhee key set PROVIDER` stores one.",
@@ -60,7 +56,7 @@ def providers(call: Call) -> int:
 
     home = call.memory.home
     found = survey(home, test="no-test" not in call.arguments)
-    known = [(each.name, "named" if each.named else "-", each.key or "-", each.url) for each in found.providers]
+    known = [(each.name, "named" if each.named else "-", each.source or "-", each.url) for each in found.providers]
     models = [
         (
             each.model,

@@ -7,6 +7,7 @@ from dhee.memory import confirming, learnings, places, reviewing
 from dhee.memory.past import provenance
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
+from dhee.store import times
 from dhee.store.documents import requests
 from dhee.store.documents.reader import Document
 from dhee.store.documents.requests import Request
@@ -28,7 +29,8 @@ def review(call: Call) -> None:
             {"id": found.uid, "path": found.path, "text": memory.text(found), "writes_to": found.attributes.get("for")}
             for found in waiting
         ]
-        call.report({"candidates": listed, "requests": [r._asdict() for r in asked]}, "Nothing waits for review")
+        wishes = [{"path": r.path, "action": r.action, "at": times.iso(r.at), "agent": r.agent} for r in asked]
+        call.report({"candidates": listed, "requests": wishes}, "Nothing waits for review")
         return
     try:
         for number, item in enumerate([*asked, *waiting], 1):
@@ -65,16 +67,22 @@ def _choose(call: Call, actions: dict[str, Callable[[], str]]) -> None:
             return
 
 
+def _show(call: Call, files: list[Document]) -> str:
+    """Gives the mark of what was shown."""
+    for part in files:
+        text = call.memory.text(part).rstrip() or "(not text)"
+        call.print(unhidden(f"{part.path}:\n" * (len(files) > 1) + f"{text}\n"))
+    return reviewing.mark(files)
+
+
 def _decide_candidate(call: Call, listed: Document) -> None:
     memory = call.memory
     candidate = memory.documents.by_id(listed.id)
     if candidate is None or not candidate.live or places.state_of(candidate.path) != "candidate":
         call.print(f"{listed.path} has been dealt with meanwhile")
         return
-    shown, seen = reviewing.files_of(memory, candidate), reviewing.mark(memory, candidate)
     call.print(unhidden(provenance.render(provenance.explain(memory, candidate))))
-    for part in shown:
-        call.print(unhidden(f"{part.path}:\n" * (len(shown) > 1) + (memory.text(part).rstrip() or "(not text)") + "\n"))
+    seen = _show(call, reviewing.files_of(memory, candidate))
 
     def move(state: str, reason: str = "", scope: str | None = None) -> str:
         return f"{state}: {reviewing.decide(memory, candidate, seen, state, scope=scope, reason=reason).path}"
@@ -94,13 +102,11 @@ def _decide_request(call: Call, request: Request) -> None:
     memory = call.memory
     asked = f"{request.agent} asked to {request.action} {request.path}, {confirming.CONSEQUENCES[request.action]}."
     call.print(unhidden(asked))
-    if document := memory.documents.at(request.path):
-        for part in reviewing.files_of(memory, document):
-            call.print(unhidden(memory.text(part)[:4000]))
+    seen = _show(call, reviewing.files_asked(memory, request))
 
     def keep() -> str:
         confirming.decline(memory, request)
         return "kept as it is"
 
     yes = "team (share it)" if request.action == "share" else request.action  # `s` is for skip
-    _choose(call, {yes: lambda: confirming.confirm(memory, request), "keep": keep})
+    _choose(call, {yes: lambda: confirming.confirm(memory, request, seen), "keep": keep})

@@ -99,7 +99,10 @@ def run(call: Call) -> int:
     memory, skill = call.memory, _skill(call)
     steps, timeout = host.prepare(memory, skill, call.operands[1:]), routing.seconds(call.arguments.get("timeout"))
     if "dry-run" in call.arguments:
-        call.report({"steps": [{"command": step.line} for step in steps]}, "\n".join(step.line for step in steps))
+        call.report(
+            {"steps": [{"command": step.line} for step in steps], "dry_run": True},
+            "\n".join(step.line for step in steps),
+        )
         return 0
     top = (memory.checkout and memory.checkout.root) or working_folder(None)
     interrupted, ran = routing.catch_signals(), []
@@ -116,7 +119,9 @@ def run(call: Call) -> int:
     fitness, state = trials.fitness_of(memory, skill), places.state_of(skill.path)
     ending = f"Stopped at step {len(ran)} of {len(steps)}" if code else "Done"
     data = {"ok": code == 0, "exit_code": code, "steps": ran, "state": state, "fitness": fitness.data()}
-    call.report(data, f"{ending}; fitness {fitness}" + "; the skill is retired" * (state == "archived"))
+    call.report(
+        data | {"dry_run": False}, f"{ending}; fitness {fitness}" + "; the skill is retired" * (state == "archived")
+    )
     return code
 
 

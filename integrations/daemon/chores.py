@@ -48,12 +48,12 @@ class Chores:
         from dhee.integrations.access import Access
         from dhee.integrations.hosts.upkeep import tend
 
-        access = Access("hook", agent="dhee", home=self._home)
+        access = Access("daemon", agent="dhee", home=self._home)
         tend(access)
         access.db.close()
 
     async def sleep_when_idle(self) -> None:
-        """Once the store has been quiet for a while, and at least once a day.
+        """Whenever the store has been quiet for a while, if it has changed or a day has passed.
 
         In a process of its own, so that the mount and the hooks do not share an interpreter with it.
         """

@@ -15,10 +15,9 @@ from typing import Any
 from dhee import __version__
 from dhee.integrations.daemon.lock import holder
 from dhee.store.errors import DheeError, Invalid, ModelUnavailable
-from dhee.store.settings import Home, switched_on
+from dhee.store.settings import LOG, Home, switched_on
 
 SOCKET = "daemon.sock"
-LOG = "dhee.log"
 FILESYSTEM = "fuse.dhee"
 
 Reply = dict[str, Any]
@@ -31,11 +30,9 @@ class Unreachable(DheeError):
 class OtherVersion(Unreachable):
     def __init__(self, version: str) -> None:
         super().__init__(f"the daemon is Dhee {version}, and this is {__version__}; run `dhee daemon stop`")
-        self.is_older = _numbers(version) < _numbers(__version__)
+        from packaging.version import Version
 
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)]
+        self.is_older = Version(version) < Version(__version__)
 
 
 @contextmanager

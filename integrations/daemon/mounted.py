@@ -15,7 +15,7 @@ from dhee.store import paths
 from dhee.store.database import Database
 from dhee.store.errors import Invalid
 from dhee.store.search.models import Models
-from dhee.store.settings import Home
+from dhee.store.settings import LOG, Home
 from dhee.store.text import decode
 from dhee.vfs.fuse.filesystem import Filesystem
 
@@ -37,7 +37,7 @@ class Mount:
         except OSError as error:
             raise Invalid(f"{self.folder}: cannot mount: {error.strerror}") from error
         except RuntimeError as error:
-            log = self._home.file(client.LOG)
+            log = self._home.file(LOG)
             raise Invalid(f"{self.folder}: the system refused the mount; its reason is in {log}") from error
         self._device = os.makedev(*map(int, client.mounts()[self.folder][1].split(":")))
         try:

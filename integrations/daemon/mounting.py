@@ -12,7 +12,7 @@ from contextlib import suppress
 from dhee.integrations.daemon import client
 from dhee.store import paths
 from dhee.store.errors import Invalid
-from dhee.store.settings import Home, xdg
+from dhee.store.settings import Home, to_pass_on, xdg
 
 _PACKAGES = {
     "apt-get": ("apt-get install", "fuse3", "libfuse3-dev pkg-config gcc python3-dev"),
@@ -104,19 +104,7 @@ def mount_at_login(folder: str) -> str:
         return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
 
     words = (sys.executable, "-P", "-m", "dhee.integrations.cli", "mount", folder, "--foreground")
-    names = (
-        "DHEE_DATA_DIR",
-        "DHEE_OFFLINE",
-        "XDG_DATA_HOME",
-        "XDG_CONFIG_HOME",
-        "XDG_CACHE_HOME",
-        "HF_HOME",
-        "HF_HUB_CACHE",
-    )
-    values = {name: os.environ[name] for name in names if os.environ.get(name)}
-    if "DHEE_DATA_DIR" in values:
-        values["DHEE_DATA_DIR"] = os.path.abspath(os.path.expanduser(values["DHEE_DATA_DIR"]))
-    environment = "".join(f"Environment={quoted(f'{name}={value}')}\n" for name, value in values.items())
+    environment = "".join(f"Environment={quoted(f'{name}={value}')}\n" for name, value in to_pass_on().items())
     units = os.path.join(xdg("CONFIG", ".config"), "systemd", "user")
     unit, wanted = os.path.join(units, "dhee.service"), os.path.join(units, "default.target.wants")
     os.makedirs(wanted, exist_ok=True)

@@ -20,7 +20,7 @@ from dhee.integrations.daemon.chores import ROUND, Chores, in_thread
 from dhee.integrations.daemon.client import Reply
 from dhee.integrations.daemon.remote import fetch_models
 from dhee.integrations.providers.endpoints import hosted_embedder
-from dhee.store import upkeep
+from dhee.store import times, upkeep
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes
 from dhee.store.errors import DheeError, Invalid, ModelUnavailable
@@ -145,7 +145,7 @@ class Daemon:
         return {
             "pid": os.getpid(),
             "version": __version__,
-            "started": self._started,
+            "started": times.iso(self._started),
             "mount": folder,
             "warm": self._warm,
         }

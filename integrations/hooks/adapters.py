@@ -19,6 +19,7 @@ _KINDS = {
     "MemoryWrite": events.MEMORY_WRITTEN,
 }
 _SHELLS = ("Bash", "run_shell_command", "Shell", "run_commands", "terminal")
+CLAUDE_FILE_TOOLS = ("Read", "Write", "Edit")  # Their output is a file's text, which is not kept.
 
 
 class Adapter(NamedTuple):
@@ -72,8 +73,8 @@ def _read_claude(payload: Payload) -> HostEvent | None:
         return None
     response = payload.get("tool_response")
     if "error" in payload:
-        failed = re.match(r"Exit code (\d{1,9})\n?", error := text_of(payload["error"]))
-        return event._replace(output=error[failed.end() if failed else 0 :], exit_code=int(failed[1]) if failed else 1)
+        output, code = claude_failure(text_of(payload["error"]))
+        return event._replace(output=output, exit_code=code)
     if not isinstance(response, dict):
         return event
     if event.tool == SHELL:
@@ -85,7 +86,13 @@ def _read_claude(payload: Payload) -> HostEvent | None:
         )
     if event.tool == "Grep":
         return event._replace(exit_code=0, replaceable=response.get("mode") == "content")
-    return event._replace(output="") if event.tool in ("Read", "Write", "Edit") else event
+    return event._replace(output="") if event.tool in CLAUDE_FILE_TOOLS else event
+
+
+def claude_failure(error: str) -> tuple[str, int]:
+    """The output and the exit code."""
+    failed = re.match(r"Exit code (\d{1,9})\n?", error)
+    return (error[failed.end() :], int(failed[1])) if failed else (error, 1)
 
 
 def _read_gemini(payload: Payload) -> HostEvent | None:
@@ -153,7 +160,17 @@ def _read_cline(payload: Payload) -> HostEvent | None:
 def _read_hermes(payload: Payload) -> HostEvent | None:
     """Our own shim writes these."""
     event, code = _common(payload), payload.get("exit_code")
+    if event and (action := hermes_learning(event.tool, payload.get("tool_input"))) is not None:
+        return event._replace(text=action, output="")
     return event and event._replace(exit_code=code if isinstance(code, int) else None, replaceable=event.tool == SHELL)
+
+
+def hermes_learning(tool: str, arguments: object) -> str | None:
+    """All that is kept of a call by which Hermes learns. What it wrote is a candidate, and an episode would show it."""
+    if tool not in ("memory", "skill_manage"):
+        return None
+    given = arguments if isinstance(arguments, dict) else {}
+    return " ".join(text_of(given.get(key)) for key in ("action", "name")).strip()
 
 
 ADAPTERS = {

@@ -46,15 +46,10 @@ def _within(memory: Memory, request: Request, deadline: float) -> Compiled:
 
     def compile_with_models() -> None:
         with suppress(DheeError):
-            own = Memory(memory.home, memory.db, memory.models, memory.caller, memory.clock)
-            done.append(compiler.compile_context(own, request))
+            done.append(compiler.compile_context(memory.using(memory.models), request))
 
     if request.task:
         worker = threading.Thread(target=compile_with_models, daemon=True)
         worker.start()
         worker.join(max(0.0, deadline - time.monotonic()))
-    return (
-        done[0]
-        if done
-        else compiler.compile_context(Memory(memory.home, memory.db, NoModels(), memory.caller), request)
-    )
+    return done[0] if done else compiler.compile_context(memory.using(NoModels()), request)

@@ -1,4 +1,4 @@
-"""What a hook has no time for. One short-lived process does it, and at most one for each folder at a time."""
+"""What a hook has no time for. A short-lived process does it, one at a time for each host and folder."""
 
 import fcntl
 import os
@@ -32,7 +32,7 @@ def run(host: str, folder: str) -> None:
     from dhee.memory.team import folders
     from dhee.store.settings import switched_on
 
-    access = Access("hook", agent=host)
+    access = Access("daemon", agent=host)  # It too works unasked, and in no hurry.
 
     def start_daemon() -> None:
         if not switched_on("DHEE_NO_DAEMON"):
@@ -42,7 +42,7 @@ def run(host: str, folder: str) -> None:
         memory = access.memory(folder=folder)
         if memory.checkout and memory.checkout.root:
             documents.refresh(memory, memory.checkout.root)
-            folders.own(Access("daemon", agent=host).memory(folder=folder))  # That door is in no hurry.
+            folders.own(memory)
 
     chores = (start_daemon, ingest, lambda: upkeep.tend(access, host), lambda: fetch_models(access.home.settings()))
     for chore in chores:

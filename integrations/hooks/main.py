@@ -59,9 +59,9 @@ def _note(error: BaseException) -> None:
     """One line for `dhee doctor`, written without the logging module, which there may be no time to import."""
     from contextlib import suppress
 
-    from dhee.store.settings import find_home
+    from dhee.store.settings import LOG, find_home
 
-    with suppress(OSError), open(find_home().file("dhee.log"), "a", encoding="utf-8", errors="replace") as log:
+    with suppress(OSError), open(find_home().file(LOG), "a", encoding="utf-8", errors="replace") as log:
         what = " ".join(f"{' '.join(sys.argv[1:])}: {type(error).__name__}: {error}".split())[:500]
         log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} WARNING dhee-hook: {what}\n")
 

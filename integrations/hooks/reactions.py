@@ -13,13 +13,12 @@ from dhee.store import conversations
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.events import Event
 from dhee.store.evidence import triggers
-from dhee.store.settings import AIDER_FILES, find_home
+from dhee.store.settings import AIDER_FILES, ENFORCING, find_home
 from dhee.store.text import count_tokens, valid
 
 if TYPE_CHECKING:
     from dhee.memory.core import Memory
 
-ENFORCING = "enforce"  # a file in the data folder, while `dhee router enforce` is on
 _PATIENCE = 0.7  # seconds that a hook waits for the database
 _ROLES = {events.PROMPT: "user", events.SAID: "assistant", events.STOP: "assistant"}
 
@@ -42,7 +41,7 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
     heavy = swappable and (
         os.path.isfile(event.output_file) or count_tokens(event.output) > home.settings().swap_tokens
     )
-    if heavy and (digest := _digest(_memory(host, event.folder), event)):
+    if heavy and (digest := _digest(_memory(db, host, event.folder), event)):
         return Reaction(replacement=digest)
     if event.kind == events.AFTER_TOOL and (lessons := _lessons(db, host, event)):
         return Reaction(context=lessons)
@@ -50,7 +49,7 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
     if event.kind == events.STOP and (conversation := conversations.find(db, host, event.session)):
         from dhee.memory.agents.conversations import close
 
-        close(_memory(host, conversation.folder), conversation)
+        close(_memory(db, host, conversation.folder), conversation)
         needs_errand = os.path.isdir(home.file(AIDER_FILES))  # Its file of context holds the handoff.
     if needs_errand:
         from dhee.integrations.hooks import errands
@@ -63,16 +62,14 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
     if event.kind in (events.START, events.PROMPT) and event.takes_context:
         from dhee.integrations.hooks import briefing
 
-        return Reaction(context=briefing.brief(_memory(host, event.folder), host, event, started))
+        return Reaction(context=briefing.brief(_memory(db, host, event.folder), host, event, started))
     return Reaction()
 
 
-def _memory(host: str, folder: str) -> "Memory":
+def _memory(db: Database, host: str, folder: str) -> "Memory":
     from dhee.integrations.access import Access
 
-    access = Access("hook", agent=os.environ.get("DHEE_AGENT_ID") or host)
-    access.db.patience = _PATIENCE
-    return access.memory(folder=folder)
+    return Access("hook", agent=os.environ.get("DHEE_AGENT_ID") or host, db=db).memory(folder=folder)
 
 
 def _lessons(db: Database, host: str, event: HostEvent) -> str:
@@ -82,7 +79,7 @@ def _lessons(db: Database, host: str, event: HostEvent) -> str:
         return ""
     from dhee.router.context import learnt
 
-    return learnt.at_failure(_memory(host, event.folder), event.output)
+    return learnt.at_failure(_memory(db, host, event.folder), event.output)
 
 
 def _digest(memory: "Memory", event: HostEvent) -> str:

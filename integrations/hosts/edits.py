@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from dhee.integrations.hosts import jsonc
+from dhee.integrations.hosts import jsonc, toml
 
 _START, _END = "<!-- DHEE:START -->", "<!-- DHEE:END -->"  # as the original Dhee marks its block, which ours replaces
 
@@ -22,6 +22,10 @@ class Edit(NamedTuple):
     add: Change  # raises ValueError for a file that it cannot read
     remove: Change
     executable: bool = False
+
+
+class _Mistyped(TypeError):
+    """Its argument is the setting's name."""
 
 
 def own_file(path: str, what: str, text: str, *, executable: bool = False) -> Edit:
@@ -50,7 +54,10 @@ def block(path: str, text: str) -> Edit:
             return re.sub(pattern, lambda _: ours, old, count=1)
         return f"{old}\n{ours}" if old else ours
 
-    return Edit(path, "instructions", add, lambda old: (old and re.sub(rf"(?s)\n?{pattern[4:]}", "", old)) or None)
+    def remove(old: str | None) -> str | None:
+        return re.sub(rf"(?s)\n?{pattern[4:]}", "", old) or None if old and _START in old else old
+
+    return Edit(path, "instructions", add, remove)
 
 
 def settings(path: str, what: str, wire: Callable[[Any], None], unwire: Callable[[Any], None]) -> Edit:
@@ -63,7 +70,8 @@ def settings(path: str, what: str, wire: Callable[[Any], None], unwire: Callable
             try:
                 alter(data)
             except (AttributeError, TypeError, KeyError) as error:
-                raise ValueError("a setting in it is not of the type that its host expects") from error
+                name = f"`{error.args[0]}`" if isinstance(error, _Mistyped) else "a setting in it"
+                raise ValueError(f"{name} is not of the type that its host expects") from error
             if data == before:
                 return old
             new = dump() if path.endswith(".json") else _with_comments(old or "", dump())
@@ -89,13 +97,7 @@ def _with_comments(old: str, new: str) -> str:
 
 def _parse(path: str, text: str) -> tuple[Any, Callable[[], str]]:
     if path.endswith(".toml"):
-        import tomlkit
-
-        try:
-            document = tomlkit.parse(text)
-        except tomlkit.exceptions.TOMLKitError as error:
-            raise ValueError(str(error)) from error
-        return document, lambda: tomlkit.dumps(document)
+        return toml.parse(text)
     if path.endswith((".yaml", ".yml")):
         return _parse_yaml(text)
     text = text if text.strip() else "{}\n"
@@ -140,6 +142,8 @@ def section(data: Any, *keys: str) -> Any:
     for key in keys:
         if data.get(key) is None:
             data[key] = {}
+        if not isinstance(data[key], dict):
+            raise _Mistyped(key)
         data = data[key]
     return data
 
@@ -163,7 +167,7 @@ def set_items(data: Any, keys: tuple[str, ...], ours: list[Any], is_ours: Callab
     found = table.get(keys[-1]) or []
     items = [found] if isinstance(found, str) else found
     if not isinstance(items, list):
-        raise TypeError(keys[-1])
+        raise _Mistyped(keys[-1])
     stale = [number for number, item in enumerate(items) if is_ours(item) and item not in ours]
     missing = [item for item in ours if item not in items]
     for number in reversed(stale):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 
 from dhee.integrations.hosts import homes, record
@@ -52,10 +53,13 @@ def _refresh_skills(memory: Memory, done: Record) -> list[str]:
         if main is None:
             continue
         files = skill_folders.files(memory, main)
-        if main.project is None:
-            folders = list(done["skills"].values())
-        else:
-            folders = [homes.skills(host, root) for host in done["hosts"] for root in _roots(memory, main.project)]
+        roots: Sequence[str | None] = [None] if main.project is None else _roots(memory, main.project)
+        folders = [
+            homes.skills(host, wired["variables"], root)
+            for host, each in done["hosts"].items()
+            for wired in each.values()
+            for root in roots
+        ]
         wanted |= {os.path.join(folder, skill.name): files for folder in folders if folder}
     for folder in set(done["exported"]) - set(wanted):
         if is_export(folder):

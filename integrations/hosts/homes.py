@@ -1,38 +1,47 @@
 """Where each host keeps its settings."""
 
 import os
+from collections.abc import Mapping
 
 from dhee.memory import agents
 
 HOSTS = agents.HOSTS
+MOVED_BY = {
+    "claude-code": "CLAUDE_CONFIG_DIR",
+    "codex": "CODEX_HOME",
+    "hermes": "HERMES_HOME",
+    "gemini": "GEMINI_CLI_HOME",
+}
+
+Variables = Mapping[str, str]
 
 
-def _folder(default: str, variable: str = "") -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or f"~/{default}"))
+def _folder(default: str, chosen: str | None = None) -> str:
+    return os.path.abspath(os.path.expanduser(chosen or f"~/{default}"))
 
 
-def claude_code() -> str:
-    return _folder(".claude", "CLAUDE_CONFIG_DIR")
+def claude_code(variables: Variables = os.environ) -> str:
+    return _folder(".claude", variables.get("CLAUDE_CONFIG_DIR"))
 
 
-def claude_state() -> str:
-    return os.path.join(_folder("", "CLAUDE_CONFIG_DIR"), ".claude.json")
+def claude_state(variables: Variables = os.environ) -> str:
+    return os.path.join(_folder("", variables.get("CLAUDE_CONFIG_DIR")), ".claude.json")
 
 
-def codex() -> str:
-    return _folder(".codex", "CODEX_HOME")
+def codex(variables: Variables = os.environ) -> str:
+    return _folder(".codex", variables.get("CODEX_HOME"))
 
 
-def hermes() -> str:
-    return _folder(".hermes", "HERMES_HOME")
+def hermes(variables: Variables = os.environ) -> str:
+    return _folder(".hermes", variables.get("HERMES_HOME"))
 
 
-def gemini() -> str:
-    return os.path.join(_folder("", "GEMINI_CLI_HOME"), ".gemini")
+def gemini(variables: Variables = os.environ) -> str:
+    return os.path.join(_folder("", variables.get("GEMINI_CLI_HOME")), ".gemini")
 
 
-def gemini_policy() -> str:
-    return os.path.join(gemini(), "policies", "dhee.toml")
+def gemini_policy(variables: Variables = os.environ) -> str:
+    return os.path.join(gemini(variables), "policies", "dhee.toml")
 
 
 def cursor() -> str:
@@ -47,26 +56,31 @@ def aider_config() -> str:
     return _folder(".aider.conf.yml")
 
 
-def is_present(host: str) -> bool:
+def moving(host: str) -> dict[str, str]:
+    """The variable that has moved this host's home, if it is set."""
+    name = MOVED_BY.get(host, "")
+    return {name: _folder("", os.environ[name])} if os.environ.get(name) else {}
+
+
+def of(host: str, variables: Variables = os.environ) -> str:
+    movable = {"claude-code": claude_code, "codex": codex, "hermes": hermes, "gemini": gemini}
+    return (
+        movable[host](variables)
+        if host in movable
+        else {"cursor": cursor, "cline": cline, "aider": aider_config}[host]()
+    )
+
+
+def is_present(host: str, variables: Variables = os.environ) -> bool:
     import shutil
 
-    marks = {
-        "claude-code": ("claude", claude_code()),
-        "codex": ("codex", codex()),
-        "hermes": ("hermes", hermes()),
-        "gemini": ("gemini", gemini()),
-        "cursor": ("cursor", cursor()),
-        "cline": ("cline", cline()),
-        "aider": ("aider", aider_config()),
-    }
-    program, place = marks[host]
-    return os.path.exists(place) or shutil.which(program) is not None
+    return os.path.exists(of(host, variables)) or shutil.which(host.removesuffix("-code")) is not None
 
 
-def skills(host: str, project_root: str | None = None) -> str | None:
+def skills(host: str, variables: Variables, project_root: str | None = None) -> str | None:
     """The folder that the host reads skills from: of every project, or of one."""
     if host == "claude-code":
-        return os.path.join(project_root, ".claude/skills") if project_root else os.path.join(claude_code(), "skills")
+        return os.path.join(f"{project_root}/.claude" if project_root else claude_code(variables), "skills")
     if host == "hermes":
-        return None if project_root else os.path.join(hermes(), "skills")
+        return None if project_root else os.path.join(hermes(variables), "skills")
     return None if host == "aider" else os.path.join(project_root or _folder(""), ".agents/skills")

@@ -3,14 +3,15 @@
 import codecs
 import difflib
 import os
-import sys
 import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from dhee.integrations import programs
 from dhee.integrations.hosts import homes, record, wiring
 from dhee.integrations.hosts.edits import Change, Edit
-from dhee.integrations.hosts.record import Record, Written
+from dhee.integrations.hosts.record import Record, Wired, Written
+from dhee.integrations.hosts.wiring import Setup
 from dhee.store import host_files
 from dhee.store.settings import Home
 from dhee.store.text import fingerprint
@@ -67,23 +68,37 @@ def plan(host: str, edit: Edit, known: Written | None, *, remove: bool) -> tuple
         return _outcome(host, edit, old, new), old, new
     except (ValueError, OSError) as error:
         why = error.strerror if isinstance(error, OSError) else str(error)
+        why = "it is not UTF-8 text" if isinstance(error, UnicodeError) else why
         return Outcome(host, edit.path, edit.what, "left alone", f"{why}; mend that, and run this again"), None, None
 
 
-def apply(home: Home, hosts: list[str], *, remove: bool = False, dry: bool = False) -> list[Outcome]:
+def wired(home: Home, host: str) -> list[Setup]:
+    return [Setup(host, each["variables"]) for each in record.read(home)["hosts"].get(host, {}).values()]
+
+
+def setups_of(home: Home, host: str) -> list[Setup]:
+    """The homes that were wired, and one that the caller's variables name. If there is neither, the usual one."""
+    setups = {setup.folder: setup for setup in wired(home, host)}
+    if homes.moving(host) or not setups:
+        setups.setdefault(homes.of(host), Setup.now(host))
+    return list(setups.values())
+
+
+def apply(home: Home, setups: list[Setup], *, remove: bool = False, dry: bool = False) -> list[Outcome]:
     if dry:
         files = record.read(home)["files"]
-        return [plan(h, e, files.get(e.path), remove=remove)[0] for h in hosts for e in wiring.edits_for(h, home)]
+        edits = ((setup.host, edit) for setup in setups for edit in wiring.edits_for(setup, home))
+        return [plan(host, edit, files.get(edit.path), remove=remove)[0] for host, edit in edits]
     outcomes = []
     with record.editing(home) as done:
-        for host in hosts:
-            outcomes += [_carry_out(home, done, host, edit, remove) for edit in wiring.edits_for(host, home)]
+        for setup in setups:
+            outcomes += [_carry_out(home, done, setup.host, edit, remove) for edit in wiring.edits_for(setup, home)]
+            each = done["hosts"].setdefault(setup.host, {})
+            each.setdefault(setup.folder, Wired(since=time.time(), variables={}))["variables"] = setup.variables
             if remove:
-                done["hosts"].pop(host, None)
-                done["skills"].pop(host, None)
-            else:
-                done["hosts"].setdefault(host, time.time())
-                done["skills"][host] = homes.skills(host)
+                del each[setup.folder]
+            if not each:
+                del done["hosts"][setup.host]
     return outcomes
 
 
@@ -109,7 +124,11 @@ def _carry_out(home: Home, done: Record, host: str, edit: Edit, remove: bool) ->
     elif known and known["mark"] == _mark(old):
         known["mark"] = _mark(new)
     else:  # An entry of that name from before we came is the user's, and comes back. An earlier one of ours does not.
-        is_first = known is None and b"dhee-hook" not in (old or b"") and os.fsencode(sys.prefix) not in (old or b"")
+        is_first = (
+            known is None
+            and b"dhee-hook" not in (old or b"")
+            and os.fsencode(programs.path("dhee-mcp")) not in (old or b"")
+        )
         restorable = is_first or _changed(old, edit.remove) == old
         done["files"][edit.path] = Written(backup=backup, mark=_mark(new), restorable=restorable)
     return outcome._replace(backup=backup)

@@ -16,15 +16,19 @@ class Written(TypedDict):
     restorable: bool  # whether the backup lacks only our change
 
 
+class Wired(TypedDict):
+    since: float
+    variables: dict[str, str]  # as `dhee install` saw them; whoever undoes it or keeps it up may see others
+
+
 class Record(TypedDict):
-    hosts: dict[str, float]  # with when each was first wired
-    skills: dict[str, str | None]  # each host's folder of skills, as it was then
+    hosts: dict[str, dict[str, Wired]]  # by host, and then by its home, since a user may have several
     files: dict[str, Written]
     exported: list[str]  # skills' folders
 
 
 def read(home: Home) -> Record:
-    record = Record(hosts={}, skills={}, files={}, exported=[])
+    record = Record(hosts={}, files={}, exported=[])
     with suppress(OSError, ValueError, TypeError), open(home.file(INSTALLED), "rb") as file:
         record.update(json.load(file))
     return record

@@ -3,18 +3,16 @@
 import os
 import re
 import shlex
-import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from dhee.integrations.hooks.reactions import ENFORCING
+from dhee.integrations import programs
 from dhee.integrations.hosts import edits, homes, instructions
 from dhee.integrations.hosts.edits import Edit, drop, section, set_items
-from dhee.store.settings import AIDER_FILES, Home
+from dhee.store.settings import AIDER_FILES, ENFORCING, Home, to_pass_on
 
 # These cannot reach the host. dhee_bash, dhee_read and dhee_grep can, and are never approved in advance.
 SAFE_TOOLS = ("dhee_shell", "remember", "recall", "context", "checkpoint", "dhee_agent", "dhee_expand_result")
-_PLACING = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
 _OUR_HOOK = r"dhee-hook['\"]? |\bdhee\.hooks\."  # the second is the original Dhee's
 _TIMEOUT = 10  # seconds; the hook keeps a much shorter deadline of its own
 # Codex begins without the tools of a server that needs over a second to start, as ours does. `required = true` would
@@ -22,23 +20,33 @@ _TIMEOUT = 10  # seconds; the hook keeps a much shorter deadline of its own
 _CODEX_GRACE = ("mcp_optional_startup_grace_ms", 5001)
 
 
-def _program(name: str) -> str:
-    """By its full path: a host that was started from a desktop has another PATH."""
-    return os.path.join(os.path.dirname(sys.executable), name)
+class Setup(NamedTuple):
+    """One home of one host."""
 
+    host: str
+    variables: dict[str, str]  # where that home is, and the store
 
-def _placing() -> dict[str, str]:
-    """Some hosts pass almost no variables on, and each door must find the same store."""
-    return {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _PLACING if os.environ.get(name)}
+    @classmethod
+    def now(cls, host: str) -> "Setup":
+        return cls(host, to_pass_on() | homes.moving(host))
 
+    @property
+    def folder(self) -> str:
+        return homes.of(self.host, self.variables)
 
-def _hook_words(host: str) -> list[str]:
-    variables = [f"{name}={value}" for name, value in _placing().items()]
-    return [*["env"] * bool(variables), *variables, _program("dhee-hook"), host]
+    @property
+    def _passed(self) -> dict[str, str]:
+        """Some hosts pass almost no variables on, and each door must find the same store."""
+        return {name: value for name, value in self.variables.items() if name not in homes.MOVED_BY.values()}
 
+    @property
+    def hook(self) -> list[str]:
+        variables = [f"{name}={value}" for name, value in self._passed.items()]
+        return [*["env"] * bool(variables), *variables, programs.path("dhee-hook"), self.host]
 
-def _server(host: str) -> dict[str, Any]:
-    return {"command": _program("dhee-mcp"), "args": [], "env": {"DHEE_AGENT_ID": host, **_placing()}}
+    @property
+    def server(self) -> dict[str, Any]:
+        return {"command": programs.path("dhee-mcp"), "args": [], "env": {"DHEE_AGENT_ID": self.host, **self._passed}}
 
 
 def _set_server(data: Any, table: str, entry: Mapping[str, Any]) -> None:
@@ -77,12 +85,12 @@ def _set_hooks(data: Any, wanted: Mapping[str, Any]) -> None:
         set_items(data, ("hooks", event), ours, lambda group: any(map(_is_our_hook, group.get("hooks") or [group])))
 
 
-def _nested(host: str, events: str, enforced: tuple[str, str] | None, timeout: int = _TIMEOUT) -> dict[str, Any]:
-    group = {"hooks": [{"type": "command", "command": shlex.join(_hook_words(host)), "timeout": timeout}]}
+def _nested(setup: Setup, events: str, enforced: tuple[str, str] | None, timeout: int = _TIMEOUT) -> dict[str, Any]:
+    group = {"hooks": [{"type": "command", "command": shlex.join(setup.hook), "timeout": timeout}]}
     return dict.fromkeys(events.split(), group) | ({enforced[0]: {"matcher": enforced[1], **group}} if enforced else {})
 
 
-def _claude_code(enforcing: bool) -> list[Edit]:
+def _claude_code(setup: Setup, enforcing: bool) -> list[Edit]:
     events = "SessionStart SubagentStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"
     allowed = [f"mcp__dhee__{tool}" for tool in SAFE_TOOLS]
 
@@ -90,7 +98,7 @@ def _claude_code(enforcing: bool) -> list[Edit]:
         if "dhee.hooks." in str(data.get("hooks")) or "dhee" in (data.get("mcpServers") or {}):
             drop(data, "mcpServers", "dhee")
             set_items(data, ("permissions", "allow"), [], lambda rule: str(rule).startswith("mcp__dhee"))
-        _set_hooks(data, _nested("claude-code", events, ("PreToolUse", "Bash") if enforcing else None))
+        _set_hooks(data, _nested(setup, events, ("PreToolUse", "Bash") if enforcing else None))
         set_items(data, ("permissions", "allow"), allowed, allowed.__contains__)
 
     def unwire(data: Any) -> None:
@@ -98,24 +106,24 @@ def _claude_code(enforcing: bool) -> list[Edit]:
         set_items(data, ("permissions", "allow"), [], allowed.__contains__)
 
     return [
-        edits.settings(f"{homes.claude_code()}/settings.json", "hooks, approvals", wire, unwire),
-        _server_edit(homes.claude_state(), "mcpServers", {"type": "stdio", **_server("claude-code")}),
-        edits.block(f"{homes.claude_code()}/CLAUDE.md", instructions.text("claude-code")),
+        edits.settings(f"{setup.folder}/settings.json", "hooks, approvals", wire, unwire),
+        _server_edit(homes.claude_state(setup.variables), "mcpServers", {"type": "stdio", **setup.server}),
+        edits.block(f"{setup.folder}/CLAUDE.md", instructions.text("claude-code")),
     ]
 
 
-def _codex(enforcing: bool) -> list[Edit]:
+def _codex(setup: Setup, enforcing: bool) -> list[Edit]:
     hooks = _nested(
-        "codex",
+        setup,
         "SessionStart UserPromptSubmit PostToolUse PreCompact Stop",
         ("PreToolUse", "Bash") if enforcing else None,
     )
     approved = {tool: {"approval_mode": "approve"} for tool in SAFE_TOOLS}
-    override = f"{homes.codex()}/AGENTS.override.md"
+    override = f"{setup.folder}/AGENTS.override.md"
 
     def wire(data: Any) -> None:
         data.setdefault(*_CODEX_GRACE)
-        _set_server(data, "mcp_servers", {**_server("codex"), "tools": approved})
+        _set_server(data, "mcp_servers", {**setup.server, "tools": approved})
 
     def unwire(data: Any) -> None:
         if _CODEX_GRACE in data.items():
@@ -124,39 +132,43 @@ def _codex(enforcing: bool) -> list[Edit]:
 
     return [
         edits.settings(
-            f"{homes.codex()}/hooks.json", "hooks", lambda d: _set_hooks(d, hooks), lambda d: _set_hooks(d, {})
+            f"{setup.folder}/hooks.json", "hooks", lambda d: _set_hooks(d, hooks), lambda d: _set_hooks(d, {})
         ),
-        edits.settings(f"{homes.codex()}/config.toml", "MCP server", wire, unwire),
-        edits.block(f"{homes.codex()}/AGENTS.md", instructions.text("codex")),
+        edits.settings(f"{setup.folder}/config.toml", "MCP server", wire, unwire),
+        edits.block(f"{setup.folder}/AGENTS.md", instructions.text("codex")),
         *[edits.block(override, instructions.text("codex"))] * os.path.exists(override),  # It hides AGENTS.md.
     ]
 
 
-def _gemini(enforcing: bool) -> list[Edit]:
+def _gemini(setup: Setup, enforcing: bool) -> list[Edit]:
     events = "SessionStart BeforeAgent AfterTool AfterAgent PreCompress SessionEnd"
-    hooks = _nested("gemini", events, ("BeforeTool", "run_shell_command") if enforcing else None, 1000 * _TIMEOUT)
+    hooks = _nested(setup, events, ("BeforeTool", "run_shell_command") if enforcing else None, 1000 * _TIMEOUT)
     rules = "".join(
         f'\n[[rule]]\nmcpName = "dhee"\ntoolName = "{t}"\ndecision = "allow"\npriority = 1\n' for t in SAFE_TOOLS
     )
 
     def wire(data: Any) -> None:
         _set_hooks(data, hooks)
-        _set_server(data, "mcpServers", _server("gemini"))
+        _set_server(data, "mcpServers", setup.server)
 
     def unwire(data: Any) -> None:
         _set_hooks(data, {})
         drop(data, "mcpServers", "dhee")
 
     return [
-        edits.settings(f"{homes.gemini()}/settings.json", "hooks, MCP server", wire, unwire),
-        edits.own_file(homes.gemini_policy(), "approvals", f"# Dhee's tools that cannot reach this machine.\n{rules}"),
-        edits.block(f"{homes.gemini()}/GEMINI.md", instructions.text("gemini")),
+        edits.settings(f"{setup.folder}/settings.json", "hooks, MCP server", wire, unwire),
+        edits.own_file(
+            homes.gemini_policy(setup.variables),
+            "approvals",
+            f"# Dhee's tools that cannot reach this machine.\n{rules}",
+        ),
+        edits.block(f"{setup.folder}/GEMINI.md", instructions.text("gemini")),
     ]
 
 
-def _hermes(enforcing: bool) -> list[Edit]:
+def _hermes(setup: Setup, enforcing: bool) -> list[Edit]:
     with open(os.path.join(os.path.dirname(__file__), "hermes_shim.py"), encoding="utf-8") as source:
-        shim = source.read().replace('["dhee-hook", "hermes"]', repr(_hook_words("hermes")))
+        shim = source.read().replace('["dhee-hook", "hermes"]', repr(setup.hook))
     shim = shim.replace('INSTRUCTIONS = ""', f"INSTRUCTIONS = {instructions.text('hermes')!r}")
     shim = shim.replace("ENFORCING = False", f"ENFORCING = {enforcing}")
     manifest = "name: dhee\nversion: '1'\ndescription: The memory that your coding agents share\nkind: standalone\n"
@@ -166,7 +178,7 @@ def _hermes(enforcing: bool) -> list[Edit]:
             data["memory"]["provider"] = "dhee"
         set_items(data, ("plugins", "enabled"), ["dhee"], lambda name: name == "dhee")
         # Hermes asks before no MCP call, so the tools that reach the host are not offered to it at all.
-        _set_server(data, "mcp_servers", {**_server("hermes"), "tools": {"include": list(SAFE_TOOLS)}})
+        _set_server(data, "mcp_servers", {**setup.server, "tools": {"include": list(SAFE_TOOLS)}})
 
     def unwire(data: Any) -> None:
         if (data.get("memory") or {}).get("provider") == "dhee":
@@ -174,41 +186,37 @@ def _hermes(enforcing: bool) -> list[Edit]:
         set_items(data, ("plugins", "enabled"), [], lambda name: name == "dhee")
         drop(data, "mcp_servers", "dhee")
 
-    originals = [f"{homes.hermes()}/plugins/memory/dhee/{name}" for name in ("__init__.py", "plugin.yaml")]
+    originals = [f"{setup.folder}/plugins/memory/dhee/{name}" for name in ("__init__.py", "plugin.yaml")]
     return [
-        edits.own_file(f"{homes.hermes()}/plugins/dhee/__init__.py", "memory provider", shim),
-        edits.own_file(f"{homes.hermes()}/plugins/dhee/plugin.yaml", "its manifest", manifest),
-        edits.settings(f"{homes.hermes()}/config.yaml", "provider, MCP server", wire, unwire),
-        *(
-            Edit(path, "the original's plugin", lambda _: None, lambda old: old)
-            for path in originals
-            if os.path.exists(path)
-        ),
+        edits.own_file(f"{setup.folder}/plugins/dhee/__init__.py", "memory provider", shim),
+        edits.own_file(f"{setup.folder}/plugins/dhee/plugin.yaml", "its manifest", manifest),
+        edits.settings(f"{setup.folder}/config.yaml", "provider, MCP server", wire, unwire),
+        *(Edit(path, "the original's plugin", lambda _: None, lambda old: old) for path in originals),
     ]
 
 
-def _cursor(enforcing: bool) -> list[Edit]:
+def _cursor(setup: Setup, enforcing: bool) -> list[Edit]:
     events = "sessionStart beforeSubmitPrompt postToolUse afterAgentResponse preCompact stop".split()  # noqa: SIM905
-    hooks = dict.fromkeys(events, {"command": shlex.join(_hook_words("cursor")), "timeout": _TIMEOUT})  # noqa: RUF024
+    hooks = dict.fromkeys(events, {"command": shlex.join(setup.hook), "timeout": _TIMEOUT})  # noqa: RUF024
 
     def wire(data: Any) -> None:
         data.setdefault("version", 1)
         _set_hooks(data, hooks)
 
     return [
-        edits.settings(f"{homes.cursor()}/hooks.json", "hooks", wire, lambda data: _set_hooks(data, {})),
-        _server_edit(f"{homes.cursor()}/mcp.json", "mcpServers", _server("cursor")),
+        edits.settings(f"{setup.folder}/hooks.json", "hooks", wire, lambda data: _set_hooks(data, {})),
+        _server_edit(f"{setup.folder}/mcp.json", "mcpServers", setup.server),
     ]
 
 
-def _cline(enforcing: bool) -> list[Edit]:
-    script = f"#!/bin/sh\nexec {shlex.join(_hook_words('cline'))}\n"
-    server = {**_server("cline"), "autoApprove": list(SAFE_TOOLS)}
+def _cline(setup: Setup, enforcing: bool) -> list[Edit]:
+    script = f"#!/bin/sh\nexec {shlex.join(setup.hook)}\n"
+    server = {**setup.server, "autoApprove": list(SAFE_TOOLS)}
     events = ("PreToolUse", "PostToolUse", "TaskComplete")
     return [
-        *(edits.own_file(f"{homes.cline()}/hooks/{event}", "hook", script, executable=True) for event in events),
-        _server_edit(f"{homes.cline()}/data/settings/cline_mcp_settings.json", "mcpServers", server),
-        edits.own_file(f"{homes.cline()}/rules/dhee.md", "instructions", instructions.text("cline")),
+        *(edits.own_file(f"{setup.folder}/hooks/{event}", "hook", script, executable=True) for event in events),
+        _server_edit(f"{setup.folder}/data/settings/cline_mcp_settings.json", "mcpServers", server),
+        edits.own_file(f"{setup.folder}/rules/dhee.md", "instructions", instructions.text("cline")),
     ]
 
 
@@ -223,8 +231,8 @@ def _aider(home: Home) -> list[Edit]:
     return [edits.settings(homes.aider_config(), "context file", set_read(file), set_read())]
 
 
-def edits_for(host: str, home: Home) -> list[Edit]:
-    if host == "aider":
+def edits_for(setup: Setup, home: Home) -> list[Edit]:
+    if setup.host == "aider":
         return _aider(home)
     plans = {"claude-code": _claude_code, "codex": _codex, "gemini": _gemini, "hermes": _hermes, "cursor": _cursor}
-    return plans.get(host, _cline)(os.path.exists(home.file(ENFORCING)))
+    return plans.get(setup.host, _cline)(setup, os.path.exists(home.file(ENFORCING)))

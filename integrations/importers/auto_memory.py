@@ -57,7 +57,7 @@ def _store(memory: Memory, top: str, file: str) -> Outcome:
     attributes = {"source": HOST, "imported": fingerprint(data).hex()}
     with memory.change("import") as writer:
         known = memory.documents.by_origin_anywhere(origin)
-        if (known and not known.live) or any(erasure.was_forgotten(memory.db, key) for key in (origin.encode(), data)):
+        if erasure.is_dismissed(memory.db, known, origin, data):
             return Outcome(source, "forgotten")
         if known and known.attributes.get("imported") == attributes["imported"]:  # An edit made in Dhee stays.
             return Outcome(source, "unchanged", known.path)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from dhee.integrations.hooks.adapters import CLAUDE_FILE_TOOLS, claude_failure
 from dhee.integrations.hooks.events import SHELL, input_of, text_of
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Log, Record, Source, fields, objects, string
@@ -92,6 +93,5 @@ def _call(use: Record, result: Record) -> Event:
     output = logs.without(text_of(result.get("content")), *_ADDED)
     tool = SHELL if tool == "Bash" else tool
     if result.get("is_error"):
-        failed = re.match(r"Exit code (\d{1,9})\n?", output)
-        return logs.call(tool, text, output[failed.end() if failed else 0 :], int(failed[1]) if failed else 1)
-    return logs.call(tool, text, "" if tool in ("Read", "Write", "Edit") else output, 0 if tool == SHELL else None)
+        return logs.call(tool, text, *claude_failure(output))
+    return logs.call(tool, text, "" if tool in CLAUDE_FILE_TOOLS else output, 0 if tool == SHELL else None)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from dhee.integrations import git
 from dhee.integrations.daemon import client
 from dhee.integrations.hosts import exports
 from dhee.memory import artifacts, places
@@ -30,7 +31,6 @@ INSTRUCTION_FILES = (
     ".dhee/instructions/*",
     ".github/copilot-instructions.md",
 )
-_HIDDEN_BUT_MEANT = {pattern.partition("/")[0] for pattern in INSTRUCTION_FILES}
 _NOT_WALKED = ("node_modules", "__pycache__", "site-packages")
 _FILES_PER_COMMIT = 50
 
@@ -83,18 +83,21 @@ def _with_real_folder(path: str) -> str:
 
 
 def _walk(top: str, avoided: list[str]) -> Iterator[str]:
-    def wanted(name: str) -> bool:
-        return name in _HIDDEN_BUT_MEANT or not (name.startswith(".") or name in _NOT_WALKED)
+    """Of what is hidden, or ignored by git, only instruction files: the rest may be secrets or a team's log."""
 
+    def wanted(path: str) -> bool:
+        return not os.path.basename(path).startswith(".") and path not in ignored
+
+    def is_walked(folder: str) -> bool:
+        is_foreign = os.path.basename(folder) in _NOT_WALKED or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+        return not (is_foreign or folder in avoided or exports.is_export(folder))
+
+    ignored = git.ignored_below(top)
     for folder, inner, files in os.walk(top):
-        inner[:] = sorted(
-            name
-            for name in inner
-            if wanted(name)
-            and os.path.join(folder, name) not in avoided
-            and not os.path.exists(os.path.join(folder, name, "pyvenv.cfg"))
-        )
-        yield from (os.path.join(folder, name) for name in sorted(files) if wanted(name))
+        below = {name: os.path.join(folder, name) for name in (*inner, *files)}
+        inner[:] = sorted(name for name in inner if wanted(below[name]) and is_walked(below[name]))
+        found = (below[name] for name in sorted(files) if wanted(below[name]))
+        yield from dict.fromkeys([*filter(os.path.isfile, instruction_files(folder)), *found])
 
 
 def ingest(

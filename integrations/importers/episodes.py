@@ -14,6 +14,11 @@ from dhee.store.events import Event
 from dhee.store.text import shorten
 
 _ROLES = {"human": "user", "ai": "assistant", "agent": "assistant", "model": "assistant", "developer": "system"}
+_NEAR = {
+    "input": ("command", "cmd", "args", "arguments", "text"),
+    "output": ("result", "stdout", "stderr", "response", "content"),
+    "exit": ("exit_code", "exitCode", "exit_status", "returncode", "code"),
+}
 
 
 def episode_from(record: object) -> Episode:
@@ -58,6 +63,9 @@ def _event(event: object, number: int) -> Event:
     if not isinstance(event, Mapping):
         raise Invalid(f"event {number} must be an object")
     if event.get("tool") is not None:
+        for key, others in _NEAR.items():
+            if key not in event and (near := next((name for name in others if event.get(name) is not None), None)):
+                raise Invalid(f"event {number}: `{near}` would be lost; name it `{key}`")
         code = event.get("exit")
         code = int(code) if isinstance(code, float) and code.is_integer() else code  # as a data frame writes it
         if code is not None and (isinstance(code, bool) or not isinstance(code, int) or abs(code) >= 2**63):

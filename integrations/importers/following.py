@@ -8,7 +8,7 @@ from contextlib import suppress
 from dhee.integrations.importers import codex, logs
 from dhee.memory.agents.conversations import from_log, hand_over_from_log
 from dhee.memory.core import Memory
-from dhee.store import conversations
+from dhee.store import conversations, host_logs
 from dhee.store.errors import Invalid, PathError
 from dhee.store.text import valid
 
@@ -22,7 +22,7 @@ def follow(memory: Memory, home: str, since: float) -> None:
     """Take in the rollouts that have changed after `since`. With nothing new, no file is opened."""
     days = sorted(glob.glob(os.path.join(glob.escape(home), "sessions/*/*/*/")))
     sweep = str(int(memory.clock() // _SWEEP_EVERY))
-    swept = conversations.log_state(memory.db, _SWEPT) == sweep
+    swept = host_logs.state(memory.db, _SWEPT) == sweep
     files = [
         file
         for day in (days[-_RECENT_DAYS:] if swept else days)
@@ -33,12 +33,12 @@ def follow(memory: Memory, home: str, since: float) -> None:
         # The key is not that of `dhee import`, which writes no handoff.
         key, state = f"followed:{valid(file)}", logs.state_of(file)
         with suppress(Invalid, PathError, RecursionError):
-            if conversations.log_state(memory.db, key) != state and _take(memory, file):
+            if host_logs.state(memory.db, key) != state and _take(memory, file):
                 with memory.db.transaction(durable=False):
-                    conversations.set_log_state(memory.db, key, state)
+                    host_logs.set_state(memory.db, key, state)
     if days and not swept:
         with memory.db.transaction(durable=False):
-            conversations.set_log_state(memory.db, _SWEPT, sweep)
+            host_logs.set_state(memory.db, _SWEPT, sweep)
 
 
 def _take(memory: Memory, file: str) -> bool:

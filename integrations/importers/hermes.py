@@ -8,6 +8,7 @@ from itertools import groupby
 
 import apsw
 
+from dhee.integrations.hooks.adapters import hermes_learning
 from dhee.integrations.hooks.events import SHELL, input_of, text_of
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Log, Record, Source, fields, objects, string
@@ -95,8 +96,7 @@ def _events(rows: Iterator[Record]) -> Iterator[Event]:
             given, result = input_of(logs.decoded(call.get("arguments"))), fields(logs.decoded(text))
             if tool == "terminal" and result:
                 yield logs.call(SHELL, given, text_of(result) or string(result.get("error")), result.get("exit_code"))
-            elif tool in ("memory", "skill_manage"):  # What these wrote is a candidate, and an episode would show it.
-                arguments = fields(logs.decoded(call.get("arguments")))
-                yield logs.call(tool, " ".join(string(arguments.get(key)) for key in ("action", "name")).strip(), "")
+            elif (action := hermes_learning(tool, logs.decoded(call.get("arguments")))) is not None:
+                yield logs.call(tool, action, "")
             else:
                 yield logs.call(SHELL if tool == "terminal" else tool, given, text)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from dhee.integrations.hosts import exports
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Outcome
-from dhee.integrations.importers.skills import folders_at, is_dismissed, store, text_of
+from dhee.integrations.importers.skills import folders_at, store, text_of
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.text import markdown
 from dhee.memory.text.names import slug
+from dhee.store.documents.erasure import is_dismissed
 from dhee.store.errors import Invalid, PathError
 from dhee.store.text import fingerprint, valid
 
@@ -78,7 +79,7 @@ def _sync(memory: Memory, home: str, kind: str, found: list[Entry], promote: boo
         for origin, entry in wanted.items():
             data = entry.text.encode() + b"\n"
             known, result = memory.documents.by_origin_anywhere(origin), "unchanged"
-            if is_dismissed(memory, known, origin, data):
+            if is_dismissed(memory.db, known, origin, data):
                 outcomes.append(Outcome(valid(entry.file), "forgotten"))
                 continue
             if known is None:

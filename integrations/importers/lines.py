@@ -56,8 +56,35 @@ def _decompressed(raw: Any) -> Any:
     if start.startswith(b"BZh"):
         return bz2.open(raw)
     if start.startswith(b"\x28\xb5\x2f\xfd"):
-        return zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
+        return _Zstd(raw)
     return raw
+
+
+class _Zstd(io.RawIOBase):
+    """zstandard's own reader takes a file that is cut short for one that ends there."""
+
+    def __init__(self, raw: Any) -> None:
+        self._pieces, self._piece = self._frames(raw), io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (count := self._piece.readinto(buffer)) and (piece := next(self._pieces, None)) is not None:
+            self._piece = io.BytesIO(piece)
+        return count
+
+    @staticmethod
+    def _frames(raw: Any) -> Iterator[bytes]:
+        data = b""
+        while data := data or raw.read(4096):
+            frame = zstandard.ZstdDecompressor().decompressobj()
+            yield frame.decompress(data)
+            while not frame.eof:
+                if not (data := raw.read(4096)):
+                    raise EOFError("it ends within a frame")
+                yield frame.decompress(data)
+            data = frame.unused_data
 
 
 def _parse(number: int, line: str) -> Line:
@@ -67,7 +94,7 @@ def _parse(number: int, line: str) -> Line:
         from dhee.store.text import decode
 
         line = decode(line.encode(errors="surrogateescape")) or line
-    if number == 1 and line.strip() in ("[", "{"):
+    if number == 1 and line.rstrip().endswith(("[", "{", ",")):
         return Line(number, None, "this is JSON spread over many lines; give one record a line, as `jq -c` writes them")
     try:
         return Line(number, json.loads(line.lstrip("\ufeff"), strict=False))

@@ -13,14 +13,12 @@ from dhee.integrations.importers.dry_run import undone_if
 from dhee.memory.agents.conversations import from_log
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
-from dhee.store import conversations, times
+from dhee.store import host_logs, times
 from dhee.store.errors import Invalid, PathError
 from dhee.store.events import Event
 from dhee.store.text import valid
 
 Record = dict[str, Any]
-
-_OUR_TOOLS = r"(?:mcp_+)?dhee_+(?!(?:dhee_)?(?:bash|read|grep)$).*"
 
 
 class Log(NamedTuple):
@@ -44,16 +42,16 @@ class Outcome(NamedTuple):
 
 
 def store(memory: Memory, host: str, source: Source, *, dry: bool = False) -> Outcome:
-    if conversations.log_state(memory.db, valid(source.name)) == source.state:
+    if host_logs.state(memory.db, valid(source.name)) == source.state:
         return Outcome(valid(source.name), "unchanged")
     try:
         log = source.read()
-        if log is None:
+        if log is None or not git.captures(os.path.join("/", valid(log.folder).replace("\0", ""))):
             return Outcome(valid(source.name), "skipped")
         with attempt(memory, dry=dry):
             result = from_log(seen_from(memory, host, log.folder), host, log.session, log.at, log.events)
             if result != "skipped":
-                conversations.set_log_state(memory.db, valid(source.name), source.state)
+                host_logs.set_state(memory.db, valid(source.name), source.state)
     except (Invalid, PathError, RecursionError) as error:
         return Outcome(valid(source.name), "unreadable", valid(str(error)))
     return Outcome(valid(source.name), result)
@@ -144,6 +142,5 @@ def without(text: str, *tags: str) -> str:
 
 
 def call(tool: str, text: str, output: str, code: object = None) -> Event:
-    """What Dhee's own tools answered is stored already, and would echo."""
     code = code if type(code) is int and abs(code) < 2**63 else None
-    return Event("tool", text, tool or "tool", "" if re.fullmatch(_OUR_TOOLS, tool) else output, code)
+    return Event("tool", text, tool or "tool", output, code)

@@ -4,14 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 
+from dhee.integrations.hosts import exports
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Outcome
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.text import capture, markdown
 from dhee.store import paths
-from dhee.store.documents import erasure
-from dhee.store.documents.reader import Document
+from dhee.store.documents.erasure import is_dismissed
 from dhee.store.documents.writer import FILE
 from dhee.store.errors import Invalid
 from dhee.store.text import decode, fingerprint, valid
@@ -19,10 +19,13 @@ from dhee.store.text import decode, fingerprint, valid
 
 def folders_at(top: str) -> Iterator[str]:
     """`top`, if it is a skill, or else the skills below it."""
-    for folder, inner, files in os.walk(top):
-        inner[:] = [] if places.SKILL_MD in files else sorted(name for name in inner if not name.startswith("."))
-        if places.SKILL_MD in files:
+    seen = set()
+    for folder, inner, files in os.walk(top, followlinks=True):  # People link one skill into several hosts' folders.
+        real, is_skill = os.path.realpath(folder), places.SKILL_MD.lower() in map(str.lower, files)
+        inner[:] = [] if is_skill or real in seen else sorted(name for name in inner if not name.startswith("."))
+        if is_skill and real not in seen and not exports.is_export(folder):
             yield folder
+        seen.add(real)
 
 
 def text_of(file: str) -> str:
@@ -39,15 +42,11 @@ def text_of(file: str) -> str:
     return capture.clean(text)
 
 
-def is_dismissed(memory: Memory, known: Document | None, origin: str, data: bytes) -> bool:
-    if known:
-        return not known.live
-    return erasure.was_forgotten(memory.db, origin.encode()) or erasure.was_forgotten(memory.db, data)
-
-
 def store(memory: Memory, folder: str, origin: str, source: str, project: int | None = None) -> Outcome:
     """Only a candidate follows its folder: what a person has judged is not changed behind their back."""
     shown, text = valid(folder), text_of(os.path.join(folder, places.SKILL_MD)).lstrip()
+    if places.SKILL_MD not in os.listdir(folder):
+        raise Invalid(f"{shown}: hosts load a skill only if its file is named {places.SKILL_MD}, in those capitals")
     parts = dict(_parts(folder))
     imported = fingerprint(repr((text, parts)).encode()).hex()
     if not text.strip():
@@ -56,7 +55,7 @@ def store(memory: Memory, folder: str, origin: str, source: str, project: int | 
         raise Invalid(f"{shown}/{places.SKILL_MD}: its front matter is not YAML, or lacks its closing `---`")
     with memory.change("import") as writer:
         known = memory.documents.by_origin_anywhere(origin)
-        if is_dismissed(memory, known, origin, text.encode()):
+        if is_dismissed(memory.db, known, origin, text.encode()):
             return Outcome(shown, "forgotten")
         if known and (known.attributes.get("imported") == imported or places.state_of(known.path) != "candidate"):
             return Outcome(shown, "unchanged", known.path)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -79,7 +80,7 @@ class RouterTools:
             argv = ["rg", "--no-config", "--no-heading", "--sort=path", "-nH", *[f"--glob={glob}"] * bool(glob)]
         else:
             argv = ["grep", "-rnHI", "--exclude-dir=.git", *["-E"] * (not fixed_string)]
-            argv += [f"--include={glob.rpartition('/')[2]}"] * bool(glob)
+            argv += _glob_for_grep(glob) if glob else []
         argv += ["-i"] * case_insensitive + ["-F"] * fixed_string + [f"-C{context}"] * (context > 0)
         argv += ["-e", pattern, "--", os.path.expanduser(path or ".")]
         request = Request("grep", shlex.join(argv), folder=self._access.folder, budget=budget)
@@ -128,6 +129,14 @@ class RouterTools:
         return expansion.expand(
             self._access.memory(), ptr, lines=range, pattern=pattern, symbol=symbol, room=LONGEST - 500
         )
+
+
+def _glob_for_grep(glob: str) -> list[str]:
+    flag, name = "--exclude" if glob.startswith("!") else "--include", glob.removeprefix("!").removeprefix("**/")
+    before, choices, after = found.groups() if (found := re.fullmatch(r"(.*?)\{(.*?)\}(.*)", name)) else ("", name, "")
+    if "/" in name or "{" in after:
+        raise UsageError("without ripgrep, a glob matches only names, with one pair of braces; give a folder as `path`")
+    return [f"{flag}={before}{choice}{after}" for choice in (choices.split(",") if found else [name])]
 
 
 def _cancelled() -> int | None:

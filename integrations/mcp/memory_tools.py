@@ -8,6 +8,7 @@ from dhee.integrations.mcp.replies import LONGEST, capped
 from dhee.memory.core import Memory
 from dhee.router import expansion
 from dhee.shell.interpreter import Shell, run_verb
+from dhee.shell.verbs.results import is_global
 from dhee.store.errors import Invalid
 from dhee.store.text import count_tokens
 from dhee.vfs import lookup
@@ -57,10 +58,10 @@ class MemoryTools:
         reply = (out.decode(errors="replace") or nothing + "\n") + errors.decode(errors="replace")
         return capped(memory, reply.strip(), f"{name} {text}")
 
-    def remember(self, content: str, everywhere: bool = False, supersedes: str = "", repo: str = "") -> str:
-        """Store a lasting fact or preference for this project, or `everywhere`. `supersedes` is the path of a note
-        that it corrects."""
-        return self._verb("remember", content, repo, {"global": everywhere, "supersedes": supersedes})
+    def remember(self, content: str, scope: str = "project", supersedes: str = "", repo: str = "") -> str:
+        """Store a lasting fact or preference for this project or, with scope "global", for all. `supersedes` is the
+        path of a note that it corrects."""
+        return self._verb("remember", content, repo, {"global": is_global(scope), "supersedes": supersedes})
 
     def recall(self, query: str, limit: int = 5, under: str = "", repo: str = "") -> str:
         """Search notes, lessons, documents and past episodes by meaning and keyword. One hit a line, path first."""

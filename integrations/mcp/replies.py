@@ -1,5 +1,7 @@
 """A reply is plain text that a host will show whole."""
 
+from pydantic import ValidationError
+
 from dhee.memory.core import Memory
 from dhee.router import routing
 
@@ -16,3 +18,10 @@ def capped(memory: Memory, text: str, command: str) -> str:
     lines = head.count("\n")
     rest = f"tail -n +{lines + 1}" if lines else f"tail -c +{len(head.encode(errors='replace')) + 1}"
     return f"{head}\n[cut: {len(text) - len(head):,} more characters. For the rest: dhee_shell {rest} {pointer}]"
+
+
+def complaint(error: ValidationError) -> str:
+    """The first wrong argument, in one line."""
+    first = error.errors()[0]
+    said = "input should be a list" if first["type"] == "sequence_str" else first["msg"].lower()
+    return f"`{first['loc'][0]}`: {said.replace('keyword argument', 'field')}"

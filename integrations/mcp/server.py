@@ -3,16 +3,18 @@
 import functools
 import sys
 from collections.abc import Callable
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import trio
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import Tool, ToolAnnotations
+from pydantic import ValidationError
 
 from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.access import Access
+from dhee.integrations.mcp import replies
 from dhee.integrations.mcp.host_tools import RouterTools
 from dhee.integrations.mcp.memory_tools import MemoryTools
 from dhee.store.errors import DheeError
@@ -38,6 +40,14 @@ class _Server(MCPServer):
             }
             tool.input_schema = {"type": "object", "properties": properties, "required": tool.input_schema["required"]}
         return tools
+
+    async def call_tool(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return await super().call_tool(*args, **kwargs)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError):
+                raise ToolError(replies.complaint(error.__cause__)) from None
+            raise
 
 
 def build(access: Access) -> MCPServer:

@@ -30,6 +30,20 @@ def split(model: str) -> tuple[str, str]:
     return provider.strip(), name.strip()
 
 
+def provider_of(settings: Settings, model: str) -> table.Provider:
+    name, providers = split(model)[0], table.for_llms(settings)
+    if name not in providers:
+        advice = suggestion(name, providers) or "; give its base URL under [llm_urls]"
+        raise Invalid(f"there is no provider '{name}'{advice}")
+    return providers[name]
+
+
+def check(settings: Settings) -> None:
+    for stage in LLM_STAGES:
+        for model in models_for(settings, stage):
+            provider_of(settings, model)
+
+
 class Chain:
     def __init__(self, home: Home, settings: Settings) -> None:
         self.failures: dict[str, str] = {}  # each model's latest, even where a fallback made up for it
@@ -62,16 +76,12 @@ class Chain:
 
     def ask(self, model: str, system: str, prompt: str) -> str:
         """One model, with no fallback."""
-        name, wanted = split(model)
-        providers = table.for_llms(self._settings)
-        if name not in providers:
-            advice = suggestion(name, providers) or "; give its base URL under [llm_urls]"
-            raise Down(f"there is no provider '{name}'{advice}")
         try:
-            key = keys.find(self._home, providers[name])
+            provider = provider_of(self._settings, model)
+            key = keys.find(self._home, provider)
         except Invalid as error:
             raise Down(str(error)) from None
-        target = Model(providers[name], wanted, max(self._settings.llm_timeout_seconds, 1))
+        target = Model(provider, split(model)[1], max(self._settings.llm_timeout_seconds, 1))
         try:
             return target.ask(key, system, prompt)
         except Busy:

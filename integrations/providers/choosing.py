@@ -6,10 +6,8 @@ from typing import Any
 
 import tomlkit
 
-from dhee.integrations.providers import table
-from dhee.integrations.providers.chain import split
+from dhee.integrations.providers import chain
 from dhee.store import settings
-from dhee.store.errors import Invalid
 from dhee.store.host_files import replace
 from dhee.store.settings import Home
 from dhee.store.text import decode
@@ -29,8 +27,5 @@ def save(home: Home, values: Mapping[str, Any]) -> None:
         elif document.get(key) != kept:
             document[key] = kept
     data = tomlkit.dumps(document).encode()
-    chosen = settings.parse(home.config, data)
-    for model in (*chosen.llm, *(model for chain in chosen.llm_stages.values() for model in chain)):
-        if split(model)[0] not in table.for_llms(chosen):
-            raise Invalid(f"{model} names no known provider; give its base URL too")
+    chain.check(settings.parse(home.config, data))
     replace(home.config, data)

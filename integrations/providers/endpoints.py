@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dhee.integrations.providers.table import OWN_EMBEDDER, PROVIDERS, Provider, is_local
+from dhee.integrations.providers.table import EMBEDDER_KEY, OWN_EMBEDDER, PROVIDERS, Provider, is_local
 from dhee.store.errors import Invalid, ModelUnavailable
 from dhee.store.settings import Home, Settings, find_home
 from dhee.store.text import shorten
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from dhee.store.models.encoder import Floats
 
 
-_OWN_KEY = "DHEE_EMBEDDER_KEY"
 _TEXTS_A_REQUEST = 32
 
 
@@ -63,8 +62,8 @@ class Endpoint:
         from dhee.integrations.providers import keys
 
         try:
-            own = os.environ.get(_OWN_KEY)
-            return keys.checked(own, _OWN_KEY) if own else keys.find(self._home, self._provider)
+            own = os.environ.get(EMBEDDER_KEY)
+            return keys.checked(own, EMBEDDER_KEY) if own else keys.find(self._home, self._provider)
         except Invalid as error:
             raise ModelUnavailable(str(error)) from error
 

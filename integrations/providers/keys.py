@@ -9,9 +9,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from dhee.integrations.providers import table
 from dhee.integrations.providers.table import Provider
-from dhee.store.errors import Invalid
+from dhee.store.errors import Invalid, UsageError
 from dhee.store.settings import Home
+from dhee.store.text import suggestion
 
 FILE_NAME = "keys.json"
 KEYCHAIN, FILE = "keychain", "file"
@@ -27,6 +29,19 @@ def stored(home: Home) -> dict[str, str]:
 def source(home: Home, provider: Provider) -> str | None:
     """Where `find` would take the key from: the keychain, the file, or a variable by its name."""
     return stored(home).get(provider.name) or (provider.key_variable if _in_environment(provider) else None)
+
+
+def sources(home: Home) -> dict[str, str]:
+    """Of every key that there is."""
+    found = {name: where for name, provider in table.PROVIDERS.items() if (where := source(home, provider))}
+    own = {table.OWN_EMBEDDER: table.EMBEDDER_KEY} if os.environ.get(table.EMBEDDER_KEY) else {}
+    return dict(sorted((found | stored(home) | own).items()))
+
+
+def require_provider(home: Home, name: str) -> None:
+    if name not in table.PROVIDERS and name not in (names := [*table.for_llms(home.settings()), table.OWN_EMBEDDER]):
+        advice = suggestion(name, names) or f"; use one of {', '.join(names)}, or give yours a base URL in [llm_urls]"
+        raise UsageError(f"there is no such provider{advice}")
 
 
 def find(home: Home, provider: Provider) -> str:

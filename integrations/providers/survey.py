@@ -15,7 +15,7 @@ PROBE = "Reply with the word OK."
 class ProviderState(NamedTuple):
     name: str
     url: str
-    key: str | None  # where it is, never what it is
+    source: str | None  # where its key is, never what it is
     named: bool  # by a chain
 
 

@@ -27,6 +27,7 @@ PROVIDERS = {
     )
 }
 OWN_EMBEDDER = "embedder"  # the name that the key of a bare `embedder_url` is stored under
+EMBEDDER_KEY = "DHEE_EMBEDDER_KEY"  # for any embedder, before a stored key
 
 
 def for_llms(settings: Settings) -> dict[str, Provider]:

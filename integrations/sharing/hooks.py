@@ -22,6 +22,7 @@ DHEE_END""",
 _START, _END = b"# dhee: start", b"# dhee: end"
 _BLOCK = re.compile(rb"(?ms)^# dhee: start.*?^# dhee: end\n")
 _WHOLE = b"#!/bin/sh\n# dhee-managed\n"  # the original's marker too
+_CHAIN = b'[ ! -x "$0.user" ] || exec "$0.user" "$@"\n'
 _USERS = "dhee-users"  # in a folder of hooks that several repositories share: those that are linked
 
 
@@ -51,18 +52,18 @@ def install(root: str, common: str) -> str | None:
         return None
     for name, action in _ACTIONS.items():
         path = os.path.join(folder, name)
-        old = _BLOCK.sub(b"", _read(path))
-        is_ours = b"# dhee-managed" in old[:200]
+        _take_out(path)
+        old = _read(path)
         shebang = re.match(rb"#!(?:\S*/env +|\S*/)(?:ba|da|z)?sh\b[^\r\n]*\n", old)
         # A shell script gets a few lines and keeps its name, by which hook managers know what to run.
-        if shebang and not is_ours and os.access(path, os.X_OK) and not os.path.islink(path):
+        if shebang and os.access(path, os.X_OK) and not os.path.islink(path):
             replace(path, shebang[0] + _block(action) + old[shebang.end() :])
             continue
-        if os.path.lexists(path) and not is_ours:
+        if os.path.lexists(path):
             if os.path.lexists(f"{path}.user"):
                 raise Invalid(f"{path} cannot be kept as {name}.user, which exists; merge the two, and link again")
             os.rename(path, f"{path}.user")
-        replace(path, _WHOLE + _block(action) + b'[ ! -x "$0.user" ] || exec "$0.user" "$@"\n', 0o755)
+        replace(path, _WHOLE + _block(action) + _CHAIN, 0o755)
     _note_user(folder, root, common, uses=True)
     return folder
 
@@ -71,14 +72,26 @@ def remove(root: str, common: str) -> None:
     folder = _folder(root)
     if not os.path.isdir(folder) or _note_user(folder, root, common, uses=False):
         return
-    for path in (os.path.join(folder, name) for name in _ACTIONS):
-        text = _read(path)
-        if b"# dhee-managed" in text[:200]:
-            os.unlink(path)
-            with suppress(FileNotFoundError):
-                os.rename(f"{path}.user", path)
-        elif _START in text:
-            replace(path, _BLOCK.sub(b"", text))
+    for name in _ACTIONS:
+        _take_out(os.path.join(folder, name))
+
+
+def _take_out(path: str) -> None:
+    """Leave the user's own hook, with whatever they have added to ours."""
+    text = _read(path)
+    rest = _BLOCK.sub(b"", text)
+    if rest == _WHOLE + _CHAIN:
+        os.unlink(path)
+    elif _START in text:
+        rest = rest if os.path.lexists(f"{path}.user") else rest.replace(_CHAIN, b"")
+        replace(path, rest.replace(_WHOLE, b"#!/bin/sh\n"))
+        return
+    elif b"# dhee-managed" in text[:200]:  # The original's, in which a user's lines cannot be told from its own.
+        os.rename(path, f"{path}.original")
+    else:
+        return
+    with suppress(FileNotFoundError):
+        os.rename(f"{path}.user", path)
 
 
 def _note_user(folder: str, root: str, common: str, *, uses: bool) -> bool:

@@ -2,12 +2,10 @@
 
 import json
 import os
-import shutil
-import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from dhee.integrations import git
+from dhee.integrations import git, programs
 from dhee.memory.team import files
 from dhee.store.entries import versions
 from dhee.store.errors import Invalid, PathError
@@ -44,8 +42,7 @@ def link(root: str, now: float) -> list[str]:
             os.write(descriptor, b"\n" + _UNION)
             made.append(_ATTRIBUTES)
     git.run(root, "config", "--unset-all", "dhee.team", check=False)
-    program = shutil.which("dhee", path=os.path.dirname(sys.executable))
-    git.run(root, "config", "dhee.program", program or "dhee")  # An editor may run git without the user's PATH.
+    git.run(root, "config", "dhee.program", programs.path("dhee"))
     return made
 
 

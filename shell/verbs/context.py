@@ -6,6 +6,7 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.shell.verbs import results
+from dhee.store.errors import UsageError
 from dhee.store.text import count_tokens, shorten
 
 _FLAGS = (
@@ -23,6 +24,8 @@ _SHOWN = 12
 def _request(call: Call) -> compiler.Request:
     given = call.arguments
     task = given.get("task")
+    if task is not None and call.operands:
+        raise UsageError("give the task once: with --task, in quotes, or without it")
     if task is None:
         task = (
             " ".join(call.operands) if call.operands[:1] not in ([], ["-"]) or "start" in given else call.text("TASK")

@@ -20,7 +20,8 @@ def remember(call: Call) -> None:
     """Store a note in this project, and print its path."""
     old = call.arguments.get("supersedes")
     replaced = None if old is None else lookup.document(call.tree, old, call.shell.cwd)
-    note = results.remember(call.memory, call.text("TEXT"), everywhere="global" in call.arguments, supersedes=replaced)
+    scope = "global" if "global" in call.arguments else "project"
+    note = results.remember(call.memory, call.text("TEXT"), scope=scope, supersedes=replaced)
     if note["state"] == "candidate":
         call.warn('kept as a candidate, since the gate is set to "review"; a person confirms it with `dhee review`')
     call.report(note, note["path"])
@@ -39,9 +40,9 @@ def recall(call: Call) -> None:
     """Search by meaning and by keyword: one hit a line, its path first."""
     from dhee.memory.recall import hits
 
-    limit, under = call.arguments.number("limit"), call.arguments.get("under")
+    limit, under = call.arguments.count("limit", 5), call.arguments.get("under")
     place = "/" if under is None else call.existing(under)[0]
-    found = hits.recall(call.memory, call.text("QUERY"), limit=5 if limit is None else limit, under=place)
+    found = hits.recall(call.memory, call.text("QUERY"), limit=limit, under=place)
     call.warn(found.notice)
     lines = [
         f"{hit['path']}  {hit['at'][:10]}  {_by(hit['author'])}{shorten(hit['memory'], 240)}" for hit in found.hits

@@ -1,8 +1,5 @@
 """why, history, undo, forget and snapshot."""
 
-import errno
-
-from dhee.memory import places
 from dhee.memory.past import provenance
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
@@ -10,7 +7,7 @@ from dhee.shell.command import JSON, command
 from dhee.store import paths, times
 from dhee.store.documents import revisions
 from dhee.store.documents.writer import Edit
-from dhee.store.errors import NotFound, PathError, UsageError
+from dhee.store.errors import NotFound, UsageError
 from dhee.vfs import lookup
 from dhee.vfs.views import past
 
@@ -33,10 +30,7 @@ def why(call: Call) -> None:
 def history(call: Call) -> None:
     """List the changes to a file or folder, oldest first; with no X, the audit log of the whole tree."""
     path, db = _subject(call) if call.operands else "/", call.memory.db
-    limit = call.arguments.number("limit")
-    limit = 100 if limit is None else limit
-    if limit < 1:
-        raise UsageError(f"the limit is {limit}; it must be 1 or more")
+    limit = call.arguments.count("limit", 100)
     found = {r.id: r for r in (*revisions.at_path(db, path), *revisions.newest_below(db, path, limit + 1))}
     if not found and call.tree.stat(path) is None:
         raise NotFound(call.operands[0], "nothing is or was stored there")
@@ -73,7 +67,10 @@ def forget(call: Call) -> None:
     """Erase a file or folder with all its history. This cannot be undone."""
     from dhee.memory.past import forget
 
-    gone = forget.forget(call.memory, _subject(call))
+    path, typed = _subject(call), call.operands[0]
+    if path != "/" and paths.split(path)[0] == "/" and not typed.startswith(("/", "~")):
+        raise UsageError(f"'{typed}' is the tree's whole folder {path}; if you mean that, give it by that path")
+    gone = forget.forget(call.memory, path)
     call.warn(gone.warning)
     lines = [f"forgot {path}" for path in gone.paths] + [f"still quoted in {path}" for path in gone.quoted_in]
     data = {"forgotten": gone.paths, "quoted_in": gone.quoted_in, "in_git": gone.in_git}
@@ -83,17 +80,7 @@ def forget(call: Call) -> None:
 @command("snapshot", "[NAME]", JSON)
 def snapshot(call: Call) -> None:
     """Keep the tree as it is now under /snapshots/NAME. No data is copied, and `rm` drops it."""
-    from dhee.memory.text.names import first_free
+    from dhee.memory.past import snapshots
 
-    db, now = call.memory.db, call.memory.clock()
-    with db.transaction():
-        by_time = times.iso(now).replace(":", "")
-        name = call.operands[0] if call.operands else first_free(by_time, lambda n: bool(revisions.snapshot(db, n)))
-        if not name.strip() or "/" in name or name.startswith("."):
-            raise UsageError(f"'{name}' cannot name a snapshot; leave out slashes and a leading dot")
-        path = paths.join("/snapshots", name)
-        places.check_path(path)
-        if revisions.snapshot(db, name):
-            raise PathError(errno.EEXIST, path, "there is a snapshot of this name; pick another, or `rm` it")
-        revisions.add_snapshot(db, name, now, paths.join(past.SNAPSHOTS, name))
-    call.report({"name": name, "path": path}, path)
+    name = snapshots.take(call.memory, next(iter(call.operands), None), past.SNAPSHOTS)
+    call.report({"name": name, "path": (path := paths.join("/snapshots", name))}, path)

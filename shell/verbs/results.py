@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypedDict
 from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.store.documents.reader import Document
+from dhee.store.errors import UsageError
 
 if TYPE_CHECKING:
     from dhee.memory.handoff import Report
@@ -15,7 +16,8 @@ class Remembered(TypedDict):
     stored: bool
     id: str
     path: str
-    state: str  # new, known or, behind a closed gate, candidate
+    result: str  # added, or unchanged if it was known
+    state: str | None  # of the learning that it is behind a closed gate
 
 
 class Context(TypedDict):
@@ -33,12 +35,20 @@ class Checkpoint(TypedDict):
     reminder: str | None
 
 
-def remember(memory: Memory, text: str, *, everywhere: bool, supersedes: Document | None) -> Remembered:
+def remember(memory: Memory, text: str, *, scope: str, supersedes: Document | None) -> Remembered:
     from dhee.memory import notes
 
-    note, new = notes.remember(memory, text, everywhere=everywhere, supersedes=supersedes)
-    state = places.state_of(note.path) or ("new" if new else "known")
-    return Remembered(stored=True, id=note.uid, path=note.path, state=state)
+    note, new = notes.remember(memory, text, everywhere=is_global(scope), supersedes=supersedes)
+    result = "added" if new else "unchanged"
+    return Remembered(stored=True, id=note.uid, path=note.path, result=result, state=places.state_of(note.path))
+
+
+def is_global(scope: str) -> bool:
+    from dhee.memory.learnings import SCOPES
+
+    if scope not in SCOPES:
+        raise UsageError(f"unknown scope {scope!r}; use project or global")
+    return SCOPES[scope] == "global"
 
 
 def context(memory: Memory, request: "Request") -> Context:

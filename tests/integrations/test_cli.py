@@ -132,3 +132,17 @@ def test_the_python_interface(box):
         assert "- one thing" in workspace.execute("cat latest.md").stdout
         assert json.loads(workspace.execute("nope").to_json())["exit_code"] == 127
     assert not box.data.exists()
+
+
+def test_help_runs_nothing(box):
+    assert box.dhee("help", "exec", "touch").stdout.startswith("usage: dhee exec")
+
+
+def test_a_task_is_given_once(box):
+    assert "once" in box.dhee("context", "--task", "a", "b", code=2).stderr
+
+
+def test_doctor_names_a_misspelt_provider(box):
+    box.configure('llm = "antropic:x"')
+
+    assert "'anthropic'" in box.dhee("doctor", code=1).stdout

@@ -12,6 +12,10 @@ LINES = {
     "rememb": "remember",
     "team res": "team resolve",
     "recall x --und": "recall x --under",
+    "install --harness cla": "install --harness claude-code",
+    "feedback --json x go": "feedback --json x good",
+    "key set anth": "key set anthropic",
+    "--vers": "--version",
     "ingest NOT": "ingest NOTES.txt",
 }
 
@@ -39,6 +43,6 @@ def test_tab_completes_commands_flags_and_files(box, shell):
 def test_fish_completes_them_too(box):
     require("fish")
     (box.home / "NOTES.txt").touch()
-    for typed, completed in (LINES | {"daemon ": "start"}).items():
+    for typed, completed in (LINES | {"daemon ": "start", "ingest ~/NOT": "~/NOTES.txt"}).items():
         offered = box.run("fish", "-c", f"dhee completion fish | source; complete -C 'dhee {typed}'").stdout
         assert offered.split()[0] == completed.split()[-1]

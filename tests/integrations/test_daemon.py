@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import BIN
 
+import dhee
 from dhee.integrations.daemon import client, lock, mounting
 from dhee.store.models import hub
 from dhee.store.settings import Settings
@@ -197,3 +198,15 @@ def test_doctor_names_a_damaged_model(box, sh):
     assert states(box)["embedder"] == "problem"
     done = box.dhee("recall", "quokka")
     assert "a quokka" in done.stdout and "doctor --fix" in done.stderr
+
+
+def test_a_release_replaces_its_candidate():
+    assert client.OtherVersion(f"{dhee.__version__}rc1").is_older
+
+
+def test_the_mount_says_when_the_settings_are_to_blame(box, mount):
+    box.configure('gat = "open"')
+
+    box.bash(f"timeout 20 sh -c 'echo hi > {mount}/memories/a.md'", code=None)
+
+    assert "unknown setting 'gat'" in box.bash(f"timeout 20 cat {mount}/errors").stdout

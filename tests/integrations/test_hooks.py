@@ -357,3 +357,46 @@ def test_another_hosts_checkpoint_does_not_hold_back_this_ones_handoff(box, app,
     claude.stop()
 
     assert "Add VAT" in box.shell(repo=app)("cat /handoff/latest.md")
+
+
+@pytest.mark.parametrize(
+    ("setting", "captured"),
+    [
+        ("git config --global dhee.capture false", False),
+        ("git config --global dhee.capture false; git config dhee.capture true", True),
+        ("git config -f ~/work dhee.capture no; git config --global includeIf.gitdir:~/app/.path work", False),
+        ("git config -f ~/work dhee.capture no; git config --global includeIf.gitdir:~/other/.path work", True),
+    ],
+)
+def test_capture_goes_by_all_of_gits_config(box, app, setting, captured):
+    box.bash(setting, cwd=app)
+    agent = Agent(box, app)
+
+    agent.run("make")
+    agent.stop()
+
+    assert bool(box.shell()("ls /episodes")) == captured
+
+
+def test_hooks_keep_neither_our_own_answers_nor_what_hermes_learns(box, app):
+    hermes = Agent(box, app, "hermes")
+    hermes.send("PostToolUse", tool_name="mcp__dhee__recall", tool_input={"query": "x"}, tool_response="quokka")
+    hermes.send(
+        "PostToolUse", tool_name="memory", tool_input={"action": "add", "content": "quokka"}, tool_response="quokka"
+    )
+    hermes.stop()
+
+    told = box.shell()("cat /episodes/*/*")
+    assert "memory: add" in told and "quokka" not in told
+
+
+def test_an_episode_that_is_removed_while_it_goes_on_loses_nothing(box, app):
+    agent, sh = Agent(box, app), box.shell()
+    agent.ask("Fix the quokka feeder")
+    agent.stop()
+    sh("rm /episodes/*/*")
+
+    agent.run("make")
+    agent.stop()
+
+    assert "quokka" in sh("cat /episodes/*/*")

@@ -277,3 +277,62 @@ def test_slim_keeps_every_kind_of_rule_and_leaves_a_private_file_alone(box):
     assert all(rule in (app / "AGENTS.md").read_text() for rule in ("- Push to main", "never use eval"))
     box.dhee("slim", "--undo", "AGENTS.md", cwd=app)
     assert (app / "AGENTS.md").read_text() == text
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        '[mcp_servers.a]\ncommand = "x"\n\n[features]\nx = true\n\n[mcp_servers.b]\ncommand = "x"\n',
+        '[mcp_servers.a]\ncommand = "x"\n\n[projects."/a"]\ny = 1\n\n[mcp_servers.a.env]\nK = "v"\n',
+        'mcp_servers.a.command = "x"\nmodel = "m"\n',
+        'mcp_servers = { a = { command = "x" } }\n',
+        '[mcp_servers.dhee]\ncommand = "old"\n\n[features]\nx = true\n\n[mcp_servers.dhee.env]\nK = "v"\n',
+    ],
+)
+def test_every_layout_of_codexs_tables(box, theirs):
+    write(box, {".codex/config.toml": theirs})
+    file, before = box.home / ".codex/config.toml", tomllib.loads(theirs)
+
+    box.dhee("install", "--harness", "codex")
+    assert tomllib.loads(file.read_text())["mcp_servers"]["dhee"]["command"].endswith("dhee-mcp")
+    assert "Nothing to change" in box.dhee("install", "--harness", "codex").stdout
+    file.write_text(f"# since\n{file.read_text()}")
+    box.dhee("uninstall")
+
+    before["mcp_servers"].pop("dhee", None)
+    assert tomllib.loads(file.read_text()) == {key: value for key, value in before.items() if value}
+
+
+def test_each_home_that_was_wired_is_kept_up_and_undone_without_its_variable(box):
+    write(box, theirs := {"work/CLAUDE.md": "a\n", "play/CLAUDE.md": "b\n", ".gemini/GEMINI.md": ""})
+    for folder in ("work", "play"):
+        box.dhee("install", "--harness", "claude-code", env={"CLAUDE_CONFIG_DIR": folder, "HF_HOME": "models"})
+
+    assert box.json("harness", "status", "--harness", "claude-code")["hosts"][0]["state"] == "active"
+    assert box.json("router", "enforce", "on")["enforce"] and not (box.home / ".claude").exists()
+    assert all("PreToolUse" in picture(box)[f"{folder}/settings.json"] for folder in ("work", "play"))
+    box.dhee("uninstall")
+
+    assert picture(box) == theirs
+
+
+def test_uninstall_puts_the_originals_hermes_plugin_back(box):
+    write(box, theirs := {".hermes/plugins/memory/dhee/__init__.py": "theirs"})
+
+    assert box.json("install", "--harness", "all,aider")["hosts"] == ["hermes", "aider"]
+    assert not theirs.keys() & picture(box).keys()
+    box.dhee("uninstall")
+
+    assert picture(box) == theirs
+
+
+def test_a_program_gives_hosts_a_skill_at_once_and_that_copy_is_not_taken_in_again(box):
+    app = box.repo()
+    box.dhee("install", "--harness", "claude-code")
+
+    box.workspace(repo=app).execute("propose --kind skill --title ship Ship; promote ship")
+
+    assert (app / ".claude/skills/ship/SKILL.md").exists()
+    box.dhee("skill", "import", ".claude/skills", cwd=app, code=1)
+    box.dhee("ingest", ".claude/skills", cwd=app, code=None)
+    assert box.shell()("find /learnings/candidates /artifacts -type f") == ""

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from dhee.integrations.access import Access
-from dhee.integrations.hosts import record, upkeep
+from dhee.integrations.hosts import homes, record, upkeep
 from dhee.integrations.importers import codex
 from dhee.memory import episodes
 from dhee.store import conversations, events
@@ -221,7 +221,7 @@ def test_codex_is_read_in_every_layout(box, app, access):
 @pytest.fixture
 def followed(access):
     with record.editing(access.home) as installed:
-        installed["hosts"]["codex"] = time.time() - 60
+        installed["hosts"]["codex"] = {homes.codex(): {"since": time.time() - 60, "variables": {}}}
 
 
 def finish(at=None):
@@ -352,7 +352,7 @@ def test_hermes_soul_and_skills_stay_candidates_and_promoted_skills_flow_back(bo
     soul.write_text("Speak plainly.")
     sh("promote " + sh.path("propose --kind skill --title Release 'Tag, then push'"))
     with record.editing(access.home) as installed:
-        installed["hosts"]["hermes"], installed["skills"]["hermes"] = time.time(), str(home / "skills")
+        installed["hosts"]["hermes"] = {str(home): {"since": time.time(), "variables": {"HERMES_HOME": str(home)}}}
     box.dhee("hermes", "sync", "--promote")
     assert (home / "skills/release/SKILL.md").exists()
 

@@ -152,3 +152,19 @@ def test_a_project_named_by_an_import_joins_the_checkout_of_that_name(box):
 
     assert "Task 1" in box.shell(repo=box.repo("shop"))("recall task")
     assert box.shell(repo=box.repo("app"))("recall task") == ""
+
+
+def test_a_zstd_file_that_is_cut_short_says_so(box):
+    lines = (json.dumps({"events": [{"role": "user", "text": f"{n} {n**40}" * 900}]}) + "\n" for n in range(10))
+    frames = b"".join(zstandard.compress(line.encode()) for line in lines)
+    (box.home / "runs.zst").write_bytes(frames[:-9])
+
+    assert "cut short" in box.dhee("import", "episodes", "runs.zst", code=1).stderr
+    assert len(box.shell()("find /episodes -type f").split()) == 9
+
+
+@pytest.mark.parametrize("field", ["exit_code", "command", "result"])
+def test_a_field_with_a_near_name_is_not_dropped_in_silence(box, field):
+    line = json.dumps({"events": [{"tool": "bash", field: 2}]})
+
+    assert f"`{field}` would be lost" in box.dhee("import", "episodes", "-", stdin=line, code=1).stderr

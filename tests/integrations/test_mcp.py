@@ -121,3 +121,32 @@ def test_the_router_tools(box):
 
     converse(box, story, app)
     assert box.json("router", "report")["expansions"] == 6
+
+
+def test_the_server_ends_with_its_input(box):
+    assert box.run("dhee-mcp", timeout=60).stdout == ""
+
+
+def test_a_scope_and_a_wrong_type(box):
+    async def story(client, call):
+        assert (await call("remember", content="Use tabs", scope="global")).startswith("/memories/")
+        assert "unknown scope" in await call("remember", content="Use tabs", scope="mine", fails=True)
+        told = await call("checkpoint", summary="Done", todos=3, fails=True)
+        assert told.endswith("`todos`: input should be a valid list")
+
+    converse(box, story, box.repo())
+
+
+def test_a_glob_means_the_same_without_ripgrep(box):
+    box.bash("mkdir tools; ln -s $(command -v grep) tools; echo x | tee a.py b.ts c.md")
+    box.setenv("PATH", box.home / "tools")
+
+    async def story(client, call):
+        for glob in ("*.{py,ts}", "!*.md"):
+            assert sorted(re.findall(r"(\w\.\w+):1:x", await call("dhee_grep", pattern="^x$", glob=glob))) == [
+                "a.py",
+                "b.ts",
+            ]
+        assert "ripgrep" in await call("dhee_grep", pattern="x", glob="src/*.py", fails=True)
+
+    converse(box, story)

@@ -79,7 +79,7 @@ def test_memories_become_notes_with_their_times_and_ids(box, sh, old):
     told = box.dhee("import", "dhee").stdout
 
     assert counts(dry, "notes") == {"added": 3, "skipped": 3, "folded": 1}
-    assert "7 notes: 3 added, 3 skipped, 1 folded" in told
+    assert "7 notes: 3 added, 1 folded, 3 skipped" in told
     assert "1 chunk of documents; `dhee ingest`" in told and "the router's policy" in told
     hit = box.json("recall", "staging port")["results"][0]
     assert (hit["source"], hit["at"]) == ("m1", "2024-03-01T09:30:00Z")
@@ -251,11 +251,15 @@ def test_learn_takes_the_originals_flags_and_ids(box, sh, old):
     assert box.json("learn", "archive", "door")["state"] == "archived"
 
     assert "project: app" in sh("why gap") and "approved by alice" in sh("why gap")
-    assert "too vague" in sh("why step")
+    assert "too vague" in sh("why step") == sh("why lrn_step")
     assert found("--status", "rejected") == ["lrn_step"]
     assert found("--repo", str(box.repo("other"))) == ["lrn_cable"]
     box.dhee("learn", "search", "--status", "odd", code=2)
     assert "no path, name or id" in box.dhee("learn", "archive", "lrn_none", code=1).stderr
+    sh("rm /learnings/rejected/step.md")
+    assert "undo" in box.dhee("learn", "promote", "lrn_step", code=1).stderr
+    sh("undo lrn_step")
+    assert found("--status", "rejected") == ["lrn_step"]
 
 
 def test_handoff_prints_the_originals_shape_and_changes_nothing(box):

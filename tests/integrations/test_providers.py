@@ -212,7 +212,7 @@ def test_providers_tests_each_named_model(box, server, use):
         ("anthropic:gone", False),
     ]
     assert found["stages"]["rem"] == ["anthropic:gone", "anthropic:m"]
-    assert [each["key"] for each in found["providers"] if each["named"]] == ["ANTHROPIC_API_KEY"]
+    assert [each["source"] for each in found["providers"] if each["named"]] == ["ANTHROPIC_API_KEY"]
     assert {request.prompt for request in server.requests} == {PROBE} and KEY not in json.dumps(found)
 
 
@@ -256,7 +256,7 @@ def test_a_locked_keychain_is_named(box, server, keychain):
 
     assert "unlock it" in box.dhee("providers", code=1).stdout and server.requests == []
     assert "would not delete" in box.dhee("key", "remove", "openai", code=1).stderr
-    assert box.json("key", "set", "openai", stdin=KEY)["stored"] == "file"
+    assert box.json("key", "set", "openai", stdin=KEY)["source"] == "file"
 
 
 def test_a_typed_key_is_hidden(box):

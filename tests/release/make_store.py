@@ -18,7 +18,7 @@ from support import Sandbox
 
 from dhee.integrations.sharing import remote
 from dhee.memory.sync import exchange
-from dhee.store import conversations
+from dhee.store import host_logs
 from dhee.store.calls import Bucket, Depth, set_depth
 from dhee.store.schema import MIGRATIONS
 
@@ -55,7 +55,7 @@ def fill(box):
         sh("sleep; merge npx shop-use-npx-jest; promote shop-jest --scope team; context --start --conversation one")
     payload = {"session_id": "one", "cwd": str(shop), "hook_event_name": "PostToolUse", "tool_name": "Bash"}
     box.run("dhee-hook", "codex", stdin=json.dumps(payload | {"tool_input": {"command": "make"}}))
-    conversations.set_log_state(sh.access.db, "codex:rollout", "1:1")
+    host_logs.set_state(sh.access.db, "codex:rollout", "1:1")
     set_depth(sh.access.db, Bucket("bash", "other", "none"), Depth("deep", 1.7e9))
     box.bash("git init -q --bare -b main private.git")
     with remote.opened(box.place, str(box.home / "private.git"), "desk") as repository:

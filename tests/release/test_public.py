@@ -2,8 +2,12 @@
 
 import asyncio
 import inspect
+import re
+import tomllib
 import typing
 from pathlib import Path
+
+from support import ROOT
 
 import dhee
 from dhee.integrations.access import Access
@@ -24,6 +28,9 @@ def python():
         thing = getattr(dhee, name)
         yield f"python {name}"
         yield from (f"python {name}.{field}" for field in typing.get_type_hints(thing))
+        yield from (
+            f"python {name}.{field}" for field, _ in inspect.getmembers(thing, lambda m: isinstance(m, property))
+        )
         for method, function in inspect.getmembers(thing, inspect.isfunction):
             if method == "__init__" or method[0] != "_":
                 yield f"python {name}.{method}()"
@@ -46,14 +53,25 @@ def tools():
         yield from (f"mcp {tool.name} {parameter}" for parameter in tool.input_schema["properties"])
 
 
+def settings_outside_the_file():
+    """Each must be in the manual, and be read somewhere."""
+    source = "".join(file.read_text() for floor in ("integrations", "store") for file in (ROOT / floor).rglob("*.py"))
+    for name in re.findall(r"(?m)^\| `(DHEE_[A-Z_]+|dhee\.\w+)", (ROOT / "docs/settings.md").read_text()):
+        assert f'"{name}"' in source or f'"{name.removeprefix("dhee.")}"' in source, name
+        yield f"setting {name}"
+
+
 def names():
     words = {"setting": Settings._fields, "host": HOSTS, "state": places.STATES, "kind": learnings.KINDS}
     words |= {
         "scope": [*learnings.SCOPES, *learnings.TEAM_SCOPES],
         "http": [r.path for r in door.build(Access("http")).routes],
     }
+    words["program"] = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
+    words["resource"] = [t.uri_template for t in asyncio.run(server.build(Access("mcp")).list_resource_templates())]
     words["path"] = [route.pattern for route in routes.STORED + routes.VIEWS if "/." not in route.pattern]
-    return {*python(), *commands(), *tools(), *(f"{kind} {word}" for kind, listed in words.items() for word in listed)}
+    listed = (f"{kind} {word}" for kind, each in words.items() for word in each)
+    return {*python(), *commands(), *tools(), *settings_outside_the_file(), *listed} - {"cli completion --words"}
 
 
 def test_no_public_name_has_gone_and_each_new_one_is_pinned():

@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+from dhee import DheeError
+from dhee.memory.files import saving
 from dhee.memory.team import conflicts, files, publishing
 
 LOG = ".dhee/context/entries.jsonl"
@@ -390,3 +392,65 @@ def test_three_clones_converge_and_lose_no_version(person, alice, seed):
         }
         live = [entry.heads[0].body.content for entry in log.entries.values() if not entry.heads[0].body.deleted]
         assert sorted(line for text in live for line in text.splitlines() if line) == trees[0]
+
+
+def test_lines_added_to_our_hook_outlast_link_and_unlink(alice):
+    hook = alice.repo / ".git/hooks/pre-push"
+    hook.write_text(hook.read_text() + "make lint\n")
+
+    alice.dhee("link")
+    assert "make lint" in hook.read_text() and hook.read_text().count("team check") == 1
+    alice.dhee("unlink")
+
+    assert hook.read_text() == "#!/bin/sh\nmake lint\n"
+
+
+def test_the_originals_hook_is_replaced_and_kept(person):
+    dave = person("dave")
+    theirs = "#!/bin/sh\n# dhee-managed\ndhee context check --quiet\nmake lint\n"
+    (dave.repo / ".git/hooks/pre-push").write_text(theirs)
+
+    dave.dhee("link")
+
+    assert "team check" in dave.bash("cat .git/hooks/pre-push").stdout
+    assert dave.bash("cat .git/hooks/pre-push.original").stdout == theirs
+
+
+@pytest.mark.parametrize("undo", ["undo /repo", "undo /repo --since 1h"])
+def test_undoing_a_folder_leaves_what_came_from_the_team(alice, bob, undo):
+    bob.sh("remember 'My own note'")
+    alice.sh("echo 'Deploy on Tuesdays' > /repo/context/deploys.md")
+    alice.push()
+    bob.pull()
+    assert "Tuesdays" in bob.sh("recall deploy")
+
+    bob.sh(undo)
+
+    assert bob.sh("ls /repo/memories") == "" == bob.status() and "Tuesdays" in bob.sh("recall deploy")
+
+
+def test_a_step_that_fails_publishes_nothing(alice):
+    alice.sh("echo one > /repo/context/a.md; echo two > /repo/context/b.md")
+    before, memory = alice.log.read_bytes(), alice.sh.access.memory()
+
+    with pytest.raises(DheeError, match="over the limit"), memory.change("write"):
+        saving.save(memory, "/projects/app/context/a.md", b"changed")
+        saving.save(memory, "/projects/app/context/b.md", b"long " * 60_000)
+
+    assert alice.log.read_bytes() == before
+
+
+def test_ingesting_the_repository_leaves_the_log_and_what_git_ignores(alice):
+    alice.sh("echo 'quokka withdrawn' > /repo/context/a.md; rm /repo/context/a.md")
+    alice.bash(
+        "printf 'secret.txt\\nbuild\\nCLAUDE.local.md\\n' > .gitignore; mkdir -p build .claude/rules;"
+        "for f in secret.txt build/b.md CLAUDE.local.md .claude/settings.json .claude/rules/r.md notes.md;"
+        "do echo $f > $f; done"
+    )
+
+    alice.dhee("ingest", ".")
+    assert alice.sh("find /artifacts -type f | sort").split() == [
+        f"/artifacts/app/{name}" for name in (".claude/rules/r.md", "CLAUDE.local.md", "notes.md")
+    ]
+    alice.dhee("ingest", "build")
+    assert alice.sh("cat /artifacts/app/build/b.md") == "build/b.md\n"

@@ -61,7 +61,7 @@ def outside_names(tree: "Tree") -> list[str]:
 
 
 def outside_recent(tree: "Tree") -> str:
-    newest = tree.documents.newest(places.HANDOFF, "/projects")
+    newest = tree.documents.newest(places.HANDOFF)
     return paths.join(newest.folder if newest else places.OUTSIDE_HANDOFFS, "recent")
 
 
@@ -69,7 +69,7 @@ def outside_file(tree: "Tree", name: str) -> Content | None:
     from dhee.memory.handoff import heading
 
     own = tree.documents.at(paths.join(places.OUTSIDE_HANDOFFS, name))
-    document = tree.documents.newest(places.HANDOFF, "/projects") if name == places.LATEST else own
+    document = tree.documents.newest(places.HANDOFF) if name == places.LATEST else own
     if document is None:
         return None
     data, head = tree.documents.read(document), heading(document.path).encode()

@@ -26,7 +26,7 @@ def mirrored_link(mirror: str, tree: "Tree", path: str) -> str | None:
     """`/why/repo` leads where `/repo` does, but inside `/why`."""
     from dhee.vfs.views.callers import OUTSIDE
 
-    if path == paths.join(OUTSIDE, places.LATEST) and (newest := tree.documents.newest(places.HANDOFF, "/projects")):
+    if path == paths.join(OUTSIDE, places.LATEST) and (newest := tree.documents.newest(places.HANDOFF)):
         return mirror + newest.path
     entry = tree.stat(path) if _is_mirrored(path) else None
     if entry is None or not entry.is_link or entry.blob is not None:

@@ -141,6 +141,6 @@ def refresh(call: Call) -> None:
         call.warn(f"{plural(len(conflicts), 'entry', 'entries')} in conflict; `dhee team check` shows the versions")
     count = len(log.live())
     call.report(
-        {**_summary(root, log), "changed": True},
+        {"repo_root": root, "changed": True},
         f"Read {plural(count, 'entry', 'entries')}" * ("quiet" not in call.arguments),
     )

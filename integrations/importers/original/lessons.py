@@ -3,24 +3,19 @@
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Outcome
 from dhee.integrations.importers.original.files import REASON, Row
-from dhee.integrations.importers.skills import is_dismissed
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.evidence import trials
 from dhee.memory.text import capture, markdown
 from dhee.store import times
 from dhee.store.documents import erasure, revisions
+from dhee.store.documents.erasure import is_dismissed
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid
 from dhee.store.evidence.trials import INHERITED, Trial
 from dhee.store.text import fingerprint, shorten
 
 _MOST_TRIALS = 200  # Larger counts are scaled down: each trial is a row, and more would hardly move the fitness.
-
-
-def by_id(memory: Memory, given: str) -> Document | None:
-    """What became of the learning that the original knew by this id."""
-    return memory.documents.by_origin_anywhere(_origin(given))
 
 
 def _origin(given: str) -> str:
@@ -39,8 +34,8 @@ def store_learning(memory: Memory, row: Row) -> Outcome:
     if state not in places.STATES:
         raise Invalid(f"`status` is '{shorten(state, 40)}', and not one of: {', '.join(places.STATES)}")
     given = row.id(body)
-    known = by_id(memory, given)
-    if is_dismissed(memory, known, _origin(given), body.encode()):
+    known = memory.documents.by_origin_anywhere(_origin(given))
+    if is_dismissed(memory.db, known, _origin(given), body.encode()):
         return Outcome(row.place, "forgotten")
     if known:
         return _follow(memory, row, known, state)

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Outcome
 from dhee.integrations.importers.original.files import REASON, Row
-from dhee.integrations.importers.skills import is_dismissed
 from dhee.memory import notes, places
 from dhee.memory.core import Memory
 from dhee.memory.recall import retention
 from dhee.memory.text.names import slug
+from dhee.store.documents.erasure import is_dismissed
 from dhee.store.text import plural
 
 COLUMNS = ("id", "metadata", "created_at", "tombstone", "expiration_date")
@@ -70,7 +70,7 @@ def _store(
         known = memory.documents.by_origin(origin, None)
         if not known and (moved := memory.documents.by_origin_anywhere(origin)) and "source" in moved.attributes:
             known = moved
-        if is_dismissed(memory, known, origin, data):
+        if is_dismissed(memory.db, known, origin, data):
             return Outcome(row.place, "forgotten")
         if known:
             return Outcome(row.place, "unchanged", known.path)

@@ -1,0 +1,66 @@
+"""dhee slim."""
+
+import os
+from contextlib import suppress
+
+from dhee.integrations import git
+from dhee.integrations.cli.main import access
+from dhee.integrations.hosts import slimming
+from dhee.integrations.importers import documents
+from dhee.shell.arguments import Flag
+from dhee.shell.call import Call
+from dhee.shell.command import JSON, command
+from dhee.store import host_files
+from dhee.store.errors import Invalid
+from dhee.store.text import count_tokens, decode
+
+
+def _text(path: str) -> tuple[bytes, str]:
+    with open(path, "rb") as file:
+        data = file.read()
+    text = decode(data)
+    if text is None:
+        raise Invalid(f"{path} is not text")
+    return data, text
+
+
+@command(
+    "slim", "FILE", Flag("--dry-run", "show the changes, and make none"), Flag("--undo", "put the body back"), JSON
+)
+def slim(call: Call) -> None:
+    """Leave only the always-on rules in an instruction file; Dhee serves the rest from a file that git tracks."""
+    file, undo, dry = os.path.realpath(call.operands[0]), "undo" in call.arguments, "dry-run" in call.arguments
+    data, text = _text(file)
+    checkout = git.checkout_at(os.path.dirname(file))
+    if checkout is None or checkout.root is None:
+        raise Invalid(f"{file} is in no git repository, so there is no project to serve its body in")
+    body = slimming.body_path(checkout.root, file)
+    shown = os.path.relpath(body, checkout.root)
+    if undo != slimming.is_slim(text):
+        raise Invalid(f"{file} has not been slimmed" if undo else f"{file} is slim already; its body is {shown}")
+    if not undo and os.path.exists(body):
+        raise Invalid(f"{body} exists; move it away first")
+    if not undo and git.is_ignored(file, checkout.root):
+        raise Invalid(f"git ignores {file}, and its body would be committed; it is left as it is")
+    if not undo and git.is_ignored(body, checkout.root):
+        call.warn(f"git ignores {shown}; add it with `git add -f`, or your teammates will lose the text")
+    whole, whole_text = _text(body) if undo else (data, text)
+    new = slimming.restored(whole_text, text, shown) if undo else slimming.slimmed(text, shown)
+    before, after = count_tokens(text), count_tokens(new)
+    if not undo and after >= before:
+        raise Invalid(f"{file} would not get shorter ({before:,} tokens, and {after:,} after); it is left as it is")
+    if not dry:
+        if not undo:
+            host_files.replace(body, data, 0o644)
+        host_files.replace(file, whole if new == whole_text else new.encode())
+        if undo:
+            os.unlink(body)
+            with suppress(OSError):
+                os.removedirs(os.path.dirname(body))
+        documents.refresh(access().memory(folder=checkout.root), checkout.root)
+    advice = "" if undo else f"; the body {'would go' if dry else 'is'} in {shown}, which should be committed"
+    summary = f"{call.operands[0]}: {before:,} tokens before, {after:,} after{advice}"
+    call.report(
+        {"file": file, "body": body, "before": before, "after": after, "dry_run": dry},
+        f"{new}\n{summary}" if dry else summary,
+    )
