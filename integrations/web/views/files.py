@@ -30,8 +30,6 @@ def browse(memory: Memory, path: str) -> object:
     tree = Tree(memory)
     physical, entry = lookup.resolve(tree, path)
     shown = path if physical.startswith("/.") else physical
-    if entry is None and path == "/repo":
-        raise NotFound(path, "it leads to the project that you choose in the menu")
     if entry and entry.is_dir:
         entries = tree.entries(physical)
         listed = [

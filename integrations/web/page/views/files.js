@@ -11,9 +11,11 @@ views.files = {
   title: "Files",
   icon: "M3 6h6l2 2h10v11H3z",
   async draw(path) {
-    const found = await get("browse", { path: path || "/" });
+    const isLost = !state.project && /^\/repo(\/|$)/.test(path);
+    const found = isLost ? { path } : await get("browse", { path: path || "/" });
     const frame = (...content) =>
       page("Files", "The same tree as the mount and the shell.", null, crumbs(found.path), content);
+    if (isLost) return frame(card("", empty("Choose a project", "`/repo` leads to the one in the menu at the top.")));
     if (!found.entries) {
       const text = found.text
         ? h("pre", found.text)
