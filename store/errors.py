@@ -57,3 +57,7 @@ class ModelUnavailable(DheeError):
 
 class LlmUnavailable(DheeError):
     """No model of a chain answered. Sleep goes on without one, and asks again in a later cycle."""
+
+
+class NoUsableReply(LlmUnavailable):
+    """A model is up, and refused this prompt or gave a broken reply. That may have cost a call, and may recur."""

@@ -5,7 +5,7 @@ import time
 
 from dhee.integrations.providers import keys, table
 from dhee.integrations.providers.sdks import Busy, Down, Failure, Model
-from dhee.store.errors import Invalid, LlmUnavailable
+from dhee.store.errors import Invalid, LlmUnavailable, NoUsableReply
 from dhee.store.settings import LLM_STAGES, Home, Settings
 from dhee.store.text import suggestion
 
@@ -72,7 +72,8 @@ class Chain:
             for other in failed:
                 _log.warning("%s answered in place of %s: %s", model, other, self.failures[other])
             return reply
-        raise LlmUnavailable("no model answered. " + ". ".join(f"{model}: {self.failures[model]}" for model in models))
+        error = NoUsableReply if set(failed) - self._down else LlmUnavailable
+        raise error("no model answered. " + ". ".join(f"{model}: {self.failures[model]}" for model in models))
 
     def ask(self, model: str, system: str, prompt: str) -> str:
         """One model, with no fallback."""

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 from episodes import learnt, ran, record
-from llm_server import HANG, INVALID_JSON, RATE_LIMIT, SERVER_ERROR, LlmServer
+from llm_server import HANG, INVALID_JSON, RATE_LIMIT, SERVER_ERROR, LlmServer, error
 
 from dhee.memory.sleep.dreams import prompts
 
@@ -94,3 +94,15 @@ def test_a_key_in_the_environment_is_no_consent(box, sh, material):
             box.setenv(f"{name}_BASE_URL", server.url)
         sh("sleep")
     assert server.requests == []
+
+
+@pytest.mark.parametrize(("fault", "is_dropped"), [(error(413), True), (INVALID_JSON, True), (error(401), False)])
+def test_a_question_that_cannot_be_answered_is_not_paid_for_for_ever(box, sh, material, fault, is_dropped):
+    with LlmServer(lambda request: fault) as server:
+        box.configure(server.settings())
+        assert sum(sh.run("sleep").data["llm_calls"] for _ in range(3)) == len(server.requests) * is_dropped
+        asked = len(server.requests)
+
+        sh("sleep")
+
+        assert (len(server.requests) == asked) == is_dropped

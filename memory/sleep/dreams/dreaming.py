@@ -15,12 +15,12 @@ from dhee.memory.sleep.dreams.replies import Dreamt
 from dhee.memory.sleep.night import Night
 from dhee.memory.sleep.proposals import Proposal
 from dhee.memory.text import markdown
-from dhee.store.errors import Invalid, LlmUnavailable
+from dhee.store.errors import Invalid, LlmUnavailable, NoUsableReply
 from dhee.store.evidence import progress
 from dhee.store.settings import LLM_STAGES
 from dhee.store.text import fingerprint, plural
 
-_TRIES = 3  # malformed replies to one question
+_TRIES = 3  # unusable replies to one question
 _KINDS = {"counterfactual": "contrast", "schema": "playbook", "practice": "workflow"}
 
 
@@ -90,6 +90,10 @@ def _ask(night: Night, llm: Llm, question: Question) -> bool:
     except LlmUnavailable as error:
         notice = f"the LLM did not answer, and is asked again at the next sleep: {error}"
         notices += [notice] * (notice not in notices)
+        if isinstance(error, NoUsableReply):  # Or it would take its share of every budget, for good.
+            night.report["llm_calls"] += 1
+            with memory.db.transaction(durable=False):
+                progress.note_try(memory.db, _key(question), answered=False)
         return False
     night.report["llm_calls"] += 1
     dreamt = None
