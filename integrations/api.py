@@ -18,7 +18,7 @@ from dhee.shell.verbs import results
 from dhee.shell.verbs.results import Checkpoint, Context, Remembered
 from dhee.store import times
 from dhee.store.errors import DheeError, NotFound, UsageError
-from dhee.vfs import lookup
+from dhee.vfs import lookup, subjects
 from dhee.vfs.tree import Tree
 
 __all__ = [
@@ -83,7 +83,7 @@ class Dhee(_Door):
     def remember(self, content: str, *, scope: str = "project", supersedes: str | None = None) -> Remembered:
         """Store a note in this project or, with scope="global", for all. `supersedes` is a path, a name or an id."""
         memory = self._access.memory()
-        old = None if supersedes is None else lookup.document(Tree(memory), supersedes)
+        old = None if supersedes is None else subjects.document(Tree(memory), supersedes)
         return self._done(results.remember(memory, content, scope=scope, supersedes=old))
 
     def recall(

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from dhee.vfs.editor import Editor
 
 NULL = "/dev/null"
+STREAMS = ("-", "/dev/stdin", NULL)  # operands that name no file of the tree
+LARGEST_OUTPUT = 320 * 1024 * 1024  # A pointer of the largest size fits, with line numbers.
 
 Sink = Callable[[bytes], object]
 
@@ -39,6 +41,7 @@ class Call:
         self.data: Mapping[str, object] = {}
         self.status = 0
         self.trouble = 1
+        self.broke_off = False
         self.has_stdin = stdin is not None  # whether anything is piped or redirected into it
         self._stdin = stdin
 
@@ -87,7 +90,7 @@ class Call:
 
     def open(self, path: str) -> Content:
         """A file operand. `-` is the input."""
-        if path in ("-", "/dev/stdin", NULL):
+        if path in STREAMS:
             return Content.of(b"" if path == NULL else self.stdin())
         physical, entry = self.existing(path)
         if entry.is_dir:

@@ -90,6 +90,7 @@ class Command(NamedTuple):
             code = self.run(call)
         except DheeError as error:
             call.fail(error)
+            call.broke_off = True
             return self.trouble if isinstance(error, PathError) else error.exit_code
         return call.status if code is None else code
 

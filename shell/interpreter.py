@@ -7,14 +7,13 @@ from typing import NamedTuple
 from dhee.memory.core import Memory
 from dhee.router import expansion
 from dhee.shell import command
-from dhee.shell.call import NULL, Call, encode
+from dhee.shell.call import LARGEST_OUTPUT, NULL, Call, encode
 from dhee.shell.syntax import globs, script, words
 from dhee.shell.syntax.script import Redirect, Stage
 from dhee.store.errors import DheeError, Invalid, PathError, UsageError
 from dhee.store.text import shorten, suggestion
 
 COMMANDS = command.FILE_COMMANDS | command.VERBS
-LARGEST_OUTPUT = 320 * 1024 * 1024  # A pointer of the largest size fits, with line numbers.
 _NOT_FOUND = 127
 _INSTEAD = {
     "rg": "grep -r",
@@ -96,9 +95,11 @@ class Shell:
             return error.exit_code, {}
         call = Call(self, stdin, outputs["1"].write, outputs["2"].data.extend)
         code = self._start(call, argv) if argv else 0
+        if call.broke_off and outputs["1"] in files and outputs["1"] is not outputs["2"] and not outputs["1"].append:
+            outputs["1"].data.clear()
         outputs["2"] = errors
         for file in files:
-            # Unlike in bash, a command that went wrong without a word does not empty its file.
+            # Unlike in bash, a command that broke off, or went wrong without a word, does not replace its file.
             went_wrong = code > 1 or (code == 1 and argv[0] not in ("grep", "false"))
             if file.path and (file.data or not went_wrong):
                 try:

@@ -17,7 +17,7 @@ from dhee.memory.text.secrets import mask
 from dhee.shell.command import load
 from dhee.shell.interpreter import COMMANDS, Shell
 from dhee.shell.syntax import script, words
-from dhee.store.errors import DheeError, UsageError
+from dhee.store.errors import DheeError, Unfinished, UsageError
 from dhee.vfs import lookup
 from dhee.vfs.tree import Tree
 
@@ -34,7 +34,6 @@ _STYLES = {
     "redirect": "ansimagenta",
     "comment": "ansibrightblack",
 }
-_UNFINISHED = ("is never closed", "ends too early", "has no end")
 
 
 def tokens(line: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -113,7 +112,7 @@ def _is_unfinished(line: str) -> bool:
     try:
         script.parse(line)
     except UsageError as error:
-        return any(reason in str(error) for reason in _UNFINISHED)
+        return isinstance(error, Unfinished)
     return (len(line) - len(line.rstrip("\\"))) % 2 == 1
 
 

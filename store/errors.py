@@ -61,3 +61,7 @@ class LlmUnavailable(DheeError):
 
 class NoUsableReply(LlmUnavailable):
     """A model is up, and refused this prompt or gave a broken reply. That may have cost a call, and may recur."""
+
+
+class Unfinished(UsageError):
+    """A command line that more lines could complete."""

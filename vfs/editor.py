@@ -52,12 +52,16 @@ class Editor:
         data: bytes,
         *,
         append: bool = False,
+        base: bytes | None = None,
         mode: int | None = None,
         mtime: int | None = None,
         private: bool = False,
         amends: int | None = None,
     ) -> int | None:
-        """Gives the revision that it made. One that `amends` an earlier revision takes its place."""
+        """Gives the revision that it made. One that `amends` an earlier revision takes its place.
+
+        If `data` is an edit of `base`, what others have added to that meanwhile stays.
+        """
         if path == CONTROL:
             self._run(data)
             return None
@@ -67,6 +71,8 @@ class Editor:
             scratch = saving.kind_at(memory, stored, private=private) == SCRATCH
             with memory.change("write", durable=bool(data) or not scratch) as writer:
                 whole = self._stored_bytes(stored) + data if append else data
+                if base is not None and (now := self._stored_bytes(stored)).startswith(base):
+                    whole += now.removeprefix(base)
                 document = saving.save(memory, stored, whole, mode=mode, private=private)
                 if mtime is not None:
                     saving.set_metadata(memory, stored, mtime=mtime)
@@ -99,7 +105,7 @@ class Editor:
             with self.attempt(path):
                 raise confirming.ask(self.memory, path, "remove", "this deletes it from the team's repository")
         with self.attempt(path), self.memory.change("rm", step=step) as writer:
-            if folder == "/snapshots" and revisions.snapshot(self.memory.db, name):
+            if folder == places.SNAPSHOT_LINKS and revisions.snapshot(self.memory.db, name):
                 revisions.drop_snapshot(self.memory.db, name, paths.join(SNAPSHOTS, name))
             else:
                 moving.remove(self.memory, self._writable(path), recursive=recursive)
@@ -169,8 +175,9 @@ class Editor:
             projects.rename(self.memory.db, project, new)
 
     def _run(self, data: bytes) -> None:
-        for line in filter(bytes.strip, data.splitlines()):
-            with self.attempt(CONTROL, line):
+        lines = list(filter(bytes.strip, data.splitlines()))
+        for number, line in enumerate(lines):
+            with self.attempt(CONTROL, b"\n".join(lines[number : number + 1000])):  # Those after it are not run.
                 if self._control is None:
                     raise Refused(CONTROL, "a line run from /ctl cannot write to /ctl")
                 self._control(self.memory, line.decode(errors="replace"))

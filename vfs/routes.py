@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 
+from dhee.memory import places
 from dhee.store.documents.writer import FILE
 from dhee.vfs.entries import Blank, Dir, File, Link, Route
 from dhee.vfs.views import agents, callers, past, queries, records, teams
@@ -56,8 +57,8 @@ VIEWS: list[Route] = [
     Link("/router/ptr/{pointer}", records.pointer_link),
     File("/router/policy.json", records.router_policy),
     File("/router/report.md", records.router_report),
-    Dir("/.raw"),
-    File("/.raw/{pointer}", records.pointer_content),
+    Dir(places.RAW),
+    File(places.RAW + "/{pointer}", records.pointer_content),
     # The kernel caches a folder for all callers, but asks each where a link leads. So what depends on the caller is
     # reached through a link into /.in, where the project is part of the path.
     Link("/search", callers.search),
@@ -80,8 +81,8 @@ VIEWS: list[Route] = [
     Link("/history/{path...}", functools.partial(past.mirrored_link, "/history")),
     File("/history/{path...}", past.version),
     Dir("/history/{path...}", entries=past.version_names, exists=past.has_history, live=True),
-    Dir("/snapshots", entries=past.snapshot_names, live=True),
-    Link("/snapshots/{name}", past.snapshot_link),
+    Dir(places.SNAPSHOT_LINKS, entries=past.snapshot_names, live=True),
+    Link(places.SNAPSHOT_LINKS + "/{name}", past.snapshot_link),
     Dir(past.SNAPSHOTS),  # Each folder in it is a tree of its own, made of STORED.
     File("/ctl", records.nothing, mode=FILE),
     File("/errors", records.errors),

@@ -17,12 +17,12 @@ from dhee.store import host_files
 from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid, PathError, Refused
 from dhee.store.text import shorten, valid
-from dhee.vfs import lookup
+from dhee.vfs import subjects
 
 
 def _skill(call: Call) -> Document:
     team.own(call.memory)
-    found = learnings.main_file(call.memory, lookup.document(call.tree, call.operands[0], call.shell.cwd))
+    found = learnings.main_file(call.memory, subjects.document(call.tree, call.operands[0], call.shell.cwd))
     if not learnings.is_skill(found):
         raise Refused(found.path, "this is a lesson, and no skill; `dhee skill list` lists the skills")
     return found

@@ -18,7 +18,7 @@ def take(memory: Memory, name: str | None, shown_in: str) -> str:
             name = first_free(times.iso(now).replace(":", ""), lambda taken: bool(revisions.snapshot(db, taken)))
         if not name.strip() or "/" in name or name.startswith("."):
             raise UsageError(f"'{name}' cannot name a snapshot; leave out slashes and a leading dot")
-        places.check_path(path := paths.join("/snapshots", name))
+        places.check_path(path := paths.join(places.SNAPSHOT_LINKS, name))
         if revisions.snapshot(db, name):
             raise PathError(errno.EEXIST, path, "there is a snapshot of this name; pick another, or `rm` it")
         revisions.add_snapshot(db, name, now, paths.join(shown_in, name))

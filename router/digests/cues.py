@@ -79,7 +79,8 @@ def cues(text: str) -> set[str]:
             found.add("counts")
         elif _NONE_FAILED.search(lower):
             found = found - {"error", "fail", "labelled"} | {"passed"}
-    if text.endswith((" OK", " ok", " PASSED")):  # Whatever a test's name says, it passed.
+    # Whatever a test's name says, it passed; unless the line opens with another verdict.
+    if text.endswith((" OK", " ok", " PASSED")) and "crossed" not in found and not text.startswith(("FAIL", "ERROR")):
         found = {"ticked"}
     if "exit" in lower and (ended := _EXIT.search(text)):
         found.add("exit" if ended[1].strip("0") else "exit 0")

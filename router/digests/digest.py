@@ -14,10 +14,16 @@ from dhee.router.digests.output import NEVER, Output, Reading
 from dhee.store.text import count_tokens, plural, shorten, token_eighths
 
 SMALLEST_BUDGET = 10
-_SHAPED = ("git", "data", "prose", "source", "listings")  # asked in this order; what none knows is a log
+_SHAPED = ("git", "data", "prose", "source", "matches", "listings")  # asked in this order; what none knows is a log
 _SEEN_BEFORE = -4.0
 _LARGEST_COMPARED = 8 << 20
 _CLIPPED = 240  # characters shown of a line that is too long to quote whole
+_ALARM = (
+    r"(?i:(?:[\w./-]+: )?(?:fatal|error|[\w.]+(?:error|exception)):"
+    r"|[\w/](?!\S*:\d)\S*: .*(?:no such file|permission denied))"
+    r"|\w\S*: \*\*\* |(?:\w\S*: line \d+: +\d+ )?(?:Segmentation fault|Bus error|Aborted|Killed)\b|signal: "
+    r"|FAIL(?:ED)?\b|not ok |(?:=+ |Tests: +)?[1-9]\d* (?:failed|failing)\b"
+)
 
 
 class Frame(NamedTuple):
@@ -97,17 +103,22 @@ def _read(output: Output, is_report: bool) -> Reading:
 
         return report(output)
     found = next(filter(None, map(shaped, _SHAPED)), None) if output.head else None
-    if found is None or not output.exit_code:
-        return found or shaped("runs") or Reading("text", [], [])
-    # The command failed, and whatever shape its output has, the reason is more likely in a line that breaks it.
-    lines = output.sample.lines
-    trouble = re.compile(
-        r"(?i)(?:[\w./-]+: )?(?:fatal|error|[\w.]+(?:error|exception)):|.*: (?:no such file|permission denied)"
-    )
-    reasons = [line for line in lines[:20] + lines[-20:] if trouble.match(line.text)][-3:] or lines[-1:] * (
-        found.kind != "diff"
-    )
-    return found._replace(lines=[*found.lines, *reasons], scores=[*found.scores, *[1000.0] * len(reasons)])
+    if found is None:
+        from dhee.router.digests.classes import runs
+
+        found = runs.read(output)
+        reasons = _alarms(output.tail) if output.exit_code == 0 else []
+    elif output.exit_code:  # Whatever shape its output has, the reason is more likely in a line that breaks it.
+        reasons = _alarms([*output.head[:20], *output.tail]) or output.tail[-1:] * (found.kind != "diff")
+    else:
+        reasons = [] if output.file else _alarms(output.tail)
+    first = max([0.0, *found.scores]) + 1 if reasons else 0.0
+    return found._replace(lines=[*found.lines, *reasons], scores=[*found.scores, *[first] * len(reasons)])
+
+
+def _alarms(lines: Sequence[Line]) -> list[Line]:
+    """After a pipe or a `;` the exit code is another command's, and only such a line tells of a failure."""
+    return [line for line in lines if re.match(_ALARM, line.text)][-3:]
 
 
 def _prefer_new(found: Reading, output: Output, passing: Output) -> tuple[Reading, str]:

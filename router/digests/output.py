@@ -16,7 +16,7 @@ class Reading(NamedTuple):
     lines: Sequence[Line]
     scores: Sequence[float]
     facts: Sequence[str] = ()  # worked out from the output, and shown above its lines
-    is_log: bool = False  # then lines that differ only in numbers are alike
+    is_log: bool = False  # then a repeated line is quoted once, and numbers do not make a line new
     keeps_spaces: bool = False
     needs: Mapping[int, int] = {}  # by index: a line that is quoted only together with another, such as its place
 
@@ -52,6 +52,15 @@ class Output:
         """The first lines: enough to recognise most kinds, without reading on."""
         data = self.start(16 * 1024)
         return lines.split(data if len(data) == self.size else data.rpartition(b"\n")[0] or data)
+
+    @cached_property
+    def tail(self) -> list[Line]:
+        """The last lines, without making a sample."""
+        data = b""
+        for block in self.blocks():
+            data = (data + block[-4096:])[-4096:]
+        data = data if len(data) == self.size else data.partition(b"\n")[2]
+        return lines.split(data, self.total_lines - data.count(b"\n") + data.endswith(b"\n"))
 
     @cached_property
     def sample(self) -> Sample:

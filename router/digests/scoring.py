@@ -100,6 +100,7 @@ def _placed(found: list[set[str]]) -> list[float]:
 
 def shows_trouble(lines: Sequence[Line]) -> bool:
     """Whether something went wrong, where no exit code says so."""
-    marks = ("rror", "RROR", "FAIL", "ail", "xception", "xit", "atal", "panic")
+    marks = ("rror", "RROR", "FAIL", "ail", "xception", "xit", "atal", "panic", "not ok")
     suspects = (line.text.strip() for line in reversed(lines) if any(mark in line.text for mark in marks))
-    return any(cues(text) & {"exit", "labelled", "shouted", "named", "counts"} for text in suspects)
+    telling = {"exit", "labelled", "shouted", "named", "counts"}
+    return any(cues(text) & telling or text.startswith("not ok ") or ": *** " in text for text in suspects)

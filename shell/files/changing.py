@@ -3,6 +3,7 @@
 import errno
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 
 from dhee.shell.arguments import Flag
 from dhee.shell.call import NULL, Call
@@ -110,6 +111,15 @@ def _keeps(call: Call) -> bool:
     return call.arguments.last_of("force", "no-clobber") == "no-clobber"
 
 
+def _require_different(call: Call, source: str, target: str, old: str, new: str) -> None:
+    """A link must not take the place of the file that it leads to."""
+    reached = old
+    with suppress(PathError):
+        reached = call.resolve(old)[0]
+    if new in (old, reached):
+        raise Invalid(f"'{source}' and '{target}' are the same file")
+
+
 @command("mv", "SOURCE... TARGET", *_PLACING)
 def mv(call: Call) -> None:
     """Move or rename. Between the folders of /learnings, it promotes, rejects or archives."""
@@ -119,8 +129,9 @@ def mv(call: Call) -> None:
             new, there = call.resolve(target, follow=False)
             if there and _keeps(call):
                 continue
-            if old == new:
-                raise Invalid(f"'{source}' and '{target}' are the same file")
+            _require_different(call, source, target, old, new)
+            if source.endswith("/") and call.existing(source.rstrip("/") or "/", follow=False)[1].is_link:
+                raise PathError(errno.ENOTDIR, source)
             if source.rstrip("/").rpartition("/")[2] in (".", ".."):
                 raise PathError(errno.EBUSY, source)
             if target.endswith("/") and not entry.is_dir:
@@ -146,8 +157,13 @@ def cp(call: Call) -> None:
     recursive = "recursive" in call.arguments or "archive" in call.arguments
     for source, target in _pairs(call):
         try:
+            if target == NULL:
+                call.read(source)
+                continue
             if source == NULL:
-                call.editor.write(call.resolve(target)[0], b"")
+                new, there = call.resolve(target)
+                if not (there and "no-clobber" in call.arguments):
+                    call.editor.write(new, b"")
                 continue
             old, entry = call.existing(source, follow=not recursive or "dereference" in call.arguments)
             if not entry.is_dir:
@@ -168,14 +184,15 @@ def _copy(call: Call, source: str, old: str, entry: Entry, target: str) -> None:
     new, there = call.resolve(target, follow=not entry.is_link)
     if there and not entry.is_dir and "no-clobber" in call.arguments:
         return
-    if old == new:
-        raise Invalid(f"'{source}' and '{target}' are the same file")
+    _require_different(call, source, target, old, new)
     if (there and there.is_dir != entry.is_dir) or (target.endswith("/") and not entry.is_dir):
         raise PathError(errno.EISDIR if there and there.is_dir else errno.ENOTDIR, target)
     if entry.is_link:
-        if there:
-            call.editor.remove(new)
-        call.editor.symlink(new, call.tree.readlink(old).encode(errors="surrogateescape"))
+        leads_to = call.tree.readlink(old).encode(errors="surrogateescape")
+        with call.editor.attempt(new), call.memory.change("cp"):
+            if there:
+                call.editor.remove(new)
+            call.editor.symlink(new, leads_to)
     elif not entry.is_dir:
         keep = "p" in call.arguments or "archive" in call.arguments
         mode = entry.mode | stat.S_IWUSR if keep or not there else None

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from dhee.shell.arguments import Flag
-from dhee.shell.call import NULL, Call, Sink, encode
+from dhee.shell.call import STREAMS, Call, Sink, encode
 from dhee.shell.command import command
 from dhee.shell.files import edits
 from dhee.shell.files.edits import Change
@@ -18,7 +18,6 @@ from dhee.store import paths
 from dhee.store.errors import PathError, UsageError
 from dhee.vfs.entries import READ_ONLY, Entry
 
-_STREAMS = ("-", "/dev/stdin", NULL)
 _ABSENT = ""  # the path of what -N takes to be empty
 
 
@@ -71,7 +70,7 @@ class _Comparison:
         self._pair(old, new)
 
     def _operand(self, typed: str, other: str) -> Node:
-        if typed in _STREAMS:
+        if typed in STREAMS:
             return Node(typed, typed, Entry(typed, READ_ONLY, 0, time.time_ns()))
         try:
             return self._walk.start(typed)
@@ -121,7 +120,7 @@ class _Comparison:
         self._call.print(line)
 
     def _read(self, node: Node) -> bytes:
-        if node.path in _STREAMS:
+        if node.path in STREAMS:
             return self._call.read(node.path)
         return self._walk.read(node) if node.path else b""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dhee.shell.arguments import Arguments, Flag
-from dhee.shell.call import NULL, Call
+from dhee.shell.call import STREAMS, Call
 from dhee.shell.command import command
 from dhee.shell.files import patterns
 from dhee.shell.files.selecting import Selector
@@ -137,7 +137,7 @@ class _Files:
     def of(self, typed: str | None) -> Iterator[tuple[str, bytes, bool]]:
         """Each file's name and bytes, and whether it was found in a folder. None is the working directory."""
         try:
-            if typed in ("-", "/dev/stdin", NULL):
+            if typed in STREAMS:
                 yield "(standard input)" if typed == "-" else typed, self._call.read(typed), False
                 return
             node = self._walk.start("." if typed is None else typed)

@@ -28,6 +28,7 @@ class Options(NamedTuple):
 class Pattern:
     required = b""  # every text that matches holds this
     groups = 0
+    by_character = False  # of UTF-8, and not by byte
 
     def search(self, text: Text, position: int = 0) -> Sequence[Span] | None:
         """Where the first match is, and then each group; (-1, -1) for one that took no part."""
@@ -46,6 +47,8 @@ class Pattern:
             if end > start or start != last_end:
                 yield spans
             position, last_end = end + (start == end), end
+            while self.by_character and position < len(text) and text[position] & 0xC0 == 0x80:
+                position += 1
 
 
 class _Plain(Pattern):
@@ -68,8 +71,8 @@ class _Nothing(Pattern):
 
 
 class _Regex(Pattern):
-    def __init__(self, compiled: Any, required: bytes) -> None:
-        self.required = required
+    def __init__(self, compiled: Any, required: bytes, *, by_character: bool) -> None:
+        self.required, self.by_character = required, by_character
         self._search = compiled.search
         marks = {number: name.decode() for name, number in compiled.groupindex.items()}
         self._starts = [number for number, name in marks.items() if name.startswith(dialects.WORD_START)]
@@ -128,7 +131,7 @@ def compile_any(sources: Sequence[str], options: Options) -> Pattern:
     numbers = iter(range(len(regex)))
     regex = re.sub(dialects.NUMBER, lambda _: str(next(numbers)), regex)
     compiled = _compile(regex.encode(encoding), options, unicode, sources[0])
-    return _Regex(compiled, b"" if options.ignore_case else required)
+    return _Regex(compiled, b"" if options.ignore_case else required, by_character=unicode)
 
 
 def _compile(regex: bytes, options: Options, unicode: bool, source: str) -> Any:

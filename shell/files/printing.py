@@ -1,4 +1,4 @@
-"""cat, head, tail, wc and echo. A pointer can be large, so files are read a piece at a time."""
+"""cat, head, tail, wc and echo. A pointer can be large, so it is read a piece at a time."""
 
 import errno
 import io
@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from dhee.shell.arguments import Flag
-from dhee.shell.call import NULL, Call, encode
+from dhee.shell.call import STREAMS, Call, encode
 from dhee.shell.command import command
 from dhee.store.errors import Invalid, PathError, UsageError
 from dhee.store.text import shorten
 from dhee.vfs.entries import Content
 
 _PIECE = 1024 * 1024
-_STREAMS = ("-", "/dev/stdin", NULL)
 
 
 def _pieces(content: Content, start: int = 0, end: int | None = None) -> Iterator[bytes]:
@@ -197,7 +196,7 @@ def wc(call: Call) -> None:
     size, width = 0, 1
     for typed, content in _opened(call, call.operands):
         rows.append((f" {typed}" if call.operands else "", [_count(content, key) for key in keys]))
-        if typed in _STREAMS or (not content.size and call.existing(typed)[1].is_dir):
+        if typed in STREAMS or (not content.size and call.existing(typed)[1].is_dir):
             width = 7  # GNU's wc sizes its columns before it reads, and cannot know what these hold.
         else:
             size += content.size

@@ -7,12 +7,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from dhee.shell.arguments import Flag
-from dhee.shell.call import Call, encode
+from dhee.shell.call import LARGEST_OUTPUT, NULL, Call, encode
 from dhee.shell.command import command
 from dhee.store.errors import Invalid, UsageError
 from dhee.store.text import shorten
 
-_LARGEST_INPUT = 320 * 1024 * 1024
 _LETTERS = {
     "b": Flag("-b --ignore-leading-blanks", "ignore leading blanks"),
     "d": Flag("-d --dictionary-order", "heed only blanks, letters and digits"),
@@ -63,7 +62,7 @@ def sort(call: Call) -> None:
     data = b"\n".join([*lines, b""])
     if (output := arguments.get("output")) is None:
         call.write(data)
-    else:
+    elif output != NULL:
         call.editor.write(call.resolve(output)[0], data)
 
 
@@ -72,8 +71,8 @@ def _read_lines(call: Call) -> list[bytes]:
     size = 0
     for typed in call.operands or ["-"]:
         if data := call.read(typed):
-            if (size := size + len(data)) > _LARGEST_INPUT:
-                raise UsageError(f"the input is over the limit of {_LARGEST_INPUT >> 20} MiB")
+            if (size := size + len(data)) > LARGEST_OUTPUT:
+                raise UsageError(f"the input is over the limit of {LARGEST_OUTPUT >> 20} MiB")
             lines += data.removesuffix(b"\n").split(b"\n")
     return lines
 

@@ -7,7 +7,7 @@ import lark
 
 from dhee.shell.syntax import words
 from dhee.shell.syntax.script import WORD, Pipeline, Redirect, Stage
-from dhee.store.errors import UsageError
+from dhee.store.errors import Unfinished, UsageError
 from dhee.store.text import shorten
 
 _GRAMMAR = rf"""
@@ -96,7 +96,7 @@ def _document(line: str, start: int, operator: str, typed_mark: str) -> tuple[st
     mark, tabs = words.literal(words.escaped(typed_mark)), "\t*" * (operator == "<<-")
     end = re.compile(rf"(?m)^{tabs}{re.escape(mark)}$\n?").search(line, start)
     if end is None:
-        raise UsageError(f"syntax error: the here-document has no end; add a line that is only {mark}")
+        raise Unfinished(f"syntax error: the here-document has no end; add a line that is only {mark}")
     body = re.sub(r"(?m)^\t+", "", line[start : end.start()]) if tabs else line[start : end.start()]
     return body if mark != typed_mark else words.unquoted_document(body), end.end()
 
@@ -107,9 +107,9 @@ def _explain(line: str, error: lark.UnexpectedInput) -> UsageError:
     before, rest = line[:position], line[position:]
     words.refuse_programming(re.split(r"[;\n]", before)[-1].strip().partition(" ")[0])
     if at_end:
-        return UsageError("syntax error: the command ends too early")
+        return Unfinished("syntax error: the command ends too early")
     if rest[0] in "'\"":
-        return UsageError(f"syntax error: the quote at {shorten(rest, 30)} is never closed")
+        return Unfinished(f"syntax error: the quote at {shorten(rest, 30)} is never closed")
     if rest[0] == "(" and before.endswith(("$", "<", ">")):
         return words.unsupported("substitution", f"{before[-1]}(...)")
     if rest[0] in "()":

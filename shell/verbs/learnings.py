@@ -6,7 +6,7 @@ from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.documents.reader import Document
 from dhee.store.errors import UsageError
-from dhee.vfs import lookup
+from dhee.vfs import subjects
 
 
 def _described(learning: Document) -> dict[str, object]:
@@ -21,7 +21,7 @@ def _report(call: Call, learning: Document) -> None:
 def _move(call: Call, state: str, *, scope: str | None = None) -> None:
     if not call.operands:
         raise UsageError("X is missing; give a learning's path, name or id")
-    document = lookup.document(call.tree, call.operands[0], call.shell.cwd)
+    document = subjects.document(call.tree, call.operands[0], call.shell.cwd)
     reason = " ".join([*call.operands[1:], *call.arguments.every("reason")])
     with call.editor.attempt(document.path):
         if scope not in learnings.TEAM_SCOPES:
@@ -88,7 +88,7 @@ def feedback(call: Call) -> None:
 
     if call.operands[1:2] not in (["good"], ["bad"]):
         raise UsageError("say good or bad after the learning or episode; usage: feedback X good|bad [NOTE]")
-    memory, document = call.memory, lookup.document(call.tree, call.operands[0], call.shell.cwd)
+    memory, document = call.memory, subjects.document(call.tree, call.operands[0], call.shell.cwd)
     judged = trials.judge(
         memory, document, "feedback", good=call.operands[1] == "good", note=" ".join(call.operands[2:])
     )
@@ -108,6 +108,6 @@ def merge(call: Call) -> None:
     """Fold X into Y, which keeps its text and gains X's evidence and lineage. X is archived."""
     from dhee.memory.evidence import lineage
 
-    folded, kept = (lookup.document(call.tree, subject, call.shell.cwd) for subject in call.operands)
+    folded, kept = (subjects.document(call.tree, subject, call.shell.cwd) for subject in call.operands)
     with call.editor.attempt(folded.path):
         _report(call, lineage.merge(call.memory, folded, kept))

@@ -5,7 +5,7 @@ from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.shell.verbs import results
 from dhee.store.text import shorten
-from dhee.vfs import lookup
+from dhee.vfs import subjects
 
 
 @command(
@@ -19,7 +19,7 @@ from dhee.vfs import lookup
 def remember(call: Call) -> None:
     """Store a note in this project, and print its path."""
     old = call.arguments.get("supersedes")
-    replaced = None if old is None else lookup.document(call.tree, old, call.shell.cwd)
+    replaced = None if old is None else subjects.document(call.tree, old, call.shell.cwd)
     scope = "global" if "global" in call.arguments else "project"
     note = results.remember(call.memory, call.text("TEXT"), scope=scope, supersedes=replaced)
     if note["state"] == "candidate":
@@ -67,7 +67,7 @@ def _set_pinned(call: Call, pinned: bool) -> None:
     from dhee.memory import learnings, places
     from dhee.memory.recall import retention
 
-    document = lookup.document(call.tree, call.operands[0], call.shell.cwd)
+    document = subjects.document(call.tree, call.operands[0], call.shell.cwd)
     if document.is_dir and document.path == places.learning_root(document.path):
         document = learnings.main_file(call.memory, document)
     retention.set_pinned(call.memory, document, pinned)

@@ -1,5 +1,6 @@
 """why, history, undo, forget and snapshot."""
 
+from dhee.memory import places
 from dhee.memory.past import provenance
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
@@ -8,19 +9,19 @@ from dhee.store import paths, times
 from dhee.store.documents import revisions
 from dhee.store.documents.writer import Edit
 from dhee.store.errors import NotFound, UsageError
-from dhee.vfs import lookup
+from dhee.vfs import subjects
 from dhee.vfs.views import past
 
 
 def _subject(call: Call) -> str:
-    return lookup.identify(call.tree, call.operands[0], call.shell.cwd)
+    return subjects.identify(call.tree, call.operands[0], call.shell.cwd)
 
 
 @command("why", "X", JSON)
 def why(call: Call) -> None:
     """Say where something came from, and what the evidence for it is. X is a path, a name or an id."""
     by_id = call.memory.documents.by_uid(call.operands[0])
-    found = provenance.explain(call.memory, by_id) if by_id else lookup.explain(call.tree, _subject(call))
+    found = provenance.explain(call.memory, by_id) if by_id else subjects.explain(call.tree, _subject(call))
     if found is None:
         raise NotFound(call.operands[0], "nothing is or was stored there")
     call.report(found, provenance.render(found))
@@ -83,4 +84,4 @@ def snapshot(call: Call) -> None:
     from dhee.memory.past import snapshots
 
     name = snapshots.take(call.memory, next(iter(call.operands), None), past.SNAPSHOTS)
-    call.report({"name": name, "path": (path := paths.join("/snapshots", name))}, path)
+    call.report({"name": name, "path": (path := paths.join(places.SNAPSHOT_LINKS, name))}, path)

@@ -363,3 +363,29 @@ def test_a_report_keeps_its_headings_references_and_errors():
     text = digested(report, "report", is_report=True)
 
     check(text, ["[2 file references: src/cart.py:41, tests/test_cart.py]", "## Search", finding, "## Next"])
+
+
+PASSED = "".join(f"test_a.py::test_{n} PASSED   [ {n}%]\n" for n in range(90)) + "\n90 passed in 0.03s\n"
+FAILED = "FAILED test_a.py::test_job - the state is not PASSED\n1 failed, 2 passed in 0.03s\n"
+DIFF = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,90 +1,90 @@\n" + "".join(f"-old {n}\n+new {n}\n" for n in range(90))
+TAP = "".join(f"ok {n} - handles case {n} of the thing\n" for n in range(80))
+GO = "".join(f"ok  \texample.com/m/p{n}\t0.01s\n" for n in range(80))
+
+
+@pytest.mark.parametrize("code", [0, 1])
+@pytest.mark.parametrize(
+    ("text", "kind", "told"),
+    [
+        (PASSED + "make: *** [Makefile:4: test] Error 1\n", "pytest", "Error 1"),
+        (PASSED + "Segmentation fault (core dumped)\n", "pytest", "Segmentation"),
+        (PASSED + "1 file would be reformatted\n", "pytest", "reformatted"),
+        (PASSED + FAILED + PASSED * 3, "pytest", "1 failed"),
+        (PASSED + FAILED, "pytest", "test_job"),
+        (DIFF + FAILED, "diff", "test_job"),
+        (TAP + "not ok 80 - it answers 200 OK\n" + TAP, "log", "not ok 80"),
+        (GO + "signal: killed\nmake: *** [Makefile:2: test] Error 1\n", "go test", "killed"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_failure_shows_whatever_passed_before_it_and_whatever_a_pipe_did_to_its_code(text, kind, told, code):
+    check(digested(text, kind, code=code, alone=False), [told], ["0 failed"])

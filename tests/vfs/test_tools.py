@@ -232,3 +232,17 @@ def test_a_refused_removal_leaves_an_open_file_as_it_was(sh, mount):
             (mount / "learnings/candidates").joinpath("../../README.md").rename(mount / "memories/f")
         sh("echo changed > /memories/f")
         assert (mount / "memories/f").read_text() == file.read() == "changed\n"
+
+
+def test_a_file_that_is_held_open_loses_no_other_doors_line(box, mount):
+    path, sh = mount / "memories/log.md", box.shell()
+    sh("echo old > /memories/log.md")
+    emptied = "until [ -z \"$(dhee shell 'cat /memories/log.md')\" ]; do :; done"
+
+    box.run("timeout", "30", "bash", "-c", f"exec 3>>{path}; : > {path}; {emptied}; dhee shell 'echo one >> {path}'")
+    assert sh("cat /memories/log.md") == "one\n"
+
+    append = "os.system('dhee shell \"echo two >> /memories/log.md\"')"
+    program = f"import os; f = os.open('{path}', os.O_RDWR); os.pwrite(f, b'O', 0); {append}; os.close(f)"
+    box.run("timeout", "30", sys.executable, "-c", program)
+    assert sh("cat /memories/log.md") == "One\ntwo\n"

@@ -16,6 +16,8 @@ class Draft:
         self.data = bytearray(data)
         # While only appended to, how much of it is stored. Appending by itself cannot overwrite another door's lines.
         self.kept: int | None = None if replaces else len(data)
+        self.base = None if replaces else data  # what it is an edit of, unless it has been cut
+        self.emptied_by: Writing | None = None
         self.written = False  # `> file` flushes once before it writes, and that must not store the truncation
         self.edits = 0
         self.mode: int | None = None
@@ -40,7 +42,7 @@ class Draft:
 
     def resize(self, size: int) -> None:
         self.data[size:] = bytes(max(0, size - len(self.data)))
-        self.kept = None
+        self.kept = self.base = None
         self._edited()
 
     def set_metadata(self, permissions: int | None, mtime: int | None) -> None:
@@ -53,8 +55,9 @@ class Draft:
     def store(self, editor: Editor, path: str, amends: int | None) -> Callable[[], int | None]:
         """The work of storing the draft as it is now, for a thread to do while writers go on."""
         data, append, mode, mtime = (bytes(self.data[self.kept :]), self.kept is not None, self.mode, self.mtime)
+        base = None if append else self.base
         return lambda: editor.write(
-            path, data, append=append, mode=mode, mtime=mtime, private=self.private, amends=amends
+            path, data, append=append, base=base, mode=mode, mtime=mtime, private=self.private, amends=amends
         )
 
     def _edited(self) -> None:

@@ -125,6 +125,7 @@ class FileWriting(Reading):
                 with suppress(DheeError):
                     await self._store_draft(node, writing.editor)
             earlier, draft = node.draft, self._stage(node, Draft(b"", replaces=True))
+            draft.emptied_by = writing
             if earlier:
                 draft.mode, draft.private = earlier.mode, earlier.private
         return self._opened(node, writing)
@@ -227,7 +228,8 @@ class FileWriting(Reading):
         handle = self._handles[fh]
         node, writing = handle.node, handle.writing
         try:
-            if writing and node.draft and not writing.error and not self._has_other_writer(handle):
+            is_due = node.draft and (node.draft.emptied_by is writing or not self._has_other_writer(handle))
+            if writing and is_due and not writing.error:
                 await self._store_draft(node, writing.editor, writing)
         finally:
             del self._handles[fh]
@@ -262,6 +264,7 @@ class FileWriting(Reading):
                 node.draft = None
             elif draft.kept is not None:
                 draft.kept = length
+            draft.base = None
             self._nodes.invalidate(node)
 
     async def _discard(self, node: Node, draft: Draft, code: int) -> None:

@@ -41,7 +41,7 @@ def is_folder(tree: "Tree", path: str) -> bool:
 
 def why(tree: "Tree", path: str) -> Content | None:
     from dhee.memory.past import provenance
-    from dhee.vfs.lookup import explain
+    from dhee.vfs.subjects import explain
 
     folder, name = paths.split(path)
     found = explain(tree, folder if name == ".why" else path) if _is_mirrored(path) else None

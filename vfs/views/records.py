@@ -80,7 +80,7 @@ def pointer_names(tree: "Tree") -> list[str]:
 
 
 def pointer_link(tree: "Tree", name: str) -> str | None:
-    return f"/.raw/{name}" if pointer_content(tree, name) else None
+    return f"{places.RAW}/{name}" if pointer_content(tree, name) else None
 
 
 def pointer_content(tree: "Tree", name: str) -> Content | None:

@@ -8,7 +8,7 @@ from dhee.shell.interpreter import run_verb
 from dhee.store import paths
 from dhee.store.errors import NotFound, UsageError
 from dhee.store.text import decode
-from dhee.vfs import lookup
+from dhee.vfs import lookup, subjects
 from dhee.vfs.tree import Tree
 
 SHOWN = 256 * 1024  # bytes of a file
@@ -43,7 +43,7 @@ def browse(memory: Memory, path: str) -> object:
             for e in entries[:_LISTED]
         ]
         return {"path": shown, "entries": listed, "more": len(entries) - len(listed)}
-    why = lookup.explain(tree, physical)
+    why = subjects.explain(tree, physical)
     if entry is None and why is None:
         raise NotFound(path)
     data = tree.open(physical).read(0, SHOWN) if entry else b""

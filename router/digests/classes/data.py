@@ -70,7 +70,7 @@ def _json_lines(output: Output) -> Reading | None:
         return None
     facts = [f"records of the shape {_described(records)}"]
     lines = output.sample.lines
-    failed = re.compile(r'(?i)"(?:level|severity|status|action)": ?"(?:error|fatal|critical|fail)')
+    failed = re.compile(r'(?i)"(?:level|severity|status|action|event|outcome|result)": ?"(?:error|fatal|critical|fail)')
     failures = {index for index, line in enumerate(lines) if failed.search(line.text)}
     scores = [0.5 if index in failures else -min(index, len(lines) - index - 0.5) for index in range(len(lines))]
     return Reading("jsonl", lines, scores, facts)

@@ -127,7 +127,7 @@ def _diff(output: Output) -> Reading:
         previous = text
     total = sum(changes.values(), Counter[str]())
     largest = sorted(changes.items(), key=lambda item: -item[1].total())[:8]
-    more = " in its first 4 MiB" * (len(data) < output.size)
+    more = f" in its first {_LARGEST_DIFF >> 20} MiB" * (len(data) < output.size)
     facts = [f"{plural(len(changes), 'file')} changed{more}, +{total['+']:,} -{total['-']:,}"]
     facts += [f"{name} +{count['+']} -{count['-']}" for name, count in largest if len(changes) > 1]
     return Reading("diff", lines, scores, facts, keeps_spaces=True, needs=needs)

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from dhee.router.digests.classes import matches
 from dhee.router.digests.lines import Line
 from dhee.router.digests.output import NEVER, Output, Reading
 
@@ -18,8 +17,6 @@ _NO_ENTRY = r"total \d\S*$|\d+ director(?:y|ies)\b|(?:ls|find|fd|tree): "
 
 
 def read(output: Output) -> Reading | None:
-    if found := matches.read(output):
-        return found
     listed = re.match(r"(?:cd \S+ && )?(?:ls|find|tree|fd|git ls-files)\b[^|;&]*$", output.command)
     shaped = output.share(rf"{_LONG}|{_BRANCH}|{_NO_ENTRY}|{_NAME}") > 0.9
     return _listing(output) if listed or (shaped and output.share(r"[-d]r|.*[./][A-Za-z]") > 0.3) else None

@@ -30,7 +30,8 @@ KINDS = (
         r"pytest|py\.test",
         r"=* ?(?:\d+ (?:passed|failed|errors?|skipped|deselected|warnings?)|no tests ran).* in \d",
         r"(?:FAILED|ERROR) \S|E   |\S+\.py:\d+: (?:in |\w*(?:Error|Exception))",
-        r"\S+ [.sxFE]+ *(?:\[ *\d+%\])?$|[.sxFE]+ +\[|.* PASSED|(?:_ ){9}|=+ (?:FAILURES|ERRORS|short test|test sess)"
+        r"\S+ [.sxFE]+ *(?:\[ *\d+%\])?$|[.sxFE]+ +\[|(?!FAILED |ERROR |E ).* PASSED"
+        r"|(?:_ ){9}|=+ (?:FAILURES|ERRORS|short test|test sess)"
         r"|self = |E?[\s^~]*$|E .*(?:[Uu]se '?-v+'? to|where <(?:function|class|module))"
         r"|(?:platform|plugins:|rootdir:) ",
     ),
@@ -120,7 +121,9 @@ def read(output: Output) -> Reading:
     summaries = _summaries(lines, kind)
     facts = _totals(kind, lines, output.exit_code) if output.sample.whole else []
     if passed and (summaries or facts):
-        scores = [points if points >= _WORTH_QUOTING else NEVER for points in scores]
+        # What follows the totals is another command's, and may well be its complaint.
+        after = max(max(summaries, default=len(lines)), len(lines) - 4)
+        scores = [points if points >= _WORTH_QUOTING or n > after else NEVER for n, points in enumerate(scores)]
     elif not output.exit_code and not scoring.shows_trouble(lines):
         _favour_the_ends(scores)
     elif passed and scores:
@@ -156,7 +159,9 @@ def _is_only_a_build(output: Output, found: list[diagnostics.Diagnostic]) -> boo
 
 def _summaries(lines: list[Line], kind: Kind) -> list[int]:
     summary = re.compile(kind.summary).match
-    return [index for index, line in enumerate(lines) if summary(line.text)][-_SUMMARIES:]
+    found = [index for index, line in enumerate(lines) if summary(line.text)]
+    failing = [index for index in found if re.search(r"FAIL|[1-9]\d* (?:failed|error)", lines[index].text)]
+    return sorted({*found[-_SUMMARIES:], *failing[-1:]})
 
 
 def _weigh(lines: list[Line], scores: list[float], kind: Kind) -> None:
@@ -193,7 +198,7 @@ def _totals(kind: Kind, lines: list[Line], exit_code: int | None) -> list[str]:
     return [
         f"{title}: {failed:,} failed, {passed:,} passed"
         for title, (failed, passed) in counts.items()
-        if failed or (passed and not exit_code)
+        if failed or (passed and not exit_code and not scoring.shows_trouble(lines))
     ]
 
 
