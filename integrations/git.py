@@ -67,8 +67,9 @@ def _allows(key: str, own: str | None) -> bool:
 
 
 def _values(config: str, key: str) -> list[str]:
-    sections = re.findall(r"(?i)\[dhee\]([^\[]*)", config) if "[dhee]" in config.lower() else []
-    return [value.strip() for text in sections for value in re.findall(rf'(?im)^\s*{key}\s*=[ \t]*"?([^"#;\n]*)', text)]
+    sections = re.findall(r"(?ims)\[dhee\](.*?)(?=^\s*\[|\Z)", config) if "[dhee]" in config.lower() else []
+    found = (re.findall(rf'(?im)^\s*{key}\s*=[ \t]*(?:"([^"\n]*)"|([^#;\n]*))', text) for text in sections)
+    return [quoted or bare.strip() for each in found for quoted, bare in each]
 
 
 def _user_configs() -> list[str]:

@@ -14,15 +14,15 @@ from dhee.store.errors import Invalid
 def hold(memory: Memory, path: str, data: bytes, triggers: Sequence[str] = ()) -> Document:
     folder, own_name = places.STATES["candidate"], learnings.name_of(path)
     with memory.change("propose", f"a write to {path}") as writer:
-        target = memory.documents.at(path)
+        target, project = memory.documents.at(path), memory.own_project()
         base = target and [target.blob, target.size]
         for earlier in filter(lambda document: document.is_file, memory.documents.children(folder)):
             text, attributes = memory.documents.read(earlier), earlier.attributes
             if text == data and earlier.name == paths.split(path)[1] and places.state_of(path):
                 return earlier  # It was being copied among the promoted.
-            if (attributes.get("for"), attributes.get("base")) == (path, base) and data.startswith(text):
+            is_own = earlier.project == (project and project.id)
+            if is_own and (attributes.get("for"), attributes.get("base")) == (path, base) and data.startswith(text):
                 return writer.update(earlier, earlier, data)  # The same write, with more of its bytes.
-        project = memory.own_project()
         kind = "memory" if places.is_note(path) else None
         name = first_free(
             slug(own_name, "edit"), lambda name: name == own_name or bool(learnings.namesakes(memory, name))
@@ -40,6 +40,16 @@ def hold(memory: Memory, path: str, data: bytes, triggers: Sequence[str] = ()) -
                 "triggers": list(triggers) or None,
             },
         )
+
+
+def hold_reminder(memory: Memory, folder: str, text: str, triggers: Sequence[str]) -> Document:
+    waiting = {d.attributes["for"]: d for d in learnings.candidates(memory) if "for" in d.attributes}
+
+    def is_taken(name: str) -> bool:
+        other = waiting.get(path := f"{folder}/{name}.md")
+        return bool(memory.documents.at(path)) or (other is not None and memory.text(other) != text)
+
+    return hold(memory, f"{folder}/{first_free(slug(text, 'note'), is_taken)}.md", text.encode(), triggers)
 
 
 def result(memory: Memory, held: Document) -> bytes | None:

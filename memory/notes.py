@@ -50,7 +50,7 @@ def remember(
         if gate.is_closed(memory):
             from dhee.memory import held
 
-            return Remembered(held.hold(memory, memory.free_path(folder, slug(text, "note")), data, triggers), True)
+            return Remembered(held.hold_reminder(memory, folder, text + "\n", triggers), True)
         known = memory.documents.by_origin(origin, project and project.id)
         # What is superseded is replaced even if it reads the same: the new wording is the point.
         if known and known.live and known != supersedes and gist(memory.text(known), known.folder) == origin:

@@ -55,13 +55,11 @@ def register(db: Database, checkout: Checkout, now: float, *, name: str | None =
         project = projects.create(db, name or _free_name(db, checkout), now)
         changes.log(db, places.project_folder(project.name))
     if checkout.folder:
-        own = [
-            f"folder:{checkout.folder}",
-            f"stamp:{checkout.stamp}",
-            *[f"chosen:{checkout.name}"] * checkout.is_chosen,
-        ]
-        projects.add_aliases(db, project.id, own, take_over=True)
-        _follow_remotes(db, project, checkout)
+        # A clone that names its project says nothing of the other clones of its remote.
+        mark = f"chosen:{checkout.name}" if checkout.is_chosen else f"stamp:{checkout.stamp}"
+        projects.add_aliases(db, project.id, [f"folder:{checkout.folder}", mark], take_over=True)
+        if not checkout.is_chosen:
+            _follow_remotes(db, project, checkout)
     return project
 
 
@@ -74,8 +72,14 @@ def _follow_remotes(db: Database, project: Project, checkout: Checkout) -> None:
         remote = alias.removeprefix(mine)
         if not any(other.endswith(f"\n{remote}") for other in projects.aliases_from(db, "clone:")):
             projects.drop_alias(db, f"remote:{remote}")
+            projects.add_aliases(db, project.id, [f"left:{project.uid}:remote:{remote}"], take_over=True)
     projects.add_aliases(db, project.id, now, take_over=True)
-    projects.add_aliases(db, project.id, [f"remote:{r}" for r in checkout.remotes], take_over=checkout.is_chosen)
+    projects.add_aliases(db, project.id, [f"remote:{r}" for r in checkout.remotes], take_over=False)
+
+
+def remotes_left(db: Database, project: int) -> set[str]:
+    """The aliases that it has given up here, and that `sync` must not bring back."""
+    return {alias.split(":", 2)[2] for alias in projects.aliases(db, project) if alias.startswith("left:")}
 
 
 def name_for(db: Database, checkout: Checkout) -> str:

@@ -36,6 +36,8 @@ INSTALLED = "installed.json"  # in the data folder: what `dhee install` has done
 AIDER_FILES = "aider"  # there too: the context that Aider reads
 ENFORCING = "enforce"  # and this, while `dhee router enforce` is on
 LOG = "dhee.log"
+_FOLDERS = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
+PASSED_ON = (*_FOLDERS, "DHEE_OFFLINE")
 _MOUNT_RECORD = "mountpoint"
 
 
@@ -90,8 +92,7 @@ def xdg(kind: str, default: str) -> str:
 
 def to_pass_on() -> dict[str, str]:
     """The variables that a process needs, to find this store and its models, if a host or systemd starts it."""
-    names = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
-    folders = {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in names if os.environ.get(name)}
+    folders = {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _FOLDERS if os.environ.get(name)}
     return folders | ({"DHEE_OFFLINE": "1"} if switched_on("DHEE_OFFLINE") else {})
 
 

@@ -100,7 +100,8 @@ def enforce(call: Call) -> None:
     is_on = os.path.exists(home.file(ENFORCING))
     state = f"Enforcement is {'on' if is_on else 'off'}"
     # Its hook is registered only while it is on.
-    if wanted and (setups := [setup for host in homes.HOSTS for setup in installing.wired(home, host)]):
+    setups = [setup for host in homes.HOSTS for setup in installing.wired(home, host) if os.path.exists(setup.folder)]
+    if wanted and setups:
         _apply(call, setups, remove=False, after=state, enforce=is_on)
     else:
         call.report({"hosts": [], "files": [], "dry_run": False, "enforce": is_on}, state)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dhee.memory import agents
 
 HOSTS = agents.HOSTS
-MOVED_BY = {
+_MOVED_BY = {
     "claude-code": "CLAUDE_CONFIG_DIR",
     "codex": "CODEX_HOME",
     "hermes": "HERMES_HOME",
@@ -58,7 +58,7 @@ def aider_config() -> str:
 
 def moving(host: str) -> dict[str, str]:
     """The variable that has moved this host's home, if it is set."""
-    name = MOVED_BY.get(host, "")
+    name = _MOVED_BY.get(host, "")
     return {name: _folder("", os.environ[name])} if os.environ.get(name) else {}
 
 

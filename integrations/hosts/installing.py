@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dhee.integrations import programs
-from dhee.integrations.hosts import homes, record, wiring
+from dhee.integrations.hosts import record, wiring
 from dhee.integrations.hosts.edits import Change, Edit
 from dhee.integrations.hosts.record import Record, Wired, Written
 from dhee.integrations.hosts.wiring import Setup
@@ -77,10 +77,10 @@ def wired(home: Home, host: str) -> list[Setup]:
 
 
 def setups_of(home: Home, host: str) -> list[Setup]:
-    """The homes that were wired, and one that the caller's variables name. If there is neither, the usual one."""
-    setups = {setup.folder: setup for setup in wired(home, host)}
-    if homes.moving(host) or not setups:
-        setups.setdefault(homes.of(host), Setup.now(host))
+    """The homes that were wired, and the caller's own if it is there."""
+    setups, own = {setup.key: setup for setup in wired(home, host)}, Setup.now(host)
+    if not setups or os.path.exists(own.folder):
+        setups.setdefault(own.key, own)
     return list(setups.values())
 
 
@@ -92,11 +92,12 @@ def apply(home: Home, setups: list[Setup], *, remove: bool = False, dry: bool = 
     outcomes = []
     with record.editing(home) as done:
         for setup in setups:
-            outcomes += [_carry_out(home, done, setup.host, edit, remove) for edit in wiring.edits_for(setup, home)]
+            outcomes += (own := [_carry_out(home, done, setup.host, e, remove) for e in wiring.edits_for(setup, home)])
             each = done["hosts"].setdefault(setup.host, {})
-            each.setdefault(setup.folder, Wired(since=time.time(), variables={}))["variables"] = setup.variables
-            if remove:
-                del each[setup.folder]
+            if not remove:
+                each.setdefault(setup.key, Wired(since=time.time(), variables={}))["variables"] = setup.variables
+            elif all(outcome.result != "left alone" for outcome in own):  # Otherwise the next try must find it.
+                each.pop(setup.key, None)
             if not each:
                 del done["hosts"][setup.host]
     return outcomes

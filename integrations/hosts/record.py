@@ -22,7 +22,7 @@ class Wired(TypedDict):
 
 
 class Record(TypedDict):
-    hosts: dict[str, dict[str, Wired]]  # by host, and then by its home, since a user may have several
+    hosts: dict[str, dict[str, Wired]]  # by host, and then by `Setup.key`, since a user may have several homes
     files: dict[str, Written]
     exported: list[str]  # skills' folders
 

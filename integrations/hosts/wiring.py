@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from dhee.integrations import programs
 from dhee.integrations.hosts import edits, homes, instructions
 from dhee.integrations.hosts.edits import Edit, drop, section, set_items
-from dhee.store.settings import AIDER_FILES, ENFORCING, Home, to_pass_on
+from dhee.store.settings import AIDER_FILES, ENFORCING, PASSED_ON, Home, to_pass_on
 
 # These cannot reach the host. dhee_bash, dhee_read and dhee_grep can, and are never approved in advance.
 SAFE_TOOLS = ("dhee_shell", "remember", "recall", "context", "checkpoint", "dhee_agent", "dhee_expand_result")
@@ -35,9 +35,14 @@ class Setup(NamedTuple):
         return homes.of(self.host, self.variables)
 
     @property
+    def key(self) -> str:
+        """Claude Code keeps its state elsewhere once its variable is set, even if that names the usual folder."""
+        return homes.claude_state(self.variables) if self.host == "claude-code" else self.folder
+
+    @property
     def _passed(self) -> dict[str, str]:
         """Some hosts pass almost no variables on, and each door must find the same store."""
-        return {name: value for name, value in self.variables.items() if name not in homes.MOVED_BY.values()}
+        return {name: value for name, value in self.variables.items() if name in PASSED_ON}
 
     @property
     def hook(self) -> list[str]:
@@ -57,9 +62,10 @@ def _set_server(data: Any, table: str, entry: Mapping[str, Any]) -> None:
             del servers["dhee"][key]
     for key, value in entry.items():
         if key == "env":
-            section(servers, "dhee", key).update(
-                {k: v for k, v in value.items() if section(servers, "dhee", key).get(k) != v}
-            )
+            variables = section(servers, "dhee", key)
+            variables.update({name: setting for name, setting in value.items() if variables.get(name) != setting})
+            for name in set(PASSED_ON) - value.keys():
+                variables.pop(name, None)
         elif key not in servers["dhee"] or (key in ("command", "args") and servers["dhee"][key] != value):
             servers["dhee"][key] = value
 

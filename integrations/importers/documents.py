@@ -28,6 +28,7 @@ INSTRUCTION_FILES = (
     ".cursor/rules/**/*.md*",
     ".cursorrules",
     ".clinerules",
+    ".clinerules/**/*",
     ".dhee/instructions/*",
     ".github/copilot-instructions.md",
 )
@@ -49,7 +50,7 @@ class Source(NamedTuple):
 def instruction_files(top: str) -> list[str]:
     found = (glob.glob(pattern, root_dir=top, recursive=True) for pattern in INSTRUCTION_FILES)
     files = [os.path.join(top, name) for names in found for name in sorted(names)]
-    return [file for file in files if not exports.is_export(os.path.dirname(file))]
+    return [file for file in files if not os.path.isdir(file) and not exports.is_export(os.path.dirname(file))]
 
 
 def refresh(memory: Memory, top: str) -> None:
@@ -94,10 +95,12 @@ def _walk(top: str, avoided: list[str]) -> Iterator[str]:
 
     ignored = git.ignored_below(top)
     for folder, inner, files in os.walk(top):
+        if folder != top and ".git" in (*inner, *files):
+            ignored |= git.ignored_below(folder)
         below = {name: os.path.join(folder, name) for name in (*inner, *files)}
         inner[:] = sorted(name for name in inner if wanted(below[name]) and is_walked(below[name]))
         found = (below[name] for name in sorted(files) if wanted(below[name]))
-        yield from dict.fromkeys([*filter(os.path.isfile, instruction_files(folder)), *found])
+        yield from dict.fromkeys([*instruction_files(folder), *found])
 
 
 def ingest(

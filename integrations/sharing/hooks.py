@@ -52,6 +52,8 @@ def install(root: str, common: str) -> str | None:
         return None
     for name, action in _ACTIONS.items():
         path = os.path.join(folder, name)
+        if os.path.islink(path) and _START in _read(path):
+            continue
         _take_out(path)
         old = _read(path)
         shebang = re.match(rb"#!(?:\S*/env +|\S*/)(?:ba|da|z)?sh\b[^\r\n]*\n", old)
@@ -78,7 +80,7 @@ def remove(root: str, common: str) -> None:
 
 def _take_out(path: str) -> None:
     """Leave the user's own hook, with whatever they have added to ours."""
-    text = _read(path)
+    text = b"" if os.path.islink(path) else _read(path)  # A link may lead to a file that the team tracks.
     rest = _BLOCK.sub(b"", text)
     if rest == _WHOLE + _CHAIN:
         os.unlink(path)

@@ -41,7 +41,7 @@ def link(root: str, now: float) -> list[str]:
         if b"merge=union" not in os.pread(descriptor, 1 << 20, 0):
             os.write(descriptor, b"\n" + _UNION)
             made.append(_ATTRIBUTES)
-    git.run(root, "config", "--unset-all", "dhee.team", check=False)
+    git.run(root, "config", "--replace-all", "dhee.team", "true")
     git.run(root, "config", "dhee.program", programs.path("dhee"))
     return made
 
@@ -52,7 +52,8 @@ def _json(fields: dict[str, object]) -> bytes:
 
 def unlink(root: str) -> bool:
     """Whether `.dhee/` stays, as it does once it is committed or holds anything. This clone then stops reading it."""
-    git.run(root, "config", "--unset-all", "dhee.program", check=False)
+    for key in ("dhee.program", "dhee.team"):
+        git.run(root, "config", "--unset-all", key, check=False)
     log = files.load(root)
     if log.entries or log.faults or git.run(root, "ls-files", "--", files.FOLDER):
         git.run(root, "config", "dhee.team", "false")

@@ -72,7 +72,8 @@ def move(memory: Memory, source: str, target: str) -> None:
             # The target keeps its identity and takes the text, as when a tool saves through a temporary file.
             data = memory.documents.read(moved)
             if moved.is_aside and not replaced and (original := _put_aside_as(memory, target, moved)):
-                saving.kind_at(memory, target, moved.mode)
+                if target == places.learning_root(target):
+                    learnings.require_free(memory, target)
                 memory.make_parents(writer, target)
                 writer.update(original, original._replace(live=True))
             if (replaced or moved.is_aside) and _is_fresh(memory, moved):

@@ -77,7 +77,7 @@ class Receiver:
                 )
             remotes = (remote for remote in map(str, body.extra.get("remotes") or ()) if remote.startswith("remote:"))
             own = self._bindings[name].project or 0
-            for remote in remotes:
+            for remote in sorted(set(remotes) - projects.remotes_left(memory.db, own)):
                 stored_projects.add_aliases(memory.db, own, [remote], take_over=False)
                 if (other := stored_projects.by_alias(memory.db, remote)) and other.id != own:
                     names = f"{memory.project_name(own)} and {other.name}"

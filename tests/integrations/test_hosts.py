@@ -336,3 +336,23 @@ def test_a_program_gives_hosts_a_skill_at_once_and_that_copy_is_not_taken_in_aga
     box.dhee("skill", "import", ".claude/skills", cwd=app, code=1)
     box.dhee("ingest", ".claude/skills", cwd=app, code=None)
     assert box.shell()("find /learnings/candidates /artifacts -type f") == ""
+
+
+def test_installing_again_drops_a_variable_that_is_no_longer_set(box):
+    box.dhee("install", "--harness", "codex", env={"HF_HOME": "models"})
+
+    box.dhee("install", "--harness", "codex")
+
+    assert "HF_HOME" not in str(picture(box))
+
+
+def test_an_uninstall_that_was_stopped_can_be_finished(box):
+    box.dhee("install", "--harness", "claude-code", env={"CLAUDE_CONFIG_DIR": "work"})
+    sound = (file := box.home / "work/settings.json").read_text()
+    file.write_text("{")
+    box.dhee("uninstall", code=1)
+    file.write_text(sound)
+
+    box.dhee("uninstall")
+
+    assert picture(box) == {}

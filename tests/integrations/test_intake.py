@@ -168,3 +168,12 @@ def test_a_field_with_a_near_name_is_not_dropped_in_silence(box, field):
     line = json.dumps({"events": [{"tool": "bash", field: 2}]})
 
     assert f"`{field}` would be lost" in box.dhee("import", "episodes", "-", stdin=line, code=1).stderr
+
+
+def test_each_repository_in_a_folder_keeps_its_ignored_files(box, sh):
+    inner = box.repo("code/x")
+    box.bash("mkdir .clinerules; echo creds.txt > .gitignore; echo x | tee creds.txt .clinerules/a.md", cwd=inner)
+
+    box.dhee("ingest", "code")
+
+    assert sh("find /artifacts -type f") == "/artifacts/global/code/x/.clinerules/a.md\n"

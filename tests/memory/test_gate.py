@@ -155,3 +155,17 @@ def test_a_request_is_shown_whole(box, agent, sh):
     agent.fails("forget /memories/long.md")
 
     assert "THE END" in box.dhee("review", stdin="keep\n").stdout
+
+
+def test_held_writes_that_begin_alike_stay_apart(box, agent, sh):
+    other = box.shell("mcp", repo=box.repo("other"))
+    agent.fails("echo Test > /learnings/promoted/dep.md")
+    other.fails("echo -e 'Test\\nmore' > /learnings/promoted/dep.md")
+    assert sh("ls /learnings/candidates") == "dep-2.md\ndep-3.md\n"
+
+    for ending in ("staging", "production"):
+        agent(f"checkpoint s --remember-to '{'Rotate the deploy keys of ' * 5}{ending}'")
+    for name in sh("ls /learnings/candidates/rotate*").split():
+        sh(f"promote {name}")
+
+    assert len(sh("ls /projects/app/memories/reminders").split()) == 2

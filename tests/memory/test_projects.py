@@ -112,17 +112,17 @@ def test_two_apps_from_one_template_are_two_projects(box):
 
 
 def test_git_config_says_which_project_a_clone_is(box):
-    one, two, three = (
-        box.repo(name, remote=f"https://example.com/{name[:2] != 'th'}") for name in ("one", "two", "three")
-    )
+    one, two = (box.repo(name, remote="https://example.com/app") for name in ("one", "two"))
+    three = box.repo("three", remote="https://example.com/other")
     box.shell(repo=one)("remember 'Of one'")
     box.shell(repo=two)("remember 'Of both'")
 
-    box.run("git", "config", "dhee.project", "fork", cwd=two)
+    box.run("git", "config", "dhee.project", "c#-fork", cwd=two)
     box.run("git", "config", "dhee.project", "one", cwd=three)
-    box.shell(repo=two)("remember 'Of the fork'; mv /projects/fork /projects/renamed")
+    box.shell(repo=two)("remember 'Of the fork'; mv '/projects/c#-fork' /projects/renamed")
 
     assert box.shell(repo=two)("cat /repo/memories/*") == "Of the fork\n"
+    assert "Of one" in box.shell(repo=box.repo("fresh", remote="https://example.com/app"))("cat /repo/memories/*")
     assert (
         box.shell(repo=three)("cat /repo/memories/*")
         == box.shell(repo=one)("cat /repo/memories/*")
@@ -156,3 +156,11 @@ def test_only_what_is_global_supersedes_what_is_global(box, sh):
     app(f"remember --global --supersedes {old} 'Use spaces'")
 
     assert sh("cat /memories/*") == "Use spaces\n"
+
+
+def test_a_lesson_that_is_put_back_displaces_no_candidate(box):
+    one, two = (box.shell(repo=box.repo(name)) for name in ("one", "two"))
+    one("propose --title z One; promote z; cd /learnings/promoted; mv z.md z.md.bak")
+    two("propose --title z Two")
+
+    assert "the name is taken" in one.fails("mv z.md.bak z.md")

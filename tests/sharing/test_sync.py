@@ -276,3 +276,18 @@ def test_a_later_releases_fields_are_kept_and_its_format_is_refused(desk, sync, 
     marker = '{"id":"format","content":"2"}'
     push(f"tail -n 1 entries.jsonl | grep three | grep -q expires; echo '{marker}' >> entries.jsonl")
     assert "newer release" in desk.dhee("sync", remote, code=1).stderr
+
+
+def test_a_parted_clone_and_a_template_stay_apart(box, desk, laptop, sync):
+    desk.sh("remember 'Of the app'")
+    for machine in (desk, laptop):
+        machine.bash("git clone -q $(git remote get-url origin) ../fork; git -C ../fork config dhee.project fork")
+        machine.shell(repo=machine.home / "fork")(f"remember 'Of the fork on {machine.name}'")
+    assert sync(desk, laptop, desk)["notices"] == []
+    assert len(desk.sh("ls /projects/fork/memories").split()) == 2 and tree(desk) == tree(laptop)
+
+    desk.bash("git clone -q $(git remote get-url origin) ../next; git remote set-url origin https://example.com/mine")
+    desk.sh("remember 'Moved on'")
+    sync(desk)
+
+    assert desk.shell(repo=desk.home / "next")("ls /repo/memories") == ""

@@ -454,3 +454,13 @@ def test_ingesting_the_repository_leaves_the_log_and_what_git_ignores(alice):
     ]
     alice.dhee("ingest", "build")
     assert alice.sh("cat /artifacts/app/build/b.md") == "build/b.md\n"
+
+
+def test_a_hook_that_links_to_a_tracked_one_is_left(alice):
+    alice.bash("mkdir hk; mv .git/hooks/pre-push hk; ln -s ../../hk/pre-push .git/hooks")
+    alice.commit()
+
+    alice.dhee("link")
+    alice.dhee("unlink")
+
+    assert alice.status() == "" and (alice.repo / ".git/hooks/pre-push").is_symlink()
