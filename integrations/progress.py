@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from dhee.integrations.daemon.remote import fetch_models
 from dhee.memory.core import Memory
+from dhee.store import bars
 from dhee.store.search import vectors
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 def bar(what: str, unit: str, total: int | None = None, *, shown: bool = True) -> "tqdm[NoReturn]":
     from tqdm import tqdm
 
-    tqdm.monitor_interval = 0
+    bars.prepare()
     terminal = bool(sys.stderr and sys.stderr.isatty())
     return tqdm(
         desc=what,

@@ -15,11 +15,11 @@ def start(host: str, folder: str) -> None:
         os.makedirs(home.file("errands"), mode=0o700, exist_ok=True)
         lock = os.open(home.file(f"errands/{zlib.crc32(os.fsencode(host + folder)) % 256}"), os.O_CREAT, 0o600)
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        os.set_inheritable(lock, True)  # It is held for as long as the errand runs.
-        # A host waits until a hook's pipes are closed, so the errand must not keep them.
-        quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in (0, 1, 2)]
-        argv = [sys.executable, "-P", "-m", __name__, host, folder]
-        os.posix_spawn(sys.executable, argv, os.environ, file_actions=quiet, setsid=True)
+        import subprocess  # Not os.posix_spawn: the Pythons of uv and conda lack its `setsid`.
+
+        # It holds the lock while it runs, and none of the hook's pipes, since a host waits until those are closed.
+        quiet, argv = subprocess.DEVNULL, [sys.executable, "-P", "-m", __name__, host, folder]
+        subprocess.Popen(argv, stdin=quiet, stdout=quiet, stderr=quiet, pass_fds=[lock], start_new_session=True)
 
 
 def run(host: str, folder: str) -> None:

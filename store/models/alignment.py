@@ -34,7 +34,7 @@ class Aligner:
         asked = _unit(self._encoder.run([query])[0][1:-1]) / 127
         texts = [f"{heading}: {line}" if heading else line for heading, *lines in passages for line in lines]
         nearest = ((asked @ tokens.T).max(axis=1, initial=0) for tokens in across_cores(self._tokens, texts))
-        scores = iter([float(best @ weights / max(weights.sum(), 1e-9)) for best in nearest])
+        scores = iter([float(best @ weights / max(float(weights.sum()), 1e-9)) for best in nearest])
         return [[next(scores) for _ in passage[1:]] for passage in passages]
 
     def _ids(self, text: str) -> list[int]:

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from dhee.store import bars
 from dhee.store.errors import ModelUnavailable
 from dhee.store.settings import switched_on, xdg
 
@@ -114,6 +115,7 @@ def _got(model: str, file: str) -> bool:
 
     from huggingface_hub import hf_hub_download
 
+    bars.prepare()
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     try:
         hf_hub_download(model, file)

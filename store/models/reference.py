@@ -41,7 +41,8 @@ def forward(bert: Bert, ids: Sequence[int], types: Sequence[int]) -> Floats:
         )
         scores = query @ key.swapaxes(1, 2) / math.sqrt(query.shape[-1])
         shares = np.exp(scores - scores.max(-1, keepdims=True))
-        mixed = (shares / shares.sum(-1, keepdims=True) @ value).swapaxes(0, 1).reshape(x.shape)
+        heads = np.asarray(shares / shares.sum(-1, keepdims=True) @ value, np.float32)
+        mixed = heads.swapaxes(0, 1).reshape(x.shape)
         x = norm(x + linear(mixed, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
         wide = linear(x, f"{layer}.intermediate.dense")
         wide = wide * (1 + np.vectorize(math.erf)(wide / math.sqrt(2))) / 2
