@@ -14,15 +14,14 @@ from dhee.store.text import valid
 
 HOST = "codex"
 _RECENT_DAYS = 3
-_SWEPT = "followed:codex"
 _SWEEP_EVERY = 3600  # seconds; a resumed conversation grows in the folder of the day on which it began
 
 
 def follow(memory: Memory, home: str, since: float) -> None:
     """Take in the rollouts that have changed after `since`. With nothing new, no file is opened."""
     days = sorted(glob.glob(os.path.join(glob.escape(home), "sessions/*/*/*/")))
-    sweep = str(int(memory.clock() // _SWEEP_EVERY))
-    swept = host_logs.state(memory.db, _SWEPT) == sweep
+    sweep_key, sweep = f"swept:{valid(home)}", str(int(memory.clock() // _SWEEP_EVERY))
+    swept = host_logs.state(memory.db, sweep_key) == sweep
     files = [
         file
         for day in (days[-_RECENT_DAYS:] if swept else days)
@@ -38,7 +37,7 @@ def follow(memory: Memory, home: str, since: float) -> None:
                     host_logs.set_state(memory.db, key, state)
     if days and not swept:
         with memory.db.transaction(durable=False):
-            host_logs.set_state(memory.db, _SWEPT, sweep)
+            host_logs.set_state(memory.db, sweep_key, sweep)
 
 
 def _take(memory: Memory, file: str) -> bool:

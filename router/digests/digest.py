@@ -24,6 +24,7 @@ _ALARM = (
     r"|\w\S*: \*\*\* |(?:\w\S*: line \d+: +\d+ )?(?:Segmentation fault|Bus error|Aborted|Killed)\b|signal: "
     r"|FAIL(?:ED)?\b|not ok |(?:=+ |Tests: +)?[1-9]\d* (?:failed|failing)\b"
 )
+_REFUSED = r"(?i).*: (?:no such file|permission denied)"  # Too common in passing output to be an alarm there.
 
 
 class Frame(NamedTuple):
@@ -109,16 +110,18 @@ def _read(output: Output, is_report: bool) -> Reading:
         found = runs.read(output)
         reasons = _alarms(output.tail) if output.exit_code == 0 else []
     elif output.exit_code:  # Whatever shape its output has, the reason is more likely in a line that breaks it.
-        reasons = _alarms([*output.head[:20], *output.tail]) or output.tail[-1:] * (found.kind != "diff")
+        lines = output.sample.lines
+        ends = sorted({*lines[:20], *lines[-20:], *output.tail})
+        reasons = _alarms(ends) + _alarms(ends, _REFUSED) or lines[-1:] * (found.kind != "diff")
     else:
         reasons = [] if output.file else _alarms(output.tail)
     first = max([0.0, *found.scores]) + 1 if reasons else 0.0
     return found._replace(lines=[*found.lines, *reasons], scores=[*found.scores, *[first] * len(reasons)])
 
 
-def _alarms(lines: Sequence[Line]) -> list[Line]:
+def _alarms(lines: Sequence[Line], pattern: str = _ALARM) -> list[Line]:
     """After a pipe or a `;` the exit code is another command's, and only such a line tells of a failure."""
-    return [line for line in lines if re.match(_ALARM, line.text)][-3:]
+    return [line for line in lines if re.match(pattern, line.text)][-3:]
 
 
 def _prefer_new(found: Reading, output: Output, passing: Output) -> tuple[Reading, str]:

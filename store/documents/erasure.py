@@ -87,4 +87,4 @@ def is_unscrubbed(db: Database) -> bool:
 
 def is_dismissed(db: Database, known: Document | None, origin: str, data: bytes) -> bool:
     """Whether an import is to leave this out, since the user has removed or forgotten it."""
-    return not known.live if known else was_forgotten(db, origin.encode()) or was_forgotten(db, data)
+    return bool(known and not known.live) or was_forgotten(db, origin.encode()) or was_forgotten(db, data)

@@ -10,7 +10,7 @@ import pytest
 
 from dhee.integrations.access import Access
 from dhee.integrations.hosts import homes, record, upkeep
-from dhee.integrations.importers import codex
+from dhee.integrations.importers import codex, following
 from dhee.memory import episodes
 from dhee.store import conversations, events
 from dhee.store.events import Event
@@ -164,6 +164,17 @@ def test_auto_memory_follows_its_files_and_stays_removed(box, app, sh):
     assert sh(f"cat {notes}/style.md") == "Mine.\n"
 
 
+def test_a_followed_file_brings_back_no_forgotten_text(box, app, sh):
+    file = write(claude_folder(box, app) / "memory/style.md", "Use tabs.\n")
+    box.dhee("import", "claude-code")
+    sh("echo The till code is 4711. > /memories/till.md; forget /memories/till.md")
+
+    file.write_text("The till code is 4711.\n")
+
+    assert counts(box.json("import", "claude-code"), "notes") == {"forgotten": 1}
+    assert sh("cat /projects/my.app/memories/claude-code/style.md") == "Use tabs.\n"
+
+
 def line(outer, kind, at=AT, **payload):
     return {"timestamp": at, "type": outer, "payload": {"type": kind, **payload}}
 
@@ -245,6 +256,16 @@ def test_codex_is_followed_without_its_hooks(box, app, access, followed, monkeyp
 
     monkeypatch.setattr(codex, "heading", lambda _: pytest.fail("nothing is new"))
     upkeep.tend(access)
+
+
+def test_a_resumed_conversation_is_found_in_each_codex_home(box, app, access):
+    for name in ("first", "second"):
+        rollout(box, app, name, *CURRENT[:3])
+        for day in range(1, 5):
+            (box.home / f".codex/sessions/2099/01/0{day}").mkdir(parents=True)
+        following.follow(access.memory(), str((box.home / ".codex").rename(box.home / name)), 0)
+
+        assert stored(access, f"codex:{name}") == [ASKED, RAN]
 
 
 @pytest.mark.parametrize("finished", [None, AT], ids=["its own checkpoint", "a later one"])

@@ -389,3 +389,16 @@ GO = "".join(f"ok  \texample.com/m/p{n}\t0.01s\n" for n in range(80))
 )
 def test_a_failure_shows_whatever_passed_before_it_and_whatever_a_pipe_did_to_its_code(text, kind, told, code):
     check(digested(text, kind, code=code, alone=False), [told], ["0 failed"])
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        (DIFF + "./run: Permission denied\n+done\n", "./run: Permission"),
+        (DIFF + "cannot open till.db: No such file or directory\n+done\n", "till.db"),
+        (DIFF + "fatal: the till is locked\n+" + "long " * 1000 + "\n", "is locked"),
+    ],
+    ids=["a relative path", "words before the path", "before a long last line"],
+)
+def test_a_failed_command_with_shaped_output_shows_its_reason(text, told):
+    check(digested(text, "diff", code=1), [told])
