@@ -18,7 +18,8 @@ def checkout_at(folder: str, *, root: str = "") -> "Checkout | None":
 def captures(folder: str) -> bool:
     """Whether hooks and importers may store what agents do here. `git config dhee.capture false` says no."""
     found = _top(folder, "")
-    return _allows("capture", found and f"{_common(found[1], '')}/config")
+    own = found and f"{_common(found[1], '')}/config"
+    return _allows("capture", own, _configs(own))
 
 
 def is_ignored(path: str, top: str) -> bool:
@@ -55,10 +56,13 @@ def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: d
     return os.fsdecode(done.stdout)
 
 
-def _allows(key: str, own: str | None) -> bool:
+def _configs(own: str | None) -> dict[str, str]:
+    return dict(_with_includes([*_user_configs(), own] if own else _user_configs()))
+
+
+def _allows(key: str, own: str | None, configs: dict[str, str]) -> bool:
     """Whether `dhee.KEY` is anything but false. Git is asked only where its rules of precedence could matter."""
-    files = _with_includes([*_user_configs(), own] if own else _user_configs())
-    said = {file: found[-1] for file, text in files if (found := _values(text, key))}
+    said = {file: found[-1] for file, text in configs.items() if (found := _values(text, key))}
     if said.keys() - {own}:
         place = [f"--git-dir={os.path.dirname(own)}"] if own else []
         if answer := run("/", *place, "config", "--type=bool", "--default=true", f"dhee.{key}", check=False):
@@ -125,7 +129,8 @@ def _describe(top: str, git: str, root: str) -> "Checkout":
     # During a rebase HEAD is detached, and the work is still that branch's.
     heads = (_text(f"{root}{git}/{file}") for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"))
     branch = next((found[1] for head in heads if (found := re.search(r"refs/heads/(.+)", head))), "detached")
-    config = _text(file := f"{root}{common}/config")
+    configs = _configs(file := f"{root}{common}/config")
+    config = configs[file]
     chosen = next(iter(_values(config, "project")[-1:]), "")
     return Checkout(
         _storable(chosen) or name,
@@ -134,8 +139,8 @@ def _describe(top: str, git: str, root: str) -> "Checkout":
         _storable(common),
         _stamp(root + common),
         _remotes(config),
-        captures=_allows("capture", file),
-        shares=_allows("team", file),
+        captures=_allows("capture", file, configs),
+        shares=_allows("team", file, configs),
         is_chosen=bool(chosen),
     )
 

@@ -4,7 +4,7 @@ from dhee.memory.core import Memory
 from dhee.memory.gate import Gated
 from dhee.store.documents import requests
 from dhee.store.documents.requests import Request
-from dhee.store.errors import Invalid, NotFound
+from dhee.store.errors import NotFound
 from dhee.store.text import plural
 
 CONSEQUENCES = {
@@ -29,7 +29,7 @@ def confirm(memory: Memory, request: Request, seen: str) -> str:
 
     document = memory.documents.at(request.path)
     if document and reviewing.mark(reviewing.files_asked(memory, request)) != seen:
-        raise Invalid(f"{request.path} changed while you read it, so nothing was done; read it again")
+        raise reviewing.changed_since_seen(request.path)
     if request.action == "forget":
         decline(memory, request)
         gone = forget.forget(memory, request.path)

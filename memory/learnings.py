@@ -180,9 +180,14 @@ def as_skill(text: str, name: str, description: str = "") -> str:
     )
 
 
-def _render(name: str, kind: str, title: str, text: str) -> str:
+def titled(text: str, title: str) -> str:
+    """The heading goes below the front matter, if there is any."""
     body = markdown.front_matter(text).body
-    whole = text.removesuffix(body) + (f"# {title}\n\n" if title else "") + body + "\n"
+    return text.removesuffix(body) + (f"# {title}\n\n" if title else "") + body + "\n"
+
+
+def _render(name: str, kind: str, title: str, text: str) -> str:
+    whole = titled(text, title)
     return as_skill(whole, name, title) if kind == "skill" else whole
 
 

@@ -39,6 +39,10 @@ def replaced_by(memory: Memory, candidate: Document) -> tuple[str, str]:
     return ("its earlier text", memory.text(version)) if version else ("", "")
 
 
+def changed_since_seen(path: str) -> Invalid:
+    return Invalid(f"{path} changed while you read it, so nothing was done; read it again")
+
+
 def as_seen(memory: Memory, candidate: Document, seen: str) -> Document:
     current = memory.documents.by_id(candidate.id)
     if (
@@ -47,7 +51,7 @@ def as_seen(memory: Memory, candidate: Document, seen: str) -> Document:
         or places.state_of(current.path) != "candidate"
         or mark(files_of(memory, current)) != seen
     ):
-        raise Invalid(f"{candidate.path} changed while you read it, so nothing was done; read it again")
+        raise changed_since_seen(candidate.path)
     return current
 
 

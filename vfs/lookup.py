@@ -3,16 +3,12 @@
 import errno
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dhee.memory import places
 from dhee.store import paths
 from dhee.store.errors import NotFound, PathError
 from dhee.vfs.entries import Entry
 from dhee.vfs.tree import Tree
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_LINKS = 40
 

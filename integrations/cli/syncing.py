@@ -2,14 +2,13 @@
 
 import os
 
+from dhee.integrations.cli.intake import named
 from dhee.memory.text.secrets import mask
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store import synced
 from dhee.store.errors import UsageError
 from dhee.store.text import valid
-
-_NAMED = 20
 
 
 @command("sync", "[REMOTE]", JSON)
@@ -33,7 +32,7 @@ def sync(call: Call) -> None:
     for notice in report["notices"]:
         call.warn(notice)
     received = report["received"]
-    lines = [f"received {path}" for path in received] * (len(received) <= _NAMED)
+    lines = named([f"received {path}" for path in received])
     call.report(
         {"remote": mask(url), **report},
         "\n".join([*lines, f"Synced with {mask(url)}: {report['sent']:,} sent, {len(received):,} received"]),

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.integrations.hosts import exports
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import Outcome
 from dhee.integrations.importers.skills import folders_at, store, text_of
@@ -53,12 +52,11 @@ def skills(home: str) -> Iterator[str]:
     top = os.path.join(home, "skills")
     bundled = {line.partition(":")[0].strip() for line in text_of(os.path.join(top, ".bundled_manifest")).splitlines()}
     for folder in folders_at(top):
-        if not exports.is_export(folder):
-            names = {os.path.basename(folder)}
-            with suppress(Invalid):
-                names.add(markdown.front_matter(text_of(os.path.join(folder, places.SKILL_MD))).text("name"))
-            if not bundled & names - {""}:
-                yield folder
+        names = {os.path.basename(folder)}
+        with suppress(Invalid):
+            names.add(markdown.front_matter(text_of(os.path.join(folder, places.SKILL_MD))).text("name"))
+        if not bundled & names - {""}:
+            yield folder
 
 
 def sync_memories(memory: Memory, home: str, *, promote: bool = False) -> list[Outcome]:

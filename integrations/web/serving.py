@@ -97,7 +97,8 @@ def route(access: Access, method: str, path: str, work: Callable[[Fields], objec
 async def _body(request: Request) -> Fields:
     data = bytearray()
     async for part in request.stream():
-        if len(data := data + part) > LARGEST_BODY:
+        data += part
+        if len(data) > LARGEST_BODY:
             raise Invalid(f"the body is over the limit of {LARGEST_BODY >> 20} MiB")
     try:
         fields = json.loads(data or b"{}")

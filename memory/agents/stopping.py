@@ -7,7 +7,7 @@ from dhee.memory import handoff, learnings, places
 from dhee.memory.agents import HOSTS
 from dhee.memory.core import Memory
 from dhee.memory.text import tools
-from dhee.store import paths, times
+from dhee.store import paths
 from dhee.store.conversations import Conversation
 from dhee.store.documents import revisions
 from dhee.store.events import Event
@@ -30,8 +30,8 @@ def hand_over(memory: Memory, conversation: Conversation, events: list[Event], e
     proposed = [memory.text(found) for found in learnings.candidates(memory) if found.at >= conversation.started][-20:]
     told = [_without(part, proposed) for part in _summary(asked, events, root)]
     text = "\n\n".join([*told, f"The whole episode: {episode}"])
-    head = f"{handoff.heading(path)}{times.iso(memory.clock())}, by {conversation.host}, written when it stopped"
-    handoff.write(memory, path, f"{head}\n\n{text}\n".encode(), "")
+    page = handoff.page(path, memory.clock(), conversation.host, "written when it stopped", text)
+    handoff.write(memory, path, page, "")
     return conversation
 
 

@@ -226,6 +226,8 @@ class Receiver:
 
     def _join(self, due: list[Entry]) -> None:
         """What one learning says of another document, now that both are here."""
+        if not due:
+            return
         memory, names = self._memory, outgoing.names_of(self._memory, self._bindings)
         for entry in due:
             others = {name: self._document(entry.heads[0].body.extra.get(name)) for name in items.REFERENCES}

@@ -13,7 +13,7 @@ from dhee.store.checkouts import Mirrored
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Writer, encode_attributes
-from dhee.store.entries.log import Entry, Log, keys
+from dhee.store.entries.log import Entry, keys
 from dhee.store.errors import Invalid
 from dhee.store.text import valid
 
@@ -48,7 +48,7 @@ def drop(memory: Memory, checkout: Mirrored) -> None:
         checkouts.drop(memory.db, checkout)
 
 
-def refresh(memory: Memory, checkout: Mirrored) -> Log:
+def refresh(memory: Memory, checkout: Mirrored) -> None:
     started, stamp = time.monotonic(), files.stamp(checkout.root)
     log, start = files.load(checkout.root), folders.origin(checkout)
     shown = {(d.origin or "").removeprefix(start): d for d in memory.documents.with_origins_from(start)}
@@ -69,7 +69,6 @@ def refresh(memory: Memory, checkout: Mirrored) -> Log:
                 checkouts.update(memory.db, checkout._replace(stamp=stamp))
         if memory.caller.door == "hook" and time.monotonic() - started > _IN_A_HOOK:
             break
-    return log
 
 
 def attributes_of(entry: Entry) -> dict[str, object]:

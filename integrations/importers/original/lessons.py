@@ -42,8 +42,7 @@ def store_learning(memory: Memory, row: Row) -> Outcome:
     checkout = row.checkout(memory)
     if checkout and not checkout.captures:
         return Outcome(row.place, "skipped")
-    title, rest = " ".join(row.text("title").split()), markdown.front_matter(body).body
-    text = body.removesuffix(rest) + f"# {title}\n\n" * bool(title) + rest + "\n"
+    text = learnings.titled(body, " ".join(row.text("title").split()))
     if erasure.was_forgotten(memory.db, text.encode()):
         return Outcome(row.place, "forgotten")
     learning = _add(logs.acting_as(memory, row.agent("source_agent_id"), checkout), row, given, text)
