@@ -3,7 +3,9 @@
 The names in `__all__` are the whole Python interface. Every other module is private.
 """
 
-__version__ = "8.0.0"
+from dhee.store.version import VERSION
+
+__version__ = VERSION
 
 __all__ = [
     "Checkpoint",

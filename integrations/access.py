@@ -39,7 +39,11 @@ class Access:
         self.agent = agent or os.environ.get("DHEE_AGENT_ID") or user_name()
         self.home = home or find_home(data_dir)
         self.folder = working_folder(repo)
-        self.db = db or Database(self.home.file(FILE_NAME))
+        # A model cannot be told that a call is waiting, and its host gives up on the call after a minute.
+        self.db = db or Database(
+            self.home.file(FILE_NAME), patience=15 if door in ("mcp", "http", "dashboard") else 120
+        )
+        self.db.on_wait = _say if door == "cli" else _log
         self.db.after_commit = self._committed
         self._project: Checkout | None = None  # in the place of the folder's
         self._exports_stale = False
@@ -89,6 +93,17 @@ class Access:
     def tree_folder(self) -> str:
         """Where a shell starts: at the root or, for a caller who stands in the mount, in that place."""
         return in_mount(self.home.mount_point(), self.folder) or "/"
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        os.write(2, os.fsencode(f"dhee: {message}\n"))
+
+
+def _log(message: str) -> None:
+    import logging
+
+    logging.getLogger("dhee").warning("%s", message)
 
 
 def _configured_llm(home: Home) -> "Llm | None":

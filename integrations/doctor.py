@@ -8,17 +8,22 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dhee.integrations import progress
+from dhee.integrations.access import Access
 from dhee.integrations.daemon import client, lock, mounting
+from dhee.integrations.hooks import recorder
 from dhee.integrations.providers import chain
 from dhee.integrations.providers.endpoints import hosted_embedder
 from dhee.memory.core import Memory
-from dhee.store import upkeep
+from dhee.memory.past import old_secrets
+from dhee.memory.text import secrets
+from dhee.store import conversations, deferred, host_files, upkeep
+from dhee.store.database import Database
 from dhee.store.documents import erasure
-from dhee.store.errors import DheeError, ModelUnavailable
+from dhee.store.errors import DheeError, Locked, ModelUnavailable, StoreError
 from dhee.store.models import hub
 from dhee.store.search import passages, vectors
 from dhee.store.settings import LOG, switched_on
-from dhee.store.text import plural
+from dhee.store.text import decode, plural
 from dhee.store.times import DAY
 
 
@@ -38,13 +43,16 @@ def examine(memory: Memory, *, fix: bool) -> list[Finding]:
     findings = []
     for name, check in _CHECKS.items():
         try:
-            state, detail, mend = check(memory)
+            with memory.db.impatient(2.0):
+                state, detail, mend = check(memory)
             if mend and fix:
                 mend()
                 after = check(memory)
                 state, detail = ("fixed", detail) if after.mend is None else after[:2]
             elif mend:
                 detail += "; `dhee doctor --fix` mends it"
+        except Locked as error:
+            state, detail = "note", f"not checked, since {error}"
         except DheeError as error:
             state, detail = "problem", str(error).replace("run `dhee doctor`, or ", "run ")
         findings.append(Finding(name, state, detail))
@@ -69,7 +77,49 @@ def _database(memory: Memory) -> _Result:
         return _Result("problem", f"others can read {memory.db.path}", lambda: os.chmod(memory.home.data, 0o700))
     if erasure.is_unscrubbed(memory.db):
         return _Result("problem", "forgotten text may lie in free parts of the file", lambda: erasure.scrub(memory.db))
+    if left := upkeep.leftovers(memory.db):
+        detail = f"a restore that was killed has left {', '.join(left)}"
+        return _Result("problem", detail, lambda: upkeep.clear_leftovers(memory.db))
     return _Result("ok", memory.db.path)
+
+
+def _secrets(memory: Memory) -> _Result:
+    """The copies that a restore has kept are looked through too, and so is the history of the REPL."""
+    stores = [memory, *(memory.in_database(Database(file)) for file in upkeep.kept_copies(memory.db))]
+    found = {memory: old_secrets.find(memory)}
+    for copy in stores[1:]:
+        with suppress(StoreError):  # It may have been kept because it is damaged.
+            found[copy] = old_secrets.find(copy)
+        copy.db.close()
+    history, typed = memory.home.file("history"), b""
+    with suppress(FileNotFoundError), open(history, "rb") as file:
+        typed = file.read()
+
+    def mask() -> None:
+        for store, own in found.items():
+            if own.blobs or own.rows:
+                old_secrets.mask(store, own)
+            if store is not memory:
+                store.db.close()
+        if secrets.mask_bytes(typed) != typed:
+            host_files.replace(history, secrets.mask_bytes(typed))
+
+    written = found[memory].written
+    named = ", ".join(written[:5]) + (f" and {len(written) - 5:,} more" if written[5:] else "")
+    own_files = f"files that you wrote or your team shares keep theirs: {named}"
+    count = len(set().union(*(own.captured for own in found.values()))) + len(secrets.find(decode(typed)))
+    if count:
+        detail = f"captured text holds {plural(count, 'secret')} in clear, which may have reached agents, git or sync"
+        return _Result("problem", f"{detail}, so change them" + (f"; {own_files}" if written else ""), mask)
+    return _Result("note", f"none in captured text; {own_files}") if written else _Result("ok", "none was found")
+
+
+def _capture(memory: Memory) -> _Result:
+    waiting, stopped = len(deferred.names(memory.db)), len(conversations.stopped(memory.db))
+    if not (waiting or stopped):
+        return _Result("ok", "all that hooks captured is stored")
+    detail = f"{plural(waiting, 'event')} and {plural(stopped, 'stop')} wait to be stored"
+    return _Result("note", detail, lambda: recorder.catch_up(Access("daemon", home=memory.home, db=memory.db)))
 
 
 def _embedder(memory: Memory) -> _Result:
@@ -128,7 +178,13 @@ def _daemon(memory: Memory) -> _Result:
     if status and client.OtherVersion(status["version"]).is_older:
         return _Result("problem", f"it is the older version {status['version']}", lambda: client.start(home))
     if status is None and (process := lock.holder(home)):
-        return _Result("problem", f"process {process} does not answer", lambda: client.stop(home))
+
+        def replace() -> None:
+            client.stop(home)
+            if not switched_on("DHEE_NO_DAEMON") and mounting.is_dead(mounting.folder_for(home, None)):
+                client.start(home)
+
+        return _Result("problem", f"process {process} does not answer", replace)
     return _Result("ok", f"process {status['pid']}" if status else "not running; it starts when it is needed")
 
 
@@ -177,6 +233,8 @@ _CHECKS = {
     "settings": _settings,
     "keywords": _keywords,
     "database": _database,
+    "capture": _capture,
+    "secrets": _secrets,
     "daemon": _daemon,
     "embedder": _embedder,
     "reranker": _reranker,

@@ -8,7 +8,9 @@ from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 
 
-def store(memory: Memory, source: str, name: str, text: str) -> tuple[Document | None, str]:
+def store(
+    memory: Memory, source: str, name: str, text: str, *, encoding: str | None = None
+) -> tuple[Document | None, str]:
     """Keep the file `source` under `name`. Also says which it was: added, updated, unchanged or forgotten."""
     data = mask(text).encode()
     places.check_size(source, len(data))
@@ -18,16 +20,24 @@ def store(memory: Memory, source: str, name: str, text: str) -> tuple[Document |
         project = memory.own_project()
         known = memory.documents.by_origin(_origin(source), project and project.id)
         if known and known.live:
-            document = writer.update(known, known, data)
+            document = writer.set_attributes(writer.update(known, known, data), encoding=encoding)
             return document, "unchanged" if document == known else "updated"
         path = _free_path(memory, places.artifacts_folder(project and project.name), name, source)
         memory.make_parents(writer, path)
         if known:
             document = writer.move(known, path, known.project)
-            return writer.update(document, document, data), "added"
-        return writer.create(
-            path, places.ARTIFACT, data, project=project and project.id, origin=_origin(source)
-        ), "added"
+            document = writer.update(document, document, data)
+        else:
+            document = writer.create(
+                path, places.ARTIFACT, data, project=project and project.id, origin=_origin(source)
+            )
+        return writer.set_attributes(document, encoding=encoding), "added"
+
+
+def encoding_of(memory: Memory, source: str) -> str | None:
+    """The encoding that the user gave for this file when it was last ingested."""
+    known = memory.documents.by_origin_anywhere(_origin(source))
+    return known.attributes.get("encoding") if known else None
 
 
 def source_of(document: Document) -> str:

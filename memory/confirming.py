@@ -33,7 +33,7 @@ def confirm(memory: Memory, request: Request, seen: str) -> str:
     if request.action == "forget":
         decline(memory, request)
         gone = forget.forget(memory, request.path)
-        return "; ".join([f"forgot {plural(len(gone.paths), 'file')}", *gone.in_git])
+        return "; ".join([f"forgot {plural(len(gone.paths), 'file')}", *gone.stays, *gone.in_git])
     if document is None:
         decline(memory, request)
         raise NotFound(request.path, "it has gone since")

@@ -19,8 +19,9 @@ from dhee.store.documents.reader import Document, Documents
 from dhee.store.documents.writer import FOLDER, Step, Writer
 from dhee.store.errors import NotFound, PathError
 from dhee.store.projects import Project
-from dhee.store.search.models import Models
+from dhee.store.search.models import Models, NoModels
 from dhee.store.settings import Home, Settings
+from dhee.store.text import decode, is_text
 
 if TYPE_CHECKING:
     from dhee.memory.sleep.dreams.llm import Llm
@@ -75,6 +76,10 @@ class Memory:
     def using(self, models: Models) -> "Memory":
         """The same caller, with these models. Another thread may use it."""
         return Memory(self.home, self.db, models, self.caller, self.clock, self.outside)
+
+    def in_database(self, db: Database) -> "Memory":
+        """The same caller, in a copy of the store. It has no models."""
+        return Memory(self.home, db, NoModels(), self.caller, self.clock, self.outside)
 
     def _with(self, caller: Caller) -> "Memory":
         return Memory(self.home, self.db, self.models, caller, self.clock, self.outside)
@@ -147,7 +152,7 @@ class Memory:
                 from dhee.memory.team import publishing
 
                 publishing.follow(self, writer, entries)
-            indexing.follow(self, writer.edits.values())
+            indexing.follow(self, writer)
         self.has_written = True
 
     def make_parents(self, writer: Writer, path: str) -> None:
@@ -171,6 +176,5 @@ class Memory:
 
     def text(self, document: Document) -> str:
         """A document's bytes as text; nothing if they are not text."""
-        from dhee.store.text import decode
-
-        return decode(self.documents.read(document)) or ""
+        data = self.documents.read(document)
+        return decode(data) if is_text(data) else ""

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dhee.memory import places, projects
+from dhee.memory import indexing, places, projects
 from dhee.memory.core import Memory
 from dhee.memory.projects import Checkout
 from dhee.memory.text import capture, tools
@@ -18,7 +18,9 @@ from dhee.store.events import Event
 from dhee.store.text import fingerprint, shorten
 
 _SHOWN_LINES = 4  # of a tool's output; the end of it is where the result is
-_LONGEST_SHOWN = 20_000  # characters of one turn or command
+_LONGEST_SHOWN = 20_000  # characters of one command
+_LONGEST_TURN = 1 << 20
+_REST_IS_CUT = b"\n[the rest is cut]\n"
 
 
 class Episode(NamedTuple):
@@ -36,13 +38,9 @@ class Recorded(NamedTuple):
     result: str  # added, updated, unchanged or forgotten
 
 
-def record(memory: Memory, episode: Episode, *, key: str | None = None, masked: int = 0) -> Recorded:
-    """Store an episode. One that is known, by `key`, its id or else its content, is brought up to date.
-
-    Its first `masked` events come from the store, and are not searched for secrets again.
-    """
-    rest = cleaned(episode._replace(events=episode.events[masked:]))
-    episode = rest._replace(events=episode.events[:masked] + rest.events)
+def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Recorded:
+    """Store an episode. One that is known, by `key`, its id or else its content, is brought up to date."""
+    episode = cleaned(episode)
     if not episode.events:
         raise Invalid("the episode holds no text and no tool call")
     content = identity(episode.events)
@@ -88,6 +86,23 @@ def record(memory: Memory, episode: Episode, *, key: str | None = None, masked: 
         return Recorded(document, "updated" if known and known.live else "added")
 
 
+def extend(memory: Memory, more: Episode, key: str) -> Document | None:
+    """Add events, which are masked already, to the episode of this key. Nothing, if that has been forgotten."""
+    with memory.change("record") as writer:
+        known = by_key(memory, key)
+        gets_its_title = known and not known.attributes.get("title") and any(e.role == "user" for e in more.events)
+        if known is None or not known.live or gets_its_title:
+            earlier = stored_events.of_episode(memory.db, known.id) if known else []
+            return record(memory, more._replace(events=earlier + more.events), key=key).document
+        data = memory.documents.read(known)
+        if not data.endswith(_REST_IS_CUT):
+            parts = _parts(more.events, stored_events.last_role(memory.db, known.id))
+            known = writer.update(known, known, _within_limit(data + f"\n{parts}".encode()), at=known.at)
+        stored_events.add(memory.db, known.id, more.events)
+        indexing.add_events(memory, writer, known, more.events)
+        return known
+
+
 def by_key(memory: Memory, key: str) -> Document | None:
     return memory.documents.by_origin_anywhere(f"episode:{key}")
 
@@ -97,14 +112,18 @@ def cleaned(episode: Episode) -> Episode:
         return capture.clean(text).strip() or None if text else None
 
     events = [
-        Event(event.role, capture.clean(event.text), clean(event.tool), capture.clean(event.output), event.exit)
+        event._replace(
+            text=capture.clean(event.text if event.tool else capture.without_private(event.text)),
+            tool=clean(event.tool),
+            output=capture.clean(event.output, is_output=True),
+        )
         for event in episode.events
     ]
     return episode._replace(
         events=[event for event in events if event.tool or event.text.strip()],
         source=clean(episode.source),
         agent=clean(episode.agent),
-        task=clean(episode.task),
+        task=clean(capture.without_private(episode.task or "")),
         outcome=clean(episode.outcome),
     )
 
@@ -122,19 +141,25 @@ def _render(episode: Episode, project: str | None) -> bytes:
         "Outcome": episode.outcome,
         "Source": episode.source,
     }
-    parts = [
-        f"# {shorten(episode.task or 'Episode', 300)}",
-        "\n".join(f"- {name}: {value}" for name, value in facts.items() if value),
-    ]
-    speaker = None
-    for event in episode.events:
+    listed = "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
+    head = f"# {shorten(episode.task or 'Episode', 300)}\n\n{listed}\n\n"
+    return _within_limit((head + _parts(episode.events, None)).encode())
+
+
+def _parts(events: list[Event], speaker: str | None) -> str:
+    """The events as Markdown. `speaker` is the role of the one before them."""
+    parts = []
+    for event in events:
         if event.role != speaker:
             speaker = event.role
             parts.append("## Commands" if event.tool else f"## {event.role.capitalize()}")
-        parts.append(_call(event) if event.tool else _cut(event.text.strip(), 50 * _LONGEST_SHOWN))
-    data = "\n\n".join(parts).encode() + b"\n"
+        parts.append(_call(event) if event.tool else _middle_cut(event.text.strip(), _LONGEST_TURN))
+    return "\n\n".join(parts) + "\n"
+
+
+def _within_limit(data: bytes) -> bytes:
     room = places.LARGEST_FILE - 100
-    return data if len(data) <= room else data[:room].decode(errors="ignore").encode() + b"\n[the rest is cut]\n"
+    return data if len(data) <= room else data[:room].decode(errors="ignore").encode() + _REST_IS_CUT
 
 
 def _call(event: Event) -> str:
@@ -153,3 +178,8 @@ def _call(event: Event) -> str:
 
 def _cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]} [{len(text) - limit} more characters]"
+
+
+def _middle_cut(text: str, limit: int) -> str:
+    half = limit // 2
+    return text if len(text) <= limit else f"{text[:half]}\n[{len(text) - limit} more characters]\n{text[-half:]}"

@@ -17,8 +17,18 @@ from dhee.store.errors import PathError
 if TYPE_CHECKING:
     from dhee.memory.core import Memory
 
-TOOL_DOORS = ("mcp", "http")  # A host may have approved these in advance.
-AGENT_DOORS = (*TOOL_DOORS, "mount", "hook", "daemon")  # There may be no person behind these.
+# Only what is listed here is trusted at all, so a new door starts with the least trust.
+_PERSONAL_DOORS = ("cli", "python", "dashboard")  # A person, or their own program, is behind these.
+_LOCAL_DOORS = ("mount", "hook", "daemon")  # There may be no person, but the host's own permissions apply.
+
+
+def is_personal(memory: "Memory") -> bool:
+    return memory.caller.door in _PERSONAL_DOORS
+
+
+def is_unchecked(memory: "Memory") -> bool:
+    """Whether nothing has checked this call, as when a host has approved an MCP tool in advance."""
+    return memory.caller.door not in (*_PERSONAL_DOORS, *_LOCAL_DOORS)
 
 
 class Gated(PathError):
@@ -27,11 +37,11 @@ class Gated(PathError):
 
 
 def is_closed(memory: "Memory") -> bool:
-    return memory.caller.door in AGENT_DOORS and memory.settings.gate == "review"
+    return not is_personal(memory) and memory.settings.gate == "review"
 
 
 def guards_team(memory: "Memory") -> bool:
-    return memory.caller.door in TOOL_DOORS or is_closed(memory)
+    return is_unchecked(memory) or is_closed(memory)
 
 
 def check_text(memory: "Memory", path: str) -> None:
@@ -43,7 +53,7 @@ def check_text(memory: "Memory", path: str) -> None:
 
 
 def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
-    if memory.caller.door not in AGENT_DOORS:
+    if is_personal(memory):
         return
     skills = set()
     for edit in edits:
@@ -60,7 +70,7 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
             check_text(memory, after.path)
             if paths.within(after.path, places.SKILLS):
                 skills.add(places.root_of(after.path))
-    if memory.caller.door in TOOL_DOORS:
+    if is_unchecked(memory):
         for skill in skills:
             if can_act(memory, skill):
                 raise Gated(

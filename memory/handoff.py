@@ -95,6 +95,17 @@ def parse(text: str) -> tuple[str | None, str | None, Report]:
     return (head[1], head[2], report) if head else (None, None, report)
 
 
+def episode_line(episode: str) -> str:
+    """The last line of the handoff that is written for an agent which stopped."""
+    return f"The whole episode: {episode}"
+
+
+def own_words(text: str) -> str:
+    """What someone wrote in a handoff, without its head, its headings and its labels."""
+    body = re.sub(r"\A# Handoff: .*\n\n\S+, by .+\n", "", text)
+    return re.sub(rf"(?m)^(?:## .*|{episode_line('.*')}|(?:Task|Last asked|Last said): )|…$", "", body)
+
+
 def checkpoint(memory: Memory, report: Report) -> Saved:
     """Write the handoff and an episode. What worked or failed becomes a candidate."""
     summary = capture.required(report.summary, "the summary")
@@ -122,7 +133,7 @@ def checkpoint(memory: Memory, report: Report) -> Saved:
 
 
 def write(
-    memory: Memory, path: str, data: bytes, text: str, status: str | None = None
+    memory: Memory, path: str, data: bytes, text: str, status: str | None = None, *, at: float | None = None
 ) -> tuple[Document, Document | None]:
     """Make `data` the handoff at `path`, and keep `text` as an episode, which later handoffs do not replace."""
     places.check_size(path, len(data))
@@ -131,9 +142,11 @@ def write(
         handoff = memory.documents.at(path)
         if handoff is None:
             memory.make_parents(writer, path)
-            handoff = writer.create(path, places.HANDOFF, data, project=project)
+            handoff = writer.create(path, places.HANDOFF, data, project=project, at=at)
         else:
-            handoff = writer.set_attributes(writer.update(handoff, handoff, data), source=None)  # no longer imported
+            handoff = writer.set_attributes(
+                writer.update(handoff, handoff, data, at=at), source=None
+            )  # no longer imported
         if not capture.clean(text).strip():
             return handoff, None
         name = memory.project_name(project)

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
-from dhee.memory import places
+from dhee.memory import gate, places
 from dhee.memory.core import Memory
-from dhee.memory.gate import TOOL_DOORS
 from dhee.memory.team import folders as team
 from dhee.memory.text.errors import may_have_failed
 from dhee.memory.text.secrets import mask
@@ -17,7 +16,7 @@ from dhee.router.digests.digest import SMALLEST_BUDGET, Digest, Digester, Frame
 from dhee.router.digests.output import Output
 from dhee.router.spool import Spool
 from dhee.store import calls, paths, pointers
-from dhee.store.errors import StoreError, UsageError
+from dhee.store.errors import Locked, StoreError, UsageError
 from dhee.store.evidence import triggers
 from dhee.store.pointers import Pointer
 from dhee.store.text import count_tokens, fingerprint, valid
@@ -25,6 +24,7 @@ from dhee.store.times import DAY
 
 LIFETIME = 30 * DAY
 TOTAL = 1 << 30
+_PATIENCE = 2.0  # seconds that output waits for the store, before it is shown without a pointer
 # Tokens of one result that a host shows at most. They are Claude Code's: 30,000 characters, and its limit on a read.
 HOST_LIMITS = {"bash": 7_500, "grep": 7_500, "agent": 7_500, "read": 25_000}
 _LETTERS = {"bash": "B", "read": "R", "grep": "G", "agent": "A"}
@@ -86,7 +86,8 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
     try:
         pointer = _store(memory, _LETTERS[request.tool], (whole or spool).blocks(), command, request.exit_code)
     except StoreError as error:
-        frame = Frame(_status(request), "", "", f"not kept: {str(error).rpartition(': ')[2].partition(';')[0]}")
+        why = str(error).replace(memory.db.path, "the store").rpartition(": ")[2].partition(";")[0]
+        frame = Frame(_status(request), "", "", f"not kept: {why}")
         made = Digester(output, frame, focus=request.focus, is_report=is_report).within(request.budget or policy.BUDGET)
         return _routed(made, None, request, raw)
     key = _command_key(memory, request) if command and request.tool == "bash" else None
@@ -117,7 +118,7 @@ def route(memory: Memory, spool: Spool, request: Request, *, whole: Spool | None
     if depth not in (None, "normal"):
         made = make(policy.budget_for(depth or ""))
     spent, unrouted = count_tokens(made.text), min(raw, HOST_LIMITS[request.tool])
-    with suppress(StoreError), memory.db.transaction(durable=False):
+    with suppress(StoreError), memory.db.impatient(_PATIENCE), memory.db.transaction(durable=False):
         entry = (pointer.name, pointer.at, pointer.project, key, request.exit_code, outcome, *bucket, made.kind, depth)
         calls.add(memory.db, calls.Call(*entry, raw, unrouted, spent))
         pointers.set_digest(memory.db, pointer, valid(made.text))
@@ -149,13 +150,15 @@ def _routed(made: Digest, pointer: Pointer | None, request: Request, raw: int) -
 
 def _store(memory: Memory, letter: str, blocks: Iterable[bytes], command: str, exit_code: int | None) -> Pointer:
     now = memory.clock()
-    with memory.db.transaction(durable=False):
-        project = memory.own_project()
     command = mask(valid(command))[:4000]
-    pointer = pointers.store(
-        memory.db, letter, blocks, at=now, project=project and project.id, command=command, exit_code=exit_code
-    )
-    pointers.expire(memory.db, now, lifetime=LIFETIME, total=TOTAL)
+    with memory.db.impatient(_PATIENCE):
+        with memory.db.transaction(durable=False):
+            project = memory.own_project()
+        pointer = pointers.store(
+            memory.db, letter, blocks, at=now, project=project and project.id, command=command, exit_code=exit_code
+        )
+        with suppress(Locked):
+            pointers.expire(memory.db, now, lifetime=LIFETIME, total=TOTAL)
     return pointer
 
 
@@ -167,7 +170,7 @@ def _status(request: Request) -> str:
 
 def _way_to_more(memory: Memory, pointer: str, mount: str | None) -> str:
     path, home = paths.join(places.POINTERS, pointer), os.path.expanduser("~")
-    if memory.caller.door in TOOL_DOORS:  # A host's own file tools may not know `~`.
+    if gate.is_unchecked(memory):  # A host's own file tools may not know `~`.
         return mount + path if mount else f"dhee_expand_result ptr={pointer}"
     if mount is None:
         return f"dhee shell 'cat {path}'"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dhee.memory.core import Memory
 from dhee.shell.arguments import Arguments
 from dhee.store.errors import NotFound, PathError, UsageError
-from dhee.store.text import decode
+from dhee.store.text import NOT_TEXT, decode, is_text, one_line
 from dhee.vfs import lookup
 from dhee.vfs.entries import Content, Entry
 from dhee.vfs.tree import Tree
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 NULL = "/dev/null"
 STREAMS = ("-", "/dev/stdin", NULL)  # operands that name no file of the tree
 LARGEST_OUTPUT = 320 * 1024 * 1024  # A pointer of the largest size fits, with line numbers.
+# For sort and diff, which hold each line as an object of its own.
+LARGEST_INPUT = 64 * 1024 * 1024
+MOST_LINES = 2_000_000
 
 Sink = Callable[[bytes], object]
 
@@ -42,6 +45,7 @@ class Call:
         self.status = 0
         self.trouble = 1
         self.broke_off = False
+        self.is_terminal = False  # whether its output goes straight to one
         self.has_stdin = stdin is not None  # whether anything is piped or redirected into it
         self._stdin = stdin
 
@@ -73,8 +77,10 @@ class Call:
         operands = self.operands[start:]
         if operands and operands != ["-"]:
             return " ".join(operands)
-        text = decode(self.stdin())
-        if text is None or not text.strip():
+        if not is_text(data := self.stdin()):
+            raise UsageError(f"the input is {NOT_TEXT}")
+        text = decode(data)
+        if not text.strip():
             raise UsageError(f"{what} is missing; give it as an argument, or pipe text in")
         return text
 
@@ -101,12 +107,24 @@ class Call:
         content = self.open(path)
         return content.read(0, content.size)
 
+    def listed(self, name: str) -> str:
+        """A name for a listing. A program gets it as it is, as from GNU's tools."""
+        return one_line(name) if self.is_terminal else name
+
     def print(self, text: str = "", end: str = "\n") -> None:
         self.write(encode(text + end))
 
     def warn(self, message: object) -> None:
         if message:
             self.write_error(encode(f"{self.name}: {message}\n"))
+
+    def warn_of_masking(self, *texts: str) -> int:
+        """Tell the writer of these texts if a secret was masked in them. Returns how many were."""
+        from dhee.memory.text import capture
+
+        count = capture.count_masked(*texts)
+        self.warn(capture.masking_notice(count))
+        return count
 
     def fail(self, message: object) -> None:
         """Report an error and go on. The command will exit with its code for trouble."""

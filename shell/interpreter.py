@@ -33,7 +33,8 @@ class Result(NamedTuple):
 
 
 class _Buffer:
-    def __init__(self, path: str | None = None, *, append: bool = False) -> None:
+    def __init__(self, path: str | None = None, *, append: bool = False, is_terminal: bool = False) -> None:
+        self.is_terminal = is_terminal
         self.data = bytearray()
         self.path = path
         self.append = append
@@ -53,12 +54,12 @@ class Shell:
         self.opened: set[str] = set()  # the pointers that the running line has read
         self.control = None if nested else run_control_line
 
-    def execute(self, line: str, stdin: Callable[[], bytes] | None = None) -> Result:
+    def execute(self, line: str, stdin: Callable[[], bytes] | None = None, *, is_terminal: bool = False) -> Result:
         try:
             pipelines = script.parse(line)
         except UsageError as error:
             return Result(b"", encode(f"dhee: {error}\n"), error.exit_code, {})
-        out, errors = _Buffer(), _Buffer()
+        out, errors = _Buffer(is_terminal=is_terminal), _Buffer()
         code = 0
         data: Mapping[str, object] = {}
         for condition, stages in pipelines:
@@ -84,7 +85,7 @@ class Shell:
         own = Call(self, None, out.write, lambda data: outputs["2"].data.extend(data))
         own.name = "dhee"
         try:
-            argv = [argument for word in stage.words for argument in globs.expand(own.tree, word, self.cwd)]
+            argv = globs.expand_all(own.tree, stage.words, self.cwd)
             for redirect in stage.redirects:
                 if "<" in redirect.operator:
                     stdin = (lambda data: lambda: data)(self._input(own, redirect))
@@ -94,6 +95,7 @@ class Shell:
             own.warn(error)
             return error.exit_code, {}
         call = Call(self, stdin, outputs["1"].write, outputs["2"].data.extend)
+        call.is_terminal = outputs["1"].is_terminal
         code = self._start(call, argv) if argv else 0
         if call.broke_off and outputs["1"] in files and outputs["1"] is not outputs["2"] and not outputs["1"].append:
             outputs["1"].data.clear()

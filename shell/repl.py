@@ -14,6 +14,7 @@ from prompt_toolkit.history import FileHistory
 from prompt_toolkit.lexers import Lexer
 
 from dhee.memory.text.secrets import mask
+from dhee.shell import terminal
 from dhee.shell.command import load
 from dhee.shell.interpreter import COMMANDS, Shell
 from dhee.shell.syntax import script, words
@@ -133,11 +134,10 @@ def interact(shell: Shell, history_file: str) -> int:
                 line += "\n" + session.prompt("> ")
             if line.strip() in ("exit", "quit"):
                 return 0
-            result = shell.execute(line)
+            result = shell.execute(line, is_terminal=terminal.is_terminal(sys.stdout))
         except KeyboardInterrupt:
             continue
         except EOFError:
             return 0
         for stream, data in ((sys.stdout, result.stdout), (sys.stderr, result.stderr)):
-            stream.buffer.write(data + b"\n" * (data[-1:] not in b"\n"))
-            stream.flush()
+            terminal.sink(stream)(data if data[-1:] in b"\n" else data + b"\n")

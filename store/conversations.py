@@ -15,6 +15,8 @@ class Conversation(NamedTuple):
     since: float  # when it last stopped or was resumed
     checkpoint: int | None  # the revision of the handoff that it wrote on purpose
     briefed: bool  # whether it has had the context of a start
+    stopped: float | None = None  # when it stopped, until its episode and handoff are written
+    summary: str | None = None  # JSON, of the events in its episode
 
 
 _SELECT = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
@@ -25,27 +27,57 @@ def find(db: Database, host: str, session: str, *, from_log: bool = False) -> Co
     return next(map(Conversation._make, rows), None)
 
 
+def by_id(db: Database, number: int) -> Conversation:
+    return Conversation._make(db.rows(f"{_SELECT} WHERE id = ?", (number,))[0])
+
+
 def ensure(db: Database, host: str, session: str, folder: str, now: float, *, from_log: bool = False) -> Conversation:
     if known := find(db, host, session, from_log=from_log):
         return known
-    sql = "INSERT INTO conversations VALUES (NULL, ?1, ?2, ?3, ?4, ?4, NULL, 0, ?5)"
-    return Conversation(
-        db.insert(sql, (host, session, folder, now, from_log)), host, session, folder, now, now, None, False
-    )
+    sql = """INSERT INTO conversations (host, session, folder, started, since, briefed, from_log)
+             VALUES (?1, ?2, ?3, ?4, ?4, 0, ?5)"""
+    return by_id(db, db.insert(sql, (host, session, folder, now, from_log)))
 
 
 def update(db: Database, conversation: Conversation) -> None:
-    sql = "UPDATE conversations SET since = ?, checkpoint = ?, briefed = ? WHERE id = ?"
-    db.run(sql, (conversation.since, conversation.checkpoint, conversation.briefed, conversation.id))
+    sql = """UPDATE conversations SET since = :since, checkpoint = :checkpoint, briefed = :briefed, stopped = :stopped,
+             summary = :summary WHERE id = :id"""
+    db.run(sql, conversation._asdict())
+
+
+def drop_summaries(db: Database) -> None:
+    """They quote episodes, so they go whenever text is erased. Each is made again at its next stop."""
+    db.run("UPDATE conversations SET summary = NULL WHERE summary IS NOT NULL")
 
 
 def capture(db: Database, conversation: Conversation, at: float, event: Event) -> None:
     db.run("INSERT INTO captured VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (conversation.id, at, *event))
 
 
-def take(db: Database, conversation: Conversation) -> list[Event]:
-    sql = "DELETE FROM captured WHERE conversation = ? RETURNING id, role, text, tool, output, exit"
-    return [Event._make(row[1:]) for row in sorted(db.rows(sql, (conversation.id,)))]
+def take(db: Database, conversation: Conversation, most: int, characters: int) -> list[Event]:
+    """Remove the oldest captured events, as many as fit both limits. The first alone may be too long."""
+    sql = """DELETE FROM captured WHERE id IN (
+                 SELECT id FROM (
+                     SELECT id, sum(size) OVER (ORDER BY id) AS running FROM (
+                         SELECT id, length(text) AS size FROM captured WHERE conversation = ? ORDER BY id LIMIT ?))
+                 WHERE running <= ?)
+             RETURNING id, role, text, tool, output, exit"""
+    return [Event._make(row[1:]) for row in sorted(db.rows(sql, (conversation.id, most, characters)))]
+
+
+def outline(db: Database, conversation: Conversation) -> list[Event]:
+    """The captured events, without their output."""
+    sql = "SELECT role, text, tool, '', exit FROM captured WHERE conversation = ? ORDER BY id"
+    return list(map(Event._make, db.rows(sql, (conversation.id,))))
+
+
+def drop_captured(db: Database, conversation: Conversation) -> None:
+    db.run("DELETE FROM captured WHERE conversation = ?", (conversation.id,))
+
+
+def stopped(db: Database) -> list[Conversation]:
+    """Those whose last stop is not fully recorded, the latest first."""
+    return list(map(Conversation._make, db.rows(f"{_SELECT} WHERE stopped IS NOT NULL ORDER BY stopped DESC")))
 
 
 def unfinished(db: Database, before: float) -> list[Conversation]:

@@ -13,13 +13,15 @@ from typing import Any
 
 import apsw
 
-from dhee.store.errors import StoreError
+from dhee.store.errors import Locked, StoreError
 from dhee.store.schema import APPLICATION_ID, MIGRATIONS
 
 Row = tuple[Any, ...]
 Bindings = Sequence[Any] | Mapping[str, Any]
 
 FILE_NAME = "dhee.db"
+_SILENT_WAIT = 1.0  # seconds
+_WRITE_LOCK_BYTE = 120  # of the -shm file; SQLite locks it for the one writer
 
 
 class Database:
@@ -27,6 +29,7 @@ class Database:
         self.path = path
         self.patience = patience
         self.after_commit: Callable[[], None] | None = None
+        self.on_wait: Callable[[str], None] | None = None  # is told what a slow write is waiting for
         self._local = threading.local()
 
     @property
@@ -107,12 +110,35 @@ class Database:
 
     @contextmanager
     def impatient(self, seconds: float = 0.2) -> Iterator[None]:
-        """For a write that is not worth waiting for."""
-        self.connection.set_busy_handler(_waiter(min(seconds, self.patience)))
+        """For a write that is not worth waiting for. After `seconds` it raises Locked."""
+        before = self._patience
+        self._local.patience = min(seconds, before)
         try:
             yield
         finally:
-            self.connection.set_busy_handler(_waiter(self.patience))
+            self._local.patience = before
+
+    @property
+    def _patience(self) -> float:
+        return min(self.patience, getattr(self._local, "patience", self.patience))
+
+    def _wait(self, attempt: int) -> bool:
+        """The busy handler. Its sleeps are short and random: SQLite's own backs off so far that some writers starve."""
+        if attempt == 0:
+            self._local.waiting_since, self._local.has_said = time.monotonic(), False
+        waited = time.monotonic() - self._local.waiting_since
+        if waited >= self._patience:
+            return False
+        if waited > _SILENT_WAIT and self.on_wait and not self._local.has_said and self._patience > 2 * _SILENT_WAIT:
+            self._local.has_said = True
+            self.on_wait(f"waiting for the store, which is locked by {self.lock_holder()}")
+        time.sleep(0.0002 + os.urandom(1)[0] / 255 * (0.002 if waited < 10 else 0.02))
+        return True
+
+    def lock_holder(self) -> str:
+        from dhee.store import lock_holders
+
+        return lock_holders.describe(f"{self.path}-shm", _WRITE_LOCK_BYTE)
 
     def sync(self) -> None:
         """Make every earlier commit durable. SQLite syncs only for a commit that writes something."""
@@ -150,7 +176,7 @@ class Database:
         try:
             connection = apsw.Connection(self.path)
             try:
-                connection.set_busy_handler(_waiter(self.patience))
+                connection.set_busy_handler(self._wait)
                 self._migrate(connection)
                 connection.execute("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608").fetchall()
             except BaseException:
@@ -169,13 +195,13 @@ class Database:
         self._check_version(int(str(version)))
         if version == len(MIGRATIONS):
             return
-        wait, attempt = _waiter(self.patience), 0
+        attempt = 0
         while True:  # Changing the journal mode does not go through the busy handler.
             try:
                 connection.pragma("journal_mode", "WAL")
                 break
             except apsw.BusyError:
-                if not wait(attempt):
+                if not self._wait(attempt):
                     raise
                 attempt += 1
         connection.execute("BEGIN IMMEDIATE")
@@ -197,7 +223,7 @@ class Database:
 
     def explain(self, error: apsw.Error) -> StoreError:
         if isinstance(error, apsw.BusyError | apsw.LockedError):
-            return StoreError(f"{self.path} is locked by another process; try again", errno.EBUSY)
+            return Locked(f"{self.path} is locked by {self.lock_holder()}; try again when that has finished")
         if isinstance(error, apsw.CorruptError | apsw.NotADBError):
             advice = "run `dhee doctor`, or `dhee restore FILE`"
             return StoreError(f"{self.path} is damaged ({error}); {advice}", is_damage=True)
@@ -226,17 +252,3 @@ def _create_private(path: str) -> None:
 def _is_full(folder: str) -> bool:
     disk = os.statvfs(folder)
     return disk.f_bavail * disk.f_frsize < 1 << 16
-
-
-def _waiter(patience: float) -> Callable[[int], bool]:
-    """A busy handler with random short sleeps. SQLite's own backs off so far that some writers starve."""
-    deadline = 0.0
-
-    def wait(attempt: int) -> bool:
-        nonlocal deadline
-        if attempt == 0:
-            deadline = time.monotonic() + patience
-        time.sleep(0.0002 + os.urandom(1)[0] / 255 * 0.002)
-        return time.monotonic() < deadline
-
-    return wait

@@ -51,6 +51,13 @@ class StoreError(DheeError):
         self.errno = errno
 
 
+class Locked(StoreError):
+    """Another process is writing, and did not finish in time."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, codes.EBUSY)
+
+
 class ModelUnavailable(DheeError):
     """A model is neither in the cache nor to be had. Search goes on without it."""
 

@@ -1,7 +1,7 @@
 """The turns and tool calls of episodes. Tool output is compressed, and never searched."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dhee.store.database import Database
@@ -21,13 +21,31 @@ def replace(db: Database, episode: int, events: Sequence[Event]) -> None:
     if events[: len(old)] != old:
         db.run("DELETE FROM events WHERE episode = ?", (episode,))
         old = []
+    add(db, episode, events[len(old) :])
+
+
+def add(db: Database, episode: int, events: Sequence[Event]) -> None:
     db.run("DELETE FROM replays WHERE episode = ?", (episode,))
-    for event in events[len(old) :]:
-        output = zlib.compress(event.output.encode(), 3) if event.output else None
+    for event in events:
         db.run(
             "INSERT INTO events (episode, role, text, tool, output, exit) VALUES (?, ?, ?, ?, ?, ?)",
-            (episode, event.role, event.text, event.tool, output, event.exit),
+            (episode, event.role, event.text, event.tool, _packed(event.output), event.exit),
         )
+
+
+def _packed(output: str) -> bytes | None:
+    return zlib.compress(output.encode(), 3) if output else None
+
+
+def outline(db: Database, episode: int) -> list[Event]:
+    """The events without their output."""
+    sql = "SELECT role, text, tool, '', exit FROM events WHERE episode = ? ORDER BY id"
+    return list(map(Event._make, db.rows(sql, (episode,))))
+
+
+def last_role(db: Database, episode: int) -> str | None:
+    role: str | None = db.value("SELECT role FROM events WHERE episode = ? ORDER BY id DESC LIMIT 1", (episode,))
+    return role
 
 
 def of_episode(db: Database, episode: int) -> list[Event]:
@@ -43,11 +61,11 @@ def last_id(db: Database, episode: int) -> tuple[int, int]:
     return db.rows("SELECT count(*), coalesce(max(id), 0) FROM events WHERE episode = ?", (episode,))[0]
 
 
-def episodes_holding(db: Database, texts: list[bytes]) -> set[int]:
-    """The episodes in whose tool output one of `texts` stands."""
-    found = set()
-    for episode, compressed in db.stream("SELECT episode, output FROM events WHERE output IS NOT NULL"):
-        output = zlib.decompress(compressed)
-        if any(text in output for text in texts):
-            found.add(episode)
-    return found
+def outputs(db: Database) -> Iterator[tuple[int, int, bytes]]:
+    """Each tool call that printed something: its row, its episode and its output."""
+    for number, episode, packed in db.stream("SELECT id, episode, output FROM events WHERE output IS NOT NULL"):
+        yield number, episode, zlib.decompress(packed)
+
+
+def set_output(db: Database, number: int, output: str) -> None:
+    db.run("UPDATE events SET output = ? WHERE id = ?", (_packed(output), number))

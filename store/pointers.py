@@ -35,6 +35,11 @@ def live(db: Database) -> list[Pointer]:
     return _select(db, "expired IS NULL ORDER BY name")
 
 
+def of_project(db: Database, project: int) -> list[Pointer]:
+    """Those that have expired too: they still name their command."""
+    return _select(db, "project = ? ORDER BY name", project)
+
+
 def store(
     db: Database,
     letter: str,

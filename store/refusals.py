@@ -27,7 +27,7 @@ def add(db: Database, refusal: Refusal) -> None:
         data = data[:KEPT_BYTES] + b"\n[cut: %d bytes in all]\n" % len(data)
     refusal = Refusal(refusal.at, valid(refusal.path), valid(refusal.reason), data)
     try:
-        with db.transaction(durable=False):
+        with db.impatient(1.0), db.transaction(durable=False):
             newest = db.insert("INSERT INTO refusals (at, path, reason, data) VALUES (?, ?, ?, ?)", refusal)
             db.run("DELETE FROM refusals WHERE id <= ?", (newest - KEPT,))
     except StoreError:

@@ -293,5 +293,28 @@ MIGRATIONS = [
         since REAL NOT NULL,
         PRIMARY KEY (tool, intent, file_type)
     ) STRICT, WITHOUT ROWID;
+    """,
     """
+    ALTER TABLE conversations ADD stopped REAL;  -- when it stopped, until its episode and handoff are written
+    ALTER TABLE conversations ADD summary TEXT;  -- JSON, of the events in its episode; if NULL, they are read again
+    CREATE INDEX conversations_stopped ON conversations (stopped) WHERE stopped IS NOT NULL;
+    CREATE INDEX captured_by_conversation ON captured (conversation);
+
+    CREATE TABLE taken_in (            -- deferred records that are stored, and whose files may still be there
+        name TEXT PRIMARY KEY
+    ) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE topics (              -- the errors, commands and words of each trace, by which related ones are found
+        topic TEXT NOT NULL,
+        project INTEGER NOT NULL,      -- 0 for none
+        episode INTEGER NOT NULL REFERENCES replays ON DELETE CASCADE,
+        PRIMARY KEY (topic, project, episode)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX topics_by_episode ON topics (episode);
+    CREATE INDEX documents_by_kind ON documents (kind, at);
+    CREATE INDEX replays_by_state ON replays (settled, reader);
+
+    ALTER TABLE store ADD in_sync TEXT;  -- JSON: the store and the remote, when `sync` last had nothing left to do
+    ALTER TABLE synced ADD stamp TEXT NOT NULL DEFAULT '';  -- while the document has this stamp, `digest` holds
+    """,
 ]

@@ -103,10 +103,12 @@ def switched_on(variable: str) -> bool:
 def parse(path: str, raw: bytes) -> Settings:
     import tomllib
 
-    from dhee.store.text import decode, suggestion
+    from dhee.store.text import NOT_TEXT, decode, is_text, suggestion
 
+    if not is_text(raw):
+        raise Invalid(f"{path} is {NOT_TEXT}")
     try:
-        values: dict[str, Any] = tomllib.loads(decode(raw) or raw.decode(errors="replace"))
+        values: dict[str, Any] = tomllib.loads(decode(raw))
     except tomllib.TOMLDecodeError as error:
         raise Invalid(f"{path}: {error}; mend or remove that line") from error
     for key, value in values.items():

@@ -1,5 +1,6 @@
 """What `sync` last agreed on with its remote."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dhee.store.database import Database
@@ -12,6 +13,7 @@ class Binding(NamedTuple):
     heads: str = ""  # the entry's versions that the document was made from
     at: float = 0.0  # of the newest of them
     digest: str = ""  # of the document as it was then
+    stamp: str = ""  # while the document has this one, it need not be read to know that `digest` holds
 
 
 def every(db: Database) -> dict[str, Binding]:
@@ -19,7 +21,7 @@ def every(db: Database) -> dict[str, Binding]:
 
 
 def put(db: Database, binding: Binding) -> None:
-    db.run("REPLACE INTO synced VALUES (?, (SELECT id FROM documents WHERE id = ?), ?, ?, ?, ?)", binding)
+    db.run("REPLACE INTO synced VALUES (?, (SELECT id FROM documents WHERE id = ?), ?, ?, ?, ?, ?)", binding)
 
 
 def holds_any(db: Database, documents: list[int]) -> bool:
@@ -33,3 +35,25 @@ def remote(db: Database) -> str | None:
 
 def set_remote(db: Database, url: str) -> None:
     db.run("UPDATE store SET remote = ?", (url,))
+
+
+def state(db: Database, kinds: Sequence[str]) -> list[object]:
+    """A few sums that differ once a document of these kinds, a pin, a trial or a project's remotes have changed."""
+    sql = f"""SELECT (SELECT epoch FROM store), count(*), total(id * (mode + live) % 1000003), (
+                  SELECT r.id FROM revisions r CROSS JOIN documents d ON d.id = r.document
+                  WHERE d.kind IN ({", ".join("?" * len(kinds))}) ORDER BY r.id DESC LIMIT 1),
+              (SELECT group_concat(document) FROM usage WHERE pinned),
+              (SELECT count(*) || ' ' || total(id * (1 + good)) FROM trials),
+              (SELECT group_concat(project || alias) FROM aliases WHERE alias GLOB 'remote:*'),
+              (SELECT group_concat(name) FROM projects)
+              FROM documents WHERE kind IN ({", ".join("?" * len(kinds))})"""
+    return list(db.rows(sql, [*kinds, *kinds])[0])
+
+
+def in_sync(db: Database) -> str | None:
+    found: str | None = db.value("SELECT in_sync FROM store")
+    return found
+
+
+def set_in_sync(db: Database, record: str) -> None:
+    db.run("UPDATE store SET in_sync = ?", (record,))

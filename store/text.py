@@ -1,47 +1,24 @@
 """Bytes to text, and the measures of text that every floor shares."""
 
-import codecs
 import re
 from collections.abc import Iterable
 
 # Kana, Han and Hangul.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+NOT_TEXT = "not UTF-8 text; if it is in another encoding, such as UTF-16, save it as UTF-8"
 
 
-def decode(data: bytes) -> str | None:
-    """The text in `data` with Unix line ends and no byte-order mark, or None if it is not text."""
-    text = _characters(data)
-    if text is None or "\0" in text:
-        return None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
+    """The text with Unix line ends, and no byte-order mark or NUL. A stray byte becomes U+FFFD."""
+    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
-def _characters(data: bytes) -> str | None:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
-        if "\0" not in text:
-            return text
-    except UnicodeDecodeError:
-        pass
-    from charset_normalizer import from_bytes
-
-    guesses = from_bytes(data, cp_isolation=["utf_16_le", "utf_16_be"] if b"\0" in data else None)
-    best = guesses.best()
-    if best is None:
-        return None
-    # A few accented letters fit many code pages equally well, and this is the likeliest of them.
-    for guess in guesses:
-        if "cp1252" in guess.could_be_from_charset and guess.chaos <= best.chaos and not best.multi_byte_usage:
-            return str(guess)
-    return str(best)
+def is_text(data: bytes) -> bool:
+    """Whether `decode` gives something worth reading: a few stray bytes do not make a file binary."""
+    start = data[:65_536].decode(errors="replace")
+    nuls = start.count("\0")
+    return nuls <= 1 + len(start) // 500 and 10 * (nuls + start.count("\ufffd")) <= 3 * len(start)
 
 
 def valid(text: str) -> str:
@@ -53,6 +30,11 @@ def unhidden(text: str) -> str:
     """With its control characters spelt out. They could hide from a reviewer the very text that is being approved."""
     hidden = "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
     return re.sub(hidden, lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(name: str) -> str:
+    """A name or a path for a listing, in which a line break would pass for another entry."""
+    return name.replace("\n", "\\n").replace("\r", "\\r")
 
 
 def token_eighths(text: str) -> int:
@@ -69,6 +51,11 @@ def shorten(text: str, limit: int) -> str:
     """`text` on one line of at most `limit` characters."""
     line = " ".join(text[: limit * 8].split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def ends(text: str, limit: int) -> str:
+    """`text`, or as much of its start and of its end as makes `limit` characters."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

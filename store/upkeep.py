@@ -8,7 +8,12 @@ import apsw
 from dhee.store.database import Database
 from dhee.store.documents import changes
 from dhee.store.errors import Invalid, StoreError
+from dhee.store.host_files import alone, is_held
 from dhee.store.schema import APPLICATION_ID
+
+KEPT_BY_RESTORE = "before-restore-"  # begins the name of the copy of what a restore replaced
+_RESTORING = "restore.lock"
+_INCREMENTAL = 2
 
 
 def damage(db: Database) -> list[str]:
@@ -27,6 +32,14 @@ def damage(db: Database) -> list[str]:
 
 def checkpoint(db: Database) -> None:
     db.run("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def shrink(db: Database) -> None:
+    """Give the file's free pages back to the disk. Only the first time does that rewrite the whole file."""
+    is_prepared = db.value("PRAGMA auto_vacuum") == _INCREMENTAL
+    db.run("PRAGMA incremental_vacuum" if is_prepared else f"PRAGMA auto_vacuum = {_INCREMENTAL}; VACUUM")
+    with db.impatient(2.0):
+        db.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def back_up(db: Database, target: str) -> None:
@@ -55,8 +68,7 @@ def restore(db: Database, source: str, keep_as: str) -> None:
         raise Invalid(f"{source}: no such file")
     if _is_live(db, source) or not _is_backup(source):
         raise Invalid(f"{source} is not a Dhee backup; make one with `dhee backup FILE`")
-    os.makedirs(os.path.dirname(db.path), mode=0o700, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(db.path)) as folder:
+    with alone(_beside(db, _RESTORING), db.on_wait), tempfile.TemporaryDirectory(dir=_beside(db, "")) as folder:
         staged = Database(shutil.copyfile(source, os.path.join(folder, "staged.db")))
         try:
             _prepare(staged, source)
@@ -69,6 +81,36 @@ def restore(db: Database, source: str, keep_as: str) -> None:
             staged.close()
     if db.after_commit:
         db.after_commit()
+
+
+def kept_copies(db: Database) -> list[str]:
+    """The files in which `restore` has kept what it replaced."""
+    return _files(db, f"{KEPT_BY_RESTORE}*.db")
+
+
+def leftovers(db: Database) -> list[str]:
+    """What a restore that was killed has left. Each holds a copy of a store, or part of one."""
+    if is_held(_beside(db, _RESTORING)):
+        return []
+    staging = [os.path.dirname(file) for file in _files(db, "tmp*/staged.db")]
+    return [*staging, *_files(db, f"{KEPT_BY_RESTORE}*.partial*")]
+
+
+def clear_leftovers(db: Database) -> None:
+    import shutil
+
+    for path in leftovers(db):
+        (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
+
+
+def _files(db: Database, pattern: str) -> list[str]:
+    import glob
+
+    return sorted(_beside(db, name) for name in glob.glob(pattern, root_dir=_beside(db, "")))
+
+
+def _beside(db: Database, name: str) -> str:
+    return os.path.join(os.path.dirname(db.path), name)
 
 
 def _prepare(staged: Database, source: str) -> None:

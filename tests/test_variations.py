@@ -10,7 +10,6 @@ SAVED = {
     "clean": str.encode,
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "no last newline": lambda text: text.rstrip("\n").encode(),
     "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
@@ -72,17 +71,34 @@ def test_an_entry_log(box, save):
         ("codex", ".codex/config.toml", 'model = "café"\n'),
     ],
 )
-def test_a_hosts_settings_are_wired_or_named_and_come_back_whole(box, save, host, name, text):
+def test_a_hosts_settings_are_wired_and_come_back_whole(box, save, host, name, text):
     before = (file := save(box.home / name, text)).read_bytes()
-    done = box.dhee("install", "--harness", host, code=None)
-    if before.startswith(b"\xff\xfe"):
-        assert done.returncode == 1 and f"left {file} alone" in done.stderr and file.read_bytes() == before
-    else:
-        assert done.returncode == 0 and "dhee-" in file.read_text() and "café" in file.read_text()
-    box.dhee("uninstall", code=None)
+    box.dhee("install", "--harness", host)
+    assert "dhee-" in file.read_text() and "café" in file.read_text()
+    box.dhee("uninstall")
     assert file.read_bytes() == before
 
 
 def test_indented_json_is_named_as_the_cause(box):
     indented = json.dumps([{"events": jest_is_missing("a.js")}], indent=1)
     assert "one record a line" in box.dhee("import", "episodes", "-", stdin=indented, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("ship/SKILL.md", SKILL, ["skill", "import", "ship"]),
+        ("../.config/dhee/config.toml", 'gate = "review"\n', ["status"]),
+        ("runs.jsonl", '{"events": [{"role": "user", "text": "Café"}]}\n', ["import", "episodes", "runs.jsonl"]),
+        (".dhee/context/entries.jsonl", '{"id": "a", "content": "Café"}\n', ["team", "list"]),
+        ("../.claude/settings.json", '{"model": "café"}\n', ["install", "--harness", "claude-code"]),
+        ("../.codex/config.toml", 'model = "café"\n', ["install", "--harness", "codex"]),
+    ],
+)
+def test_a_file_in_utf_16_is_named_as_the_cause_and_left_alone(box, name, text, words):
+    (file := (app := box.repo()) / name).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, "utf-16")
+
+    complaint = box.dhee(*words, cwd=app, code=None).stderr
+
+    assert file.name in complaint and "UTF-8" in complaint and file.read_text("utf-16") == text

@@ -13,7 +13,7 @@ from dhee.store.documents import revisions
 from dhee.store.documents.reader import SCRATCH
 from dhee.store.documents.writer import FOLDER
 from dhee.store.errors import DheeError, NotFound, PathError, Refused
-from dhee.store.text import decode
+from dhee.store.text import is_text
 from dhee.vfs.entries import SYMLINK
 from dhee.vfs.tree import Tree
 from dhee.vfs.views.callers import stored_path
@@ -142,7 +142,7 @@ class Editor:
         except DheeError as error:
             if self.memory.db.writing or isinstance(error, FileExists | NotFound):
                 raise  # An outer attempt will see it, after the rollback; or it is an ordinary answer.
-            if isinstance(error, gate.Gated) and data and data.strip() and decode(data) is not None:
+            if isinstance(error, gate.Gated) and data and data.strip() and is_text(data):
                 error = self._hold(path, self._stored_bytes(path) + data if append else data, error)
             refusals.add(self.memory.db, refusals.Refusal(self.memory.clock(), path, str(error), data or b""))
             raise error from None

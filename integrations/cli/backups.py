@@ -25,7 +25,7 @@ def restore(call: Call) -> None:
     from dhee.memory.text.names import first_free
 
     memory, source = call.memory, os.path.abspath(call.operands[0])
-    stem = memory.home.file(f"before-restore-{times.iso(memory.clock()).replace(':', '')}")
+    stem = memory.home.file(upkeep.KEPT_BY_RESTORE + times.iso(memory.clock()).replace(":", ""))
     kept = first_free(stem, lambda name: os.path.exists(f"{name}.db")) + ".db"
     upkeep.restore(memory.db, source, kept)
     call.report({"restored": source, "previous": kept}, f"Restored {source}; what was there is kept as {kept}")

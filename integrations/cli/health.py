@@ -4,12 +4,13 @@ import os
 
 from dhee import __version__
 from dhee.integrations.cli import service
-from dhee.integrations.daemon import client
+from dhee.integrations.daemon import client, mounting
 from dhee.memory import places, projects, reviewing
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.search import vectors
+from dhee.store.settings import Home
 from dhee.store.text import plural
 
 _KINDS = (places.NOTE, places.LEARNING, places.EPISODE, places.ARTIFACT, places.HANDOFF, places.ENTRY)
@@ -22,7 +23,7 @@ def status(call: Call) -> None:
     stored = memory.documents.counts()
     counts = {kind: stored.get(kind, 0) for kind in _KINDS}
     daemon = client.status(memory.home)
-    mount = daemon and daemon["mount"]
+    mount, hung = daemon and daemon["mount"], service.hung_process(memory.home, daemon)
     size = sum(os.path.getsize(file) for end in ("", "-wal") if os.path.exists(file := memory.db.path + end))
     project = projects.name_for(memory.db, memory.checkout) if memory.checkout else None
     waiting = reviewing.count(memory)
@@ -38,6 +39,7 @@ def status(call: Call) -> None:
         "gate": memory.settings.gate,
         "mount": mount,
         "daemon": daemon,
+        "hung": hung,
     }
     lines = {
         "store": f"{memory.db.path} ({size / 1e6:.1f} MB)",
@@ -45,10 +47,19 @@ def status(call: Call) -> None:
         "holds": ", ".join(plural(count, kind, "entries" * (kind == places.ENTRY)) for kind, count in counts.items()),
         "gate": f"{memory.settings.gate}; {waiting:,} to review",
         "search": f"{plural(backlog, 'passage')} not embedded yet" if backlog else "up to date",
-        "mount": mount or "not mounted",
-        "daemon": service.describe(daemon),
+        "mount": mount or _without_mount(memory.home, hung),
+        "daemon": service.describe(daemon, hung),
     }
     call.report(data, "\n".join([f"Dhee {__version__}", *(f"{name:8} {text}" for name, text in lines.items())]))
+
+
+def _without_mount(home: Home, hung: int | None) -> str:
+    folder = home.mount_point()
+    if not (folder and client.is_mounted(folder)):
+        return "not mounted"
+    if hung:  # Touching the mount would hang as well.
+        return f"{folder} hangs with the daemon"
+    return f"{folder} is dead; `dhee mount` mounts it again" if mounting.is_dead(folder) else "not mounted"
 
 
 @command("doctor", "", Flag("--fix", "mend what can be mended without losing anything"), JSON)

@@ -1,5 +1,6 @@
 """dhee ingest, import and index."""
 
+import codecs
 import os
 from collections import Counter
 
@@ -8,7 +9,7 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.errors import Invalid, ModelUnavailable, PathError, UsageError
-from dhee.store.text import plural
+from dhee.store.text import plural, shorten
 
 DRY_RUN = Flag("--dry-run", "say what would be imported, and store nothing")
 _NAMED = 20  # changes; more are only counted
@@ -29,7 +30,7 @@ def tally(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {result}" for result, count in counts.items() if count) or "nothing found"
 
 
-@command("ingest", "[PATH...]", JSON)
+@command("ingest", "[PATH...]", Flag("--encoding", "read the files as this, such as cp1252 or shift_jis", "NAME"), JSON)
 def ingest(call: Call) -> None:
     """Keep Markdown and text files under /artifacts; with no PATH, this project's instruction files.
 
@@ -43,17 +44,32 @@ def ingest(call: Call) -> None:
     if not given:
         raise Invalid(f"{top} has no CLAUDE.md, AGENTS.md, skills or rules; name the files or folders to ingest")
     sources, folders = documents.find(memory, given)
+    if (encoding := call.arguments.get("encoding")) is not None:
+        sources = [source._replace(encoding=_known_encoding(encoding)) for source in sources]
     with progress.bar("Ingesting", "files", len(sources)) as bar:
         outcomes = documents.ingest(memory, sources, folders, bar.update)
     for outcome in outcomes:
         if outcome.result == "skipped":
             call.warn(f"skipped {outcome.source}: {outcome.detail}")
+        elif outcome.encoding:
+            advice = "" if encoding else "; if that is wrong, give --encoding"
+            call.warn(f"read {outcome.source} as {outcome.encoding}{advice}")
     embed(call)
     counts = Counter(dict.fromkeys(("added", "updated", "unchanged", "removed", "skipped"), 0))
     counts.update(outcome.result for outcome in outcomes)
     changed = [f"{o.result} {o.detail}" for o in outcomes if o.result not in ("unchanged", "skipped")]
     lines = [*named(changed), f"{plural(len(outcomes), 'file')}: {tally(counts)}"]
     call.report({**counts, "files": [outcome._asdict() for outcome in outcomes]}, "\n".join(lines))
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"unknown encoding '{shorten(name, 40)}'; give one such as cp1252, shift_jis or utf-16"
+        ) from None
+    return codecs.lookup(name).name
 
 
 @command("import episodes", "FILE", DRY_RUN, JSON)

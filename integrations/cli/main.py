@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import TextIO
 
 from dhee import __version__
 from dhee.integrations.access import Access
-from dhee.shell.call import Call, Sink
+from dhee.shell import terminal
+from dhee.shell.call import Call, encode
 from dhee.shell.command import FILE_COMMANDS, VERBS, load
 from dhee.shell.interpreter import Shell
 from dhee.store.errors import DheeError, UsageError
@@ -75,7 +75,7 @@ def main() -> None:
 
 def _complain(message: str, code: int) -> int:
     with suppress(OSError):
-        print(f"dhee: {message}", file=sys.stderr, flush=True)
+        terminal.sink(sys.stderr)(encode(f"dhee: {message}\n"))
     return code
 
 
@@ -96,7 +96,8 @@ def run(words: list[str]) -> int:
     if name not in everything:
         return _unknown(words)
     shell = Shell(access().memory, cwd=access().tree_folder())
-    call = Call(shell, piped_input(), _sink(sys.stdout), _sink(sys.stderr))
+    call = Call(shell, piped_input(), terminal.sink(sys.stdout), terminal.sink(sys.stderr))
+    call.is_terminal = terminal.is_terminal(sys.stdout)
     return load(name, everything)(call, words[length:], "dhee ")
 
 
@@ -108,15 +109,6 @@ def _only_team_flags(words: list[str]) -> bool:
 
 def piped_input() -> Callable[[], bytes] | None:
     return None if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read
-
-
-def _sink(stream: TextIO | None) -> Sink:
-    def write(data: bytes) -> None:
-        if stream:
-            stream.buffer.write(data)
-            stream.flush()
-
-    return write
 
 
 def _overview() -> str:

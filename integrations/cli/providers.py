@@ -7,7 +7,6 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.errors import UsageError
-from dhee.store.text import decode
 
 
 @command("key set", "PROVIDER", JSON, parsing="prose")
@@ -85,7 +84,7 @@ def _read_key(call: Call, name: str) -> str:
     import getpass
 
     try:
-        key = decode(call.stdin()) if call.has_stdin else getpass.getpass(f"Key for {name} (hidden): ")
+        key = call.text("the key", start=1) if call.has_stdin else getpass.getpass(f"Key for {name} (hidden): ")
     except (EOFError, UnicodeError):
         key = None
     if not key or not key.strip():

@@ -3,7 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from dhee.integrations.daemon import client
 from dhee.router import policy, routing
@@ -43,12 +44,17 @@ def seconds(typed: str | None) -> float | None:
     return number
 
 
-def catch_signals() -> Callable[[], int | None]:
-    """From now on a signal does not end this process. The result tells of the first, for a child to be given it."""
+@contextmanager
+def caught_signals() -> Iterator[Callable[[], int | None]]:
+    """Inside, a signal does not end this process. The function tells of the first, for a child to be given it."""
     received: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: received.append(number))
-    return lambda: next(iter(received), None)
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    earlier = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
+    try:
+        yield lambda: next(iter(received), None)
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 @command("exec", "-- COMMAND...", _BUDGET, Flag("--timeout", "end it after this long", "SECONDS"), JSON, parsing="stop")
@@ -67,7 +73,8 @@ def exec_(call: Call) -> int:
     if len(argv) == 1 and line != argv[0] and not shutil.which(argv[0]):
         line, argv = argv[0], running.through_shell(argv[0])
     with Spool() as output:
-        ending = running.run(argv, output, timeout=timeout, inherit_stdin=call.has_stdin, interrupted=catch_signals())
+        with caught_signals() as interrupted:
+            ending = running.run(argv, output, timeout=timeout, inherit_stdin=call.has_stdin, interrupted=interrupted)
         _route(call, output, Request("bash", line, *ending, budget=budget))
     return ending.exit_code
 

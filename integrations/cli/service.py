@@ -10,6 +10,7 @@ from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store.documents import changes
 from dhee.store.errors import Invalid, ModelUnavailable
+from dhee.store.settings import Home
 
 
 def _check_store_and_model(call: Call) -> None:
@@ -82,7 +83,14 @@ def unmount(call: Call) -> None:
     call.report({"unmounted": folder}, f"Unmounted {folder}")
 
 
-def describe(status: client.Reply | None) -> str:
+def hung_process(home: Home, status: client.Reply | None) -> int | None:
+    """The daemon's process, if there is one and it gave no status."""
+    return None if status else lock.holder(home) or None
+
+
+def describe(status: client.Reply | None, hung: int | None) -> str:
+    if hung:
+        return f"hung: process {hung} does not answer; `dhee doctor --fix` replaces it"
     if status is None:
         return "not running"
     models_are = "warm" if status["warm"] else "not loaded"
@@ -90,7 +98,11 @@ def describe(status: client.Reply | None) -> str:
 
 
 def _report(call: Call, status: client.Reply | None) -> None:
-    call.report({"running": status is not None, **(status or {})}, f"The daemon is {describe(status)}")
+    hung = hung_process(call.memory.home, status)
+    call.report(
+        {"running": status is not None, **(status or ({"hung": hung} if hung else {}))},
+        f"The daemon is {describe(status, hung)}",
+    )
 
 
 @command("daemon start", "", JSON)

@@ -39,7 +39,7 @@ def shell(call: Call) -> int:
             return interact(session, access.home.file("history"))
         else:
             return 0
-        result = session.execute(line, stdin)
+        result = session.execute(line, stdin, is_terminal=call.is_terminal and "json" not in given)
     finally:
         access.close()
     if "json" in given:

@@ -105,13 +105,12 @@ def run(call: Call) -> int:
         )
         return 0
     top = (memory.checkout and memory.checkout.root) or working_folder(None)
-    interrupted, ran = routing.catch_signals(), []
-    for step in host.run(
-        memory, steps, top, Request("bash", mount=client.live_mount(memory.home)), timeout, interrupted
-    ):
-        ran.append(step)
-        if "json" not in call.arguments:
-            call.print(f"$ {step['command']}\n{step['digest']}")
+    request, ran = Request("bash", mount=client.live_mount(memory.home)), []
+    with routing.caught_signals() as interrupted:
+        for step in host.run(memory, steps, top, request, timeout, interrupted):
+            ran.append(step)
+            if "json" not in call.arguments:
+                call.print(f"$ {step['command']}\n{step['digest']}")
     code = ran[-1]["exit_code"]
     if not interrupted():
         trials.judge(memory, skill, "run", good=code == 0, note=f"{ran[-1]['command']}: exit {code}")

@@ -12,16 +12,15 @@ from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.store import host_files
 from dhee.store.errors import Invalid
-from dhee.store.text import count_tokens, decode
+from dhee.store.text import NOT_TEXT, count_tokens, decode, is_text
 
 
 def _text(path: str) -> tuple[bytes, str]:
     with open(path, "rb") as file:
         data = file.read()
-    text = decode(data)
-    if text is None:
-        raise Invalid(f"{path} is not text")
-    return data, text
+    if not is_text(data):
+        raise Invalid(f"{path} is {NOT_TEXT}")
+    return data, decode(data)
 
 
 @command(

@@ -25,7 +25,7 @@ def sync(call: Call) -> None:
     if not url:
         raise UsageError("no remote is known yet; make an empty, private git repository, and run: dhee sync REMOTE")
     url = os.path.abspath(os.path.expanduser(url)) if os.path.exists(os.path.expanduser(url)) else url
-    with remote.opened(memory.home, url, machine) as repository:
+    with remote.opened(memory.home, url, machine, memory.db.on_wait) as repository:
         report = exchange.sync(memory, repository, machine)
         with memory.db.transaction():
             synced.set_remote(memory.db, url)

@@ -12,7 +12,7 @@ import trio
 from dhee.integrations import logs
 from dhee.store.database import Database
 from dhee.store.documents import changes
-from dhee.store.errors import DheeError
+from dhee.store.errors import DheeError, Locked
 from dhee.store.settings import INSTALLED, Home
 from dhee.store.times import DAY
 
@@ -40,6 +40,8 @@ class Chores:
                     if position != done or time.monotonic() - last > 30 * ROUND:
                         done, last = position, time.monotonic()
                         await in_thread(self._tend_once)
+            except Locked:
+                done = None
             except Exception as error:  # noqa: BLE001
                 logs.record(self._home, error)
                 await trio.sleep(60 * ROUND)

@@ -15,7 +15,7 @@ import trio
 
 from dhee import __version__
 from dhee.integrations import logs
-from dhee.integrations.daemon import client
+from dhee.integrations.daemon import client, mounting
 from dhee.integrations.daemon.chores import ROUND, Chores, in_thread
 from dhee.integrations.daemon.client import Reply
 from dhee.integrations.daemon.remote import fetch_models
@@ -69,6 +69,8 @@ class Daemon:
         try:
             with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
                 async with trio.open_nursery() as self._tasks:
+                    if not mount_at:
+                        await self._mount_again()
                     self._tasks.start_soon(trio.serve_listeners, self._converse, [listener])
                     self._tasks.start_soon(self._work)
                     self._tasks.start_soon(self._chores.tend)
@@ -93,6 +95,16 @@ class Daemon:
         os.chmod(self.home.file(client.SOCKET), 0o600)
         socket.listen(256)
         return trio.SocketListener(socket)
+
+    async def _mount_again(self) -> None:
+        """A daemon that was killed has left its mount dead. Requests wait meanwhile, so none is told of no mount."""
+        folder = self.home.mount_point() or ""
+        if await in_thread(lambda: mounting.is_dead(folder)):
+            try:
+                await in_thread(lambda: mounting.prepare(self.home, folder))
+                await self.mount(folder)
+            except DheeError as error:
+                log.warning("cannot mount again: %s", error)
 
     async def _hold(self, folder: str, on_mounted: Callable[[], None]) -> None:
         await self.mount(folder)

@@ -18,7 +18,7 @@ def main(home: Home) -> None:
     log.setLevel(logging.INFO)
     access = Access("daemon", home=home)
     try:
-        report = cycle.sleep(access.memory())
+        report = cycle.sleep(access.memory(), unattended=True)
         for notice in report["notices"]:
             log.info("%s", notice)
         if report["replayed"] or report["changes"]:

@@ -9,9 +9,9 @@ from dhee.integrations.hooks import errands, events
 from dhee.integrations.hooks.events import HostEvent
 from dhee.integrations.hosts import instructions
 from dhee.memory.core import Memory
+from dhee.memory.text import capture
 from dhee.router.context import compiler
 from dhee.router.context.compiler import Compiled, Request
-from dhee.store import conversations
 from dhee.store.errors import DheeError
 from dhee.store.search.models import NoModels
 from dhee.store.settings import switched_on
@@ -23,14 +23,8 @@ def brief(memory: Memory, host: str, event: HostEvent, started: float) -> str:
     starting = event.kind == events.START
     key = ":".join(filter(None, (host, event.session, event.sub_agent if host == "claude-code" else "")))
     loaded = instructions.loaded_by(host, memory)
-    request = Request(
-        "" if starting else event.text, start=starting, conversation=key, resumed=event.resumed, loaded=loaded
-    )
-    if starting:
-        with memory.db.transaction(durable=False):
-            conversation = conversations.ensure(memory.db, host, event.session, event.folder, memory.clock())
-            since = memory.clock() if event.resumed else conversation.since
-            conversations.update(memory.db, conversation._replace(since=since, briefed=True))
+    task = "" if starting else capture.without_private(event.text)  # An embedder may be another's service.
+    request = Request(task, start=starting, conversation=key, resumed=event.resumed, loaded=loaded)
     if starting or (holder(memory.home) is None and not switched_on("DHEE_NO_DAEMON")):
         errands.start(host, event.folder)
     compiled = _within(memory, request, started + _FOR_THE_MODELS)

@@ -10,16 +10,22 @@ from dhee.store.settings import find_home
 
 
 def start(host: str, folder: str) -> None:
+    spawn(str(zlib.crc32(os.fsencode(host + folder)) % 256), __name__, host, folder)
+
+
+def spawn(name: str, module: str, *arguments: str) -> None:
+    """Run a module in the background, unless the errand of this name is running. Its standard input is its lock."""
     home = find_home()
     with suppress(OSError):
         os.makedirs(home.file("errands"), mode=0o700, exist_ok=True)
-        lock = os.open(home.file(f"errands/{zlib.crc32(os.fsencode(host + folder)) % 256}"), os.O_CREAT, 0o600)
+        lock = os.open(home.file(f"errands/{name}"), os.O_CREAT, 0o600)
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
         import subprocess  # Not os.posix_spawn: the Pythons of uv and conda lack its `setsid`.
 
-        # It holds the lock while it runs, and none of the hook's pipes, since a host waits until those are closed.
-        quiet, argv = subprocess.DEVNULL, [sys.executable, "-P", "-m", __name__, host, folder]
-        subprocess.Popen(argv, stdin=quiet, stdout=quiet, stderr=quiet, pass_fds=[lock], start_new_session=True)
+        # It holds none of the hook's pipes, since a host waits until those are closed.
+        quiet, argv = subprocess.DEVNULL, [sys.executable, "-P", "-m", module, *arguments]
+        subprocess.Popen(argv, stdin=lock, stdout=quiet, stderr=quiet, cwd="/", start_new_session=True)
 
 
 def run(host: str, folder: str) -> None:
@@ -54,5 +60,4 @@ def run(host: str, folder: str) -> None:
 
 
 if __name__ == "__main__":
-    os.chdir("/")
     run(*sys.argv[1:])

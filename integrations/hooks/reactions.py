@@ -9,8 +9,9 @@ from dhee.integrations.hooks import events
 from dhee.integrations.hooks.events import HostEvent, Reaction
 from dhee.memory.agents import capturing
 from dhee.memory.text import errors
-from dhee.store import conversations
+from dhee.store import conversations, deferred
 from dhee.store.database import FILE_NAME, Database
+from dhee.store.errors import Locked
 from dhee.store.events import Event
 from dhee.store.evidence import triggers
 from dhee.store.settings import AIDER_FILES, ENFORCING, find_home
@@ -19,19 +20,21 @@ from dhee.store.text import count_tokens, valid
 if TYPE_CHECKING:
     from dhee.memory.core import Memory
 
-_PATIENCE = 0.7  # seconds that a hook waits for the database
+_PATIENCE = 0.3  # seconds that a hook waits for the database
 _ROLES = {events.PROMPT: "user", events.SAID: "assistant", events.STOP: "assistant"}
+_CLOSED_AT_ONCE = 2  # conversations
 
 
 def react(host: str, event: HostEvent, started: float) -> Reaction:
     home = find_home()
     db = Database(home.file(FILE_NAME), patience=_PATIENCE)
     event = event._replace(session=valid(event.session), folder=valid(os.path.realpath(event.folder)))
+    # Cline takes context only around a tool call, so the first of those stands in for its start.
+    late = host == "cline" and event.kind == events.BEFORE_TOOL
+    late = late and not ((known := conversations.find(db, host, event.session)) and known.briefed)
     captures = git.captures(event.folder)
-    if captures and (event.kind == events.AFTER_TOOL or event.kind in _ROLES):
-        role = _ROLES.get(event.kind, "tool")
-        told = Event(role, event.text, event.tool if role == "tool" else None, event.output, event.exit_code)
-        capturing.add(db, host, event.session, event.folder, time.time(), told)
+    _record(db, host, event._replace(kind=events.START) if late else event, captures)
+
     if event.kind == events.BEFORE_TOOL and event.tool == events.SHELL and os.path.exists(home.file(ENFORCING)):
         from dhee.router import commands
 
@@ -45,25 +48,44 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
         return Reaction(replacement=digest)
     if event.kind == events.AFTER_TOOL and (lessons := _lessons(db, host, event)):
         return Reaction(context=lessons)
-    needs_errand = event.kind == events.MEMORY_WRITTEN
-    if event.kind == events.STOP and (conversation := conversations.find(db, host, event.session)):
-        from dhee.memory.agents.conversations import close
-
-        close(_memory(db, host, conversation.folder), conversation)
-        needs_errand = os.path.isdir(home.file(AIDER_FILES))  # Its file of context holds the handoff.
-    if needs_errand:
+    has_new_handoff = event.kind == events.STOP and os.path.isdir(home.file(AIDER_FILES))  # Aider's file holds it.
+    if event.kind == events.MEMORY_WRITTEN or has_new_handoff:
         from dhee.integrations.hooks import errands
 
         errands.start(host, event.folder)
-    # Cline takes context only around a tool call, so the first of those stands in for its start.
-    late = host == "cline" and event.kind == events.BEFORE_TOOL
-    if late and not ((known := conversations.find(db, host, event.session)) and known.briefed):
+
+    if late:
         event = event._replace(kind=events.START)
     if event.kind in (events.START, events.PROMPT) and event.takes_context:
         from dhee.integrations.hooks import briefing
 
         return Reaction(context=briefing.brief(_memory(db, host, event.folder), host, event, started))
     return Reaction()
+
+
+def _record(db: Database, host: str, event: HostEvent, captures: bool) -> None:
+    """Capture the event, and write what a stop calls for. What cannot be done now is left to the recorder."""
+    told, role = None, _ROLES.get(event.kind, "tool")
+    if captures and (event.kind == events.AFTER_TOOL or event.kind in _ROLES):
+        told = Event(role, event.text, event.tool if role == "tool" else None, event.output, event.exit_code)
+    start = capturing.RESUME if event.resumed else capturing.START
+    then = {events.START: start, events.STOP: capturing.STOP}.get(event.kind)
+    was_behind = bool(deferred.names(db))
+    try:
+        capturing.add(db, capturing.Captured(host, event.session, event.folder, time.time(), told, then))
+        if not (then or was_behind):
+            return
+        for conversation in conversations.stopped(db)[:_CLOSED_AT_ONCE]:
+            from dhee.memory.agents.conversations import close_quickly
+
+            close_quickly(_memory(db, conversation.host, conversation.folder), conversation)
+        if not (conversations.stopped(db) or deferred.names(db)):
+            return
+    except Locked:
+        db.patience = 0  # The rest of this hook only needs to read.
+    from dhee.integrations.hooks import recorder
+
+    recorder.start()
 
 
 def _memory(db: Database, host: str, folder: str) -> "Memory":

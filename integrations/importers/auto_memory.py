@@ -15,7 +15,7 @@ from dhee.memory.text import capture
 from dhee.store.documents import erasure
 from dhee.store.documents.writer import encode_attributes
 from dhee.store.errors import Invalid, PathError
-from dhee.store.text import decode, fingerprint, valid
+from dhee.store.text import NOT_TEXT, decode, fingerprint, is_text, valid
 
 HOST = "claude-code"
 _INDEX_LINE = r"(?m)^\s*[-*] \[[^\]]*\]\([^)]*\.md\).*\n?"
@@ -47,7 +47,9 @@ def _store(memory: Memory, top: str, file: str) -> Outcome:
     source, name = valid(file), valid(os.path.relpath(file, top))
     places.check_size(source, os.path.getsize(file))
     with open(file, "rb") as opened:
-        text = capture.clean(decode(opened.read()) or "")
+        if not is_text(data := opened.read()):
+            raise Invalid(f"{source} is {NOT_TEXT}")
+    text = capture.clean(decode(data))
     if name == "MEMORY.md":  # an index of the others, though it may hold notes too
         text = re.sub(_INDEX_LINE, "", text)
     if not re.search(r"(?m)^\s*[^#\s]", text):

@@ -12,7 +12,7 @@ from dhee.memory import artifacts, places
 from dhee.memory.core import Memory
 from dhee.store import paths
 from dhee.store.errors import Invalid, PathError
-from dhee.store.text import decode, valid
+from dhee.store.text import decode, is_text, plural, valid
 
 INSTRUCTION_FILES = (
     "CLAUDE.md",
@@ -34,17 +34,20 @@ INSTRUCTION_FILES = (
 )
 _NOT_WALKED = ("node_modules", "__pycache__", "site-packages")
 _FILES_PER_COMMIT = 50
+_UTF_8 = "utf-8"
 
 
 class Outcome(NamedTuple):
     source: str
     result: str  # added, updated, unchanged, removed or skipped
     detail: str  # the path in the tree, or why it was skipped
+    encoding: str | None = None  # what it was read as, unless that is plain UTF-8
 
 
 class Source(NamedTuple):
     path: str
     name: str  # below the project's folder of artifacts
+    encoding: str | None = None  # as the user gave it
 
 
 def instruction_files(top: str) -> list[str]:
@@ -133,15 +136,37 @@ def _store(memory: Memory, source: Source) -> Outcome:
             return Outcome(source.path, "skipped", "not a regular file")
         places.check_size(source.path, os.path.getsize(source.path))
         with open(source.path, "rb") as file:
-            text = decode(file.read())
-        if text is None:
+            data = file.read()
+        # An encoding that the user gave holds for later ingests too, until the file has been saved as UTF-8.
+        chosen = source.encoding or (None if _is_utf_8(data) else artifacts.encoding_of(memory, valid(source.path)))
+        encoding = chosen or _encoding_of(data)
+        if encoding is None:
             return Outcome(source.path, "skipped", "a binary file")
+        text = decode(data, encoding).removeprefix("\ufeff")
         places.check_path(paths.join(places.artifacts_folder(None), source.name))
-        document, result = artifacts.store(memory, valid(source.path), source.name, text)
+        document, result = artifacts.store(memory, valid(source.path), source.name, text, encoding=chosen)
     except PathError as error:
         return Outcome(source.path, "skipped", error.reason)
     except OSError as error:
         return Outcome(source.path, "skipped", error.strerror or "unreadable")
-    return (
-        Outcome(source.path, result, document.path) if document else Outcome(source.path, "skipped", "it was forgotten")
-    )
+    if document is None:
+        return Outcome(source.path, "skipped", "it was forgotten")
+    lost = text.count("\ufffd") - data.count("\ufffd".encode()) + (data.count(0) if encoding == _UTF_8 else 0)
+    read_as = f"{encoding}, with {plural(lost, 'unreadable byte')}" if lost > 0 else encoding
+    return Outcome(source.path, result, document.path, None if read_as == _UTF_8 else read_as)
+
+
+def _is_utf_8(data: bytes) -> bool:
+    """A stray byte does not change that, as long as more characters beyond ASCII are whole than are broken."""
+    whole = data.decode(errors="ignore")
+    broken = len(data.decode(errors="replace")) - len(whole)
+    return is_text(data) and broken <= len(whole) - len(whole.encode("ascii", "ignore"))
+
+
+def _encoding_of(data: bytes) -> str | None:
+    """None for a binary file."""
+    if _is_utf_8(data) and not data.startswith(b"%PDF-"):
+        return _UTF_8
+    import chardet
+
+    return chardet.detect(data)["encoding"]

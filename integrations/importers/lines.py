@@ -1,7 +1,6 @@
 """Reading JSON Lines, plain or compressed. The first bytes say which, not the file's name."""
 
 import bz2
-import codecs
 import gzip
 import io
 import json
@@ -35,12 +34,11 @@ def read(path: str) -> Iterator[Line]:
             raise Invalid(f"{path}: {error.strerror}") from error
         try:
             data = io.BufferedReader(_decompressed(raw))
-            wide = data.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            text = io.TextIOWrapper(data, "utf-16" if wide else "utf-8-sig", "replace" if wide else "surrogateescape")
+            text = io.TextIOWrapper(data, "utf-8-sig", "replace")
             while line := text.readline(_LONGEST_LINE):
                 number += 1
                 if "\0" in line and number == 1:
-                    raise Invalid(f"{path} is a binary file; give JSON Lines, plain or as .gz, .xz, .bz2 or .zst")
+                    raise Invalid(f"{path} is binary or UTF-16; give JSON Lines in UTF-8, or as .gz, .xz, .bz2 or .zst")
                 if line.strip():
                     yield _parse(number, line)
         except (OSError, EOFError, lzma.LZMAError, zlib.error, zstandard.ZstdError) as error:
@@ -88,12 +86,6 @@ class _Zstd(io.RawIOBase):
 
 
 def _parse(number: int, line: str) -> Line:
-    try:
-        line.encode()
-    except UnicodeEncodeError:
-        from dhee.store.text import decode
-
-        line = decode(line.encode(errors="surrogateescape")) or line
     if number == 1 and line.rstrip().endswith(("[", "{", ",")):
         return Line(number, None, "this is JSON spread over many lines; give one record a line, as `jq -c` writes them")
     try:

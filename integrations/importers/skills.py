@@ -14,7 +14,7 @@ from dhee.store import paths
 from dhee.store.documents.erasure import is_dismissed
 from dhee.store.documents.writer import FILE
 from dhee.store.errors import Invalid
-from dhee.store.text import decode, fingerprint, valid
+from dhee.store.text import NOT_TEXT, decode, fingerprint, is_text, valid
 
 
 def folders_at(top: str) -> Iterator[str]:
@@ -32,14 +32,14 @@ def text_of(file: str) -> str:
     """Only a missing file counts as empty: one that cannot be read must not pass for one that has nothing."""
     try:
         with open(file, "rb") as opened:
-            text = decode(opened.read(places.LARGEST_FILE))
+            data = opened.read(places.LARGEST_FILE)
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError as error:
         raise Invalid(f"{file}: {error.strerror}") from error
-    if text is None:
-        raise Invalid(f"{file} is not text")
-    return capture.clean(text)
+    if not is_text(data):
+        raise Invalid(f"{file} is {NOT_TEXT}")
+    return capture.clean(decode(data))
 
 
 def store(memory: Memory, folder: str, origin: str, source: str, project: int | None = None) -> Outcome:
@@ -84,5 +84,7 @@ def _parts(folder: str) -> Iterator[tuple[str, tuple[bytes, int]]]:
         places.check_size(valid(file), os.path.getsize(file))
         with open(file, "rb") as opened:
             data = opened.read()
-        text = decode(data)
-        yield name, (data if text is None else capture.clean(text).encode(), FILE | os.stat(file).st_mode & 0o111)
+        yield (
+            name,
+            (capture.clean(decode(data)).encode() if is_text(data) else data, FILE | os.stat(file).st_mode & 0o111),
+        )

@@ -4,6 +4,7 @@ from pydantic import ValidationError
 
 from dhee.memory.core import Memory
 from dhee.router import routing
+from dhee.store.errors import StoreError
 
 LONGEST = 24_000
 
@@ -14,7 +15,10 @@ def capped(memory: Memory, text: str, command: str) -> str:
         return text
     head = text[: LONGEST - 300]
     head = head[: head.rfind("\n") + 1] or head
-    pointer = routing.keep(memory, text.encode(errors="replace"), command)
+    try:
+        pointer = routing.keep(memory, text.encode(errors="replace"), command)
+    except StoreError as error:
+        return f"{head}\n[cut: {len(text) - len(head):,} more characters, which could not be kept: {error}]"
     lines = head.count("\n")
     rest = f"tail -n +{lines + 1}" if lines else f"tail -c +{len(head.encode(errors='replace')) + 1}"
     return f"{head}\n[cut: {len(text) - len(head):,} more characters. For the rest: dhee_shell {rest} {pointer}]"

@@ -18,7 +18,7 @@ def save(home: Home, values: Mapping[str, Any]) -> None:
     home.settings()
     text = ""
     with suppress(FileNotFoundError), open(home.config, "rb") as file:
-        text = decode(file.read()) or ""
+        text = decode(file.read())
     document = tomlkit.parse(text)
     for key, value in values.items():
         kept = {name: inner for name, inner in value.items() if inner} if isinstance(value, dict) else value

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from dhee.integrations import git
@@ -18,9 +18,9 @@ _HARMLESS = r"(?i)(?:readme|licen[cs]e|copying)(?:\.\w+)?|\.git\w+"
 
 
 @contextmanager
-def opened(home: Home, url: str, machine: str) -> Iterator["Repository"]:
+def opened(home: Home, url: str, machine: str, on_wait: Callable[[str], None] | None = None) -> Iterator["Repository"]:
     folder = home.file("sync")
-    with alone(home.file("sync.lock")):
+    with alone(home.file("sync.lock"), on_wait):
         shutil.rmtree(folder, ignore_errors=True)
         os.mkdir(folder, 0o700)
         try:
@@ -54,6 +54,13 @@ class Repository:
         branch = next((name for name in named if name in branches), named[0])
         return branch, branches.get(branch, "")
 
+    @property
+    def version(self) -> str:
+        return self._head
+
+    def latest_version(self) -> str:
+        return self._tip()[1]
+
     def fetch(self) -> bytes:
         self._branch, self._head = self._tip()
         if not self._head:
@@ -86,6 +93,7 @@ class Repository:
             if self._tip()[1] != self._head:
                 return False
             raise
+        self._head = commit
         return True
 
     def merge_text(self, base: str, ours: str, theirs: str) -> str | None:

@@ -1,33 +1,95 @@
 """Taking in one event of a conversation. It runs after every tool call, so it imports little and does one insert."""
 
 import re
+from typing import Any, NamedTuple
 
 from dhee.memory.text import capture
-from dhee.store import conversations
+from dhee.store import conversations, deferred
 from dhee.store.database import Database
+from dhee.store.errors import StoreError
 from dhee.store.events import Event
 
+START, RESUME, STOP = "start", "resume", "stop"
+
+LONGEST_TURN = 1 << 20  # characters
 _KEPT = 4000  # characters of a tool's input, and of its output
+_CUT = "\n[... cut ...]\n"
+_TAKEN_AT_ONCE = 200  # deferred records
 _OUR_TOOLS = (
     r"(?:mcp_+)?dhee_+(?!(?:dhee_)?(?:bash|read|grep)$).*"  # What these answer is stored already, and would echo.
 )
 
 
+class Captured(NamedTuple):
+    host: str
+    session: str
+    folder: str
+    at: float
+    event: Event | None = None
+    then: str | None = None  # what the conversation does after the event: START, RESUME or STOP
+
+
 def trimmed(event: Event) -> Event:
-    """Masked, and with the middle of a tool's long text left out."""
-
-    def cut(text: str) -> str:
-        text = capture.clean(text if len(text) < 16 * _KEPT else f"{text[: 8 * _KEPT]}\n{text[-8 * _KEPT :]}")
-        return text if len(text) <= _KEPT else f"{text[: _KEPT // 4]}\n[... cut ...]\n{text[-_KEPT * 3 // 4 + 15 :]}"
-
+    """Masked, without what is private, and with the middle of a long text left out."""
     if event.tool is None:
-        return event._replace(text=capture.clean(event.text[: 1 << 20]).strip())
-    output = "" if "dhee_" in event.tool and re.fullmatch(_OUR_TOOLS, event.tool) else cut(event.output)
-    return event._replace(text=cut(event.text), tool=capture.clean(event.tool), output=output)
+        return event._replace(text=_cut(capture.without_private(event.text), LONGEST_TURN).strip())
+    is_ours = "dhee_" in event.tool and re.fullmatch(_OUR_TOOLS, event.tool)
+    output = "" if is_ours else _cut(event.output, _KEPT, is_output=True)
+    return event._replace(text=_cut(event.text, _KEPT), tool=capture.clean(event.tool), output=output)
 
 
-def add(db: Database, host: str, session: str, folder: str, now: float, event: Event) -> None:
-    event = trimmed(event)
-    if event.tool or event.text:
+def _cut(text: str, size: int, *, is_output: bool = False) -> str:
+    """The end has the result of a command, and the question after a paste. The margin keeps secrets whole."""
+    head, tail, margin = size // 4, size * 3 // 4 - len(_CUT), 20_000
+    if len(text) > size + 2 * margin:
+        text = f"{text[: head + margin]}\n{text[-tail - margin :]}"
+    text = capture.clean(text, is_output=is_output)
+    return text if len(text) <= size else text[:head] + _CUT + text[-tail:]
+
+
+def add(db: Database, captured: Captured) -> None:
+    """If the store cannot take it, it is kept for later, and the StoreError is raised all the same."""
+    event = captured.event and trimmed(captured.event)
+    captured = captured._replace(event=event if event and (event.tool or event.text) else None)
+    if not (captured.event or captured.then):
+        return
+    if deferred.names(db):  # Those go first, or the conversation would be out of order.
+        deferred.put(db, captured)
+        take_deferred(db)
+        return
+    try:
         with db.transaction(durable=False):
-            conversations.capture(db, conversations.ensure(db, host, session, folder, now), now, event)
+            _store(db, captured)
+    except StoreError:
+        deferred.put(db, captured)
+        raise
+
+
+def take_deferred(db: Database) -> bool:
+    """Store some of what was kept for later, and return whether more is left."""
+
+    def store(record: list[Any]) -> None:
+        captured = Captured._make(record)
+        _store(db, captured._replace(event=captured.event and Event._make(captured.event)))
+
+    return bool(deferred.names(db)) and deferred.take_in(db, store, _TAKEN_AT_ONCE)
+
+
+def take_all_deferred(db: Database) -> None:
+    while take_deferred(db):
+        pass
+
+
+def _store(db: Database, captured: Captured) -> None:
+    host, session, folder, at, event, then = captured
+    if not event and then == STOP and not conversations.find(db, host, session):
+        return
+    conversation = conversations.ensure(db, host, session, folder, at)
+    if event:
+        conversations.capture(db, conversation, at, event)
+    if then == STOP:
+        conversations.update(db, conversation._replace(stopped=at))
+    elif then:
+        conversations.update(
+            db, conversation._replace(briefed=True, since=at if then == RESUME else conversation.since)
+        )

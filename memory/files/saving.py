@@ -13,7 +13,7 @@ from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import FILE, FOLDER, Writer
 from dhee.store.errors import PathError
-from dhee.store.text import decode
+from dhee.store.text import NOT_TEXT, decode, is_text
 
 SAME_SAVE = 5.0  # seconds between the stages of one tool's save
 
@@ -40,13 +40,13 @@ def save(memory: Memory, path: str, data: bytes, *, mode: int | None = None, pri
     places.check_size(path, len(data))
     with memory.change("write") as writer:
         kind = kind_at(memory, path, mode or FILE, private=private)
-        if kind in (places.LEARNING, places.HANDOFF, places.ENTRY) and decode(data) is None:
-            raise PathError(errno.EINVAL, path, f"this {kind} must be text")
+        if kind in (places.LEARNING, places.HANDOFF, places.ENTRY) and not is_text(data):
+            raise PathError(errno.EINVAL, path, f"this {kind} must be text, and is {NOT_TEXT}")
         document = memory.documents.at(path)
         if document and memory.documents.read(document) == data:
             pass
         elif kind == places.HANDOFF:
-            document, _ = handoff.write(memory, path, data, decode(data) or "")
+            document, _ = handoff.write(memory, path, data, decode(data))
         elif document:
             if kind == places.BROADCASTS:
                 require_appended(path, memory.documents.read(document), data)
@@ -127,7 +127,7 @@ def _create(memory: Memory, writer: Writer, path: str, kind: str, data: bytes, m
 
 
 def asks_to_be_global(data: bytes) -> bool:
-    return learnings.SCOPES.get(front_matter(decode(data) or "").text("scope")) == "global"
+    return learnings.SCOPES.get(front_matter(decode(data)).text("scope")) == "global"
 
 
 def _candidate_twin(memory: Memory, root: str) -> Document | None:

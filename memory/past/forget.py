@@ -1,24 +1,22 @@
-"""Forgetting: erasing a document with all of its past."""
+"""Forgetting: erasing a document with all of its past, and what was made of it."""
 
-import re
-from collections.abc import Callable
-from functools import partial
+import os
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from dhee.memory import confirming, episodes, gate, places
+from dhee.memory import confirming, episodes, gate, handoff, indexing, learnings, places
+from dhee.memory.agents import capturing
 from dhee.memory.core import Memory
+from dhee.memory.past import quotes
 from dhee.memory.team import folders
 from dhee.memory.text.secrets import mask
-from dhee.store import checkouts, events, paths, pointers, refusals, synced
-from dhee.store.documents import changes, erasure, requests, revisions
+from dhee.store import checkouts, conversations, events, paths, pointers, projects, refusals, synced, upkeep
+from dhee.store.database import Database
+from dhee.store.documents import erasure, requests, revisions
 from dhee.store.documents.reader import Document
-from dhee.store.errors import NotFound, Refused, StoreError
+from dhee.store.errors import DheeError, NotFound, Refused, StoreError
 from dhee.store.pointers import Pointer
-from dhee.store.text import decode
-
-_SHORTEST_QUOTE = 12  # characters; shorter lines stand in many documents by chance
-_MOST_QUOTES = 40
-_GONE = "[forgotten]"
+from dhee.store.projects import Project
 
 
 class Forgotten(NamedTuple):
@@ -26,58 +24,157 @@ class Forgotten(NamedTuple):
     quoted_in: list[str]
     warning: str | None
     in_git: list[str]  # what git still holds of it, and what to do about that
+    stays: list[str]  # what else is left of it, each with the reason
 
 
 def forget(memory: Memory, path: str) -> Forgotten:
-    """Erase what is at or below `path`, and what was removed from there."""
+    """Erase what is at or below `path`, and what was removed from there. Of a project, all that belongs to it."""
     if path == "/":
         raise Refused(path, "that would erase everything; name a file or folder of the tree, such as /projects/NAME")
-    pointer = pointers.find(memory.db, path.removeprefix(places.POINTERS + "/"))
-    if pointer is None and not _doomed(memory, path):
+    if not (_pointers(memory, path) or _projects(memory, path) or _doomed(memory, path)):
         raise NotFound(path, "nothing is or was stored there")
-    if memory.caller.door in gate.TOOL_DOORS:
+    if gate.is_unchecked(memory):
         raise confirming.ask(memory, path, "forget", "forgetting cannot be undone")
-    return erase(memory, lambda: _doomed(memory, path), path, pointer)
+    return erase(memory, lambda: _doomed(memory, path), path)
 
 
-def erase(memory: Memory, find: Callable[[], list[Document]], path: str, pointer: Pointer | None = None) -> Forgotten:
-    """`find` is asked under the write lock. `path` is what refusals and requests know them by."""
-    with memory.db.transaction():
-        doomed = find()
-        versions = [data for document in doomed for data in _versions(memory, document)]
-        quotes, in_git = _quotes(versions), _in_git(memory, doomed)
-        erasure.remember_forgotten(memory.db, [*versions, *_import_keys(memory, doomed)])
-        refusals.drop(memory.db, path)
-        requests.drop(memory.db, path)
-        erasure.blank_asides(memory.db, quotes, partial(_blanked, versions, quotes))
-        erasure.erase(memory.db, doomed)
-        if pointer:
-            pointers.erase(memory.db, pointer)
-            changes.log(memory.db, path)
+def erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> Forgotten:
+    """`find` is asked again under the write lock. `path` is what refusals and requests know the documents by."""
+    capturing.take_all_deferred(memory.db)
+    upkeep.clear_leftovers(memory.db)
+    uids = [document.uid for document in find()]
+    gone = _erase(memory, find, path)
+    for file in upkeep.kept_copies(memory.db):
+        gone.stays.extend(_erase_in_copy(memory.in_database(Database(file)), uids, path, gone))
+    return gone
+
+
+def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> Forgotten:
+    db = memory.db
+    quoted = quotes.of(memory, {document: _versions(memory, document) for document in find()})  # It reads every text.
+    with db.transaction():
+        doomed, raw = find(), _pointers(memory, path)
+        told = _handoffs_of(memory, doomed)
+        doomed += [document for document, blobs in told.items() if blobs >= _blobs(memory, document)]
+        partly = [document for document in told if document not in doomed]
+        in_git, stays = _in_git(memory, doomed), _staying(memory, doomed, path)
+        if synced.holds_any(db, [document.id for document in partly]):
+            in_git.append("the log of `dhee sync` still holds its handoff; to erase that too, forget the whole handoff")
+        versions = (data for document in doomed for data in _versions(memory, document))
+        erasure.remember_forgotten(db, [*versions, *_import_keys(memory, doomed)])
+        refusals.drop(db, path)
+        requests.drop(db, path)
+        erasure.blank_asides(db, quoted.written, quoted.blanked)
+        _drop_running(memory, doomed, _projects(memory, path))
+        for pointer in raw:
+            pointers.erase(db, pointer)
+        for document in partly:
+            erasure.delete_versions(db, document.id, told[document])
+            if (left := memory.documents.by_id(document.id)) and left.live:
+                indexing.index(memory, left)
+        erasure.erase(db, doomed)
     warning = None
     try:
-        erasure.scrub(memory.db)
+        erasure.scrub(db)
     except StoreError as error:
         warning = f"its bytes may still lie in free parts of the database ({error}); run `dhee doctor --fix`"
-    gone = [path] if pointer else sorted({document.path for document in doomed if not document.is_dir})
-    return Forgotten(gone, _quoting(memory, quotes), warning, in_git)
+    gone = {document.path for document in doomed if not document.is_dir}
+    gone |= {paths.join(places.POINTERS, pointer.name) for pointer in raw}
+    gone |= {f"{document.path} (the versions that told of it)" for document in partly}
+    return Forgotten(sorted(gone), quotes.places_quoting(memory, quoted), warning, in_git, stays)
+
+
+def _erase_in_copy(copy: Memory, uids: list[str], path: str, gone: Forgotten) -> list[str]:
+    """A restore keeps the store that it replaced. Gives what stays there."""
+
+    def find() -> list[Document]:
+        return list(dict.fromkeys([*filter(None, map(copy.documents.by_uid, uids)), *_doomed(copy, path)]))
+
+    try:
+        if not (find() or _pointers(copy, path)):
+            return []
+        there = _erase(copy, find, path)
+        is_clean = not there.warning and set(there.quoted_in) <= set(gone.quoted_in)
+        return [] if is_clean else [f"{copy.db.path}, which a restore kept, still quotes it; delete that file"]
+    except DheeError:
+        return [f"{copy.db.path}, which a restore kept, cannot be opened and may hold it; delete that file"]
+    finally:
+        copy.db.close()
+
+
+def _projects(memory: Memory, path: str) -> list[Project]:
+    return [p for p in projects.every(memory.db) if paths.within(places.project_folder(p.name), path)]
+
+
+def _pointers(memory: Memory, path: str) -> list[Pointer]:
+    named = pointers.find(memory.db, path.removeprefix(places.POINTERS + "/"))
+    return [named] if named else [p for own in _projects(memory, path) for p in pointers.of_project(memory.db, own.id)]
 
 
 def _doomed(memory: Memory, path: str) -> list[Document]:
-    ever = {revision.document.id for revision in revisions.touching(memory.db, path)}
-    now = [memory.documents.at(path), *memory.documents.below(path)]
-    found = {**memory.documents.by_ids(list(ever)), **{document.id: document for document in now if document}}
-    inside = [document for document in found.values() if paths.within(document.path, path)]
-    entries = {document.attributes["entry"] for document in inside if "entry" in document.attributes}
+    found = _ever_at(memory, path)
+    for project in _projects(memory, path):
+        found += (own := memory.documents.ever_of_project(project.id))
+        skills = {d.folder for d in own if d.live and d.kind == places.LEARNING and learnings.is_skill(d)}
+        for folder in (*skills, places.artifacts_folder(project.name)):
+            found += _ever_at(memory, folder)
+    entries = {document.attributes["entry"] for document in found if "entry" in document.attributes}
     mirrors = (
         memory.documents.by_origin(folders.origin(checkout, entry), checkout.project)
         for checkout in checkouts.every(memory.db)
         for entry in entries
     )
-    return list(dict.fromkeys([*inside, *filter(None, mirrors)]))
+    return list(dict.fromkeys([*found, *filter(None, mirrors)]))
 
 
-def _in_git(memory: Memory, doomed: list[Document]) -> list[str]:
+def _ever_at(memory: Memory, path: str) -> list[Document]:
+    ever = {revision.document.id for revision in revisions.touching(memory.db, path)}
+    now = [memory.documents.at(path), *memory.documents.below(path)]
+    found = {**memory.documents.by_ids(list(ever)), **{document.id: document for document in now if document}}
+    return [document for document in found.values() if paths.within(document.path, path)]
+
+
+def _handoffs_of(memory: Memory, doomed: list[Document]) -> dict[Document, set[int]]:
+    """The other handoffs that tell of these episodes, each with the blobs of the versions that do."""
+    marks = set()
+    for episode in (document for document in doomed if document.kind == places.EPISODE):
+        marks.add(f"{handoff.episode_line(episode.path)}\n".encode())
+        checkpoints = (event for event in events.outline(memory.db, episode.id) if event.role == "checkpoint")
+        marks |= {f"\n\n{event.text}\n".encode() for event in checkpoints}
+    origins, found = {document.origin for document in doomed}, dict[Document, set[int]]()
+    for document in set(memory.documents.older(places.HANDOFF, float("inf"))) - set(doomed) if marks else ():
+        for version in (revision.document for revision in revisions.of_document(memory.db, document.id)):
+            is_its_own = f"episode:{document.uid}:{version.blob}" in origins
+            if version.blob and (is_its_own or memory.documents.read(version).endswith(tuple(marks))):
+                found.setdefault(document, set()).add(version.blob)
+    return found
+
+
+def _blobs(memory: Memory, document: Document) -> set[int | None]:
+    return {revision.document.blob for revision in revisions.of_document(memory.db, document.id)}
+
+
+def _drop_running(memory: Memory, doomed: list[Document], whole_projects: list[Project]) -> None:
+    """What hooks have captured since the last stop belongs to an episode, or a project, too."""
+    aliases = (alias for project in whole_projects for alias in projects.aliases(memory.db, project.id))
+    roots = [os.path.dirname(alias.removeprefix("folder:")) for alias in aliases if alias.endswith("/.git")]
+    origins = {document.origin for document in doomed}
+    for running in conversations.unfinished(memory.db, float("inf")):
+        is_inside = any(paths.within(running.folder, root) for root in roots)
+        if is_inside or f"episode:{running.host}:{running.session}" in origins:
+            conversations.drop_captured(memory.db, running)
+
+
+def _staying(memory: Memory, doomed: list[Document], path: str) -> list[str]:
+    made = (d for source in doomed for d in memory.documents.linked(source.id, learnings.DERIVED_FROM, outward=False))
+    own = {project.id for project in _projects(memory, path)}
+    widened = [d for d in learnings.every(memory) if d.attributes.get("from") in own] if own else []
+    left = sorted({places.root_of(d.path) for d in {*made, *widened} - set(doomed) if d.live})
+    names = [f"the name and remotes of {places.project_folder(p.name)} stay" for p in _projects(memory, path)]
+    return [f"{path} was made from it, and stays" for path in left] + names
+
+
+def _in_git(memory: Memory, doomed: Sequence[Document]) -> list[str]:
     told = [
         f"the team's log and its git history still hold entry {entry}; `dhee team delete {entry}` withdraws it, "
         "and only rewriting that history erases it"
@@ -94,12 +191,15 @@ def _in_git(memory: Memory, doomed: list[Document]) -> list[str]:
     return told
 
 
-def _skills_holding(memory: Memory, doomed: list[Document]) -> list[Document]:
+def _skills_holding(memory: Memory, doomed: Sequence[Document]) -> list[Document]:
     roots = {places.learning_root(document.path) for document in doomed if document.kind == places.SKILL_FILE}
     return [main for root in roots if (main := memory.documents.at(f"{root}/{places.SKILL_MD}"))]
 
 
 def _versions(memory: Memory, document: Document) -> list[bytes]:
+    """Newest first. An episode has none here: it is known by its events, and has a version for each turn."""
+    if document.kind == places.EPISODE:
+        return []
     past = [revision.document for revision in revisions.of_document(memory.db, document.id)]
     distinct = {(version.blob, version.size): version for version in (*past, document)}
     return [memory.documents.read(version) for version in reversed(distinct.values())]
@@ -108,39 +208,4 @@ def _versions(memory: Memory, document: Document) -> list[bytes]:
 def _import_keys(memory: Memory, doomed: list[Document]) -> list[bytes]:
     origins = [(d.origin or "").encode() for d in doomed if d.kind != places.NOTE or "source" in d.attributes]
     origins += [f"entry:{d.attributes['entry']}".encode() for d in doomed if "entry" in d.attributes]
-    return origins + [episodes.identity(events.of_episode(memory.db, d.id)) for d in doomed if d.kind == places.EPISODE]
-
-
-def _quotes(versions: list[bytes]) -> list[str]:
-    """The longest lines, by which a quotation is known."""
-    lines = {line.strip(" \t#-*>") for data in versions for line in (decode(data) or "").splitlines()}
-    longest = sorted(lines, key=lambda line: (-len(line), line))[:_MOST_QUOTES]
-    return [line[:200] for line in longest if len(line) >= _SHORTEST_QUOTE] or [
-        line for line in longest[:1] if len(line) > 3
-    ]
-
-
-def _blanked(versions: list[bytes], quotes: list[str], text: str) -> str:
-    """`text` without the lines that quote it. A short quote goes alone, and not from within another word."""
-    for whole in (decode(data) or "" for data in versions):
-        text = text.replace(whole.strip(), _GONE) if len(whole.strip()) >= _SHORTEST_QUOTE else text
-    long = [quote for quote in quotes if len(quote) >= _SHORTEST_QUOTE]
-    for quote in set(quotes) - set(long):
-        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(quote)}(?![A-Za-z0-9])", _GONE, text)
-    return "\n".join(_GONE if any(quote in line for quote in long) else line for line in text.split("\n"))
-
-
-def _quoting(memory: Memory, quotes: list[str]) -> list[str]:
-    if not quotes:
-        return []
-    wanted = [quote.encode() for quote in quotes]
-    found = erasure.holders(memory.db, wanted) | events.episodes_holding(memory.db, wanted)
-    places_found = {
-        document.path
-        + ("" if document.live and any(q in memory.documents.read(document) for q in wanted) else " (in its history)")
-        for document in memory.documents.by_ids(list(found)).values()
-    }
-    for pointer in pointers.live(memory.db):
-        if any(quote in block for block in pointers.blocks(memory.db, pointer) for quote in wanted):
-            places_found.add(paths.join(places.POINTERS, pointer.name))
-    return sorted(places_found)
+    return origins + [episodes.identity(events.outline(memory.db, d.id)) for d in doomed if d.kind == places.EPISODE]

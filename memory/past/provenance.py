@@ -12,7 +12,7 @@ from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.store.documents.revisions import Revision
 from dhee.store.pointers import Pointer
-from dhee.store.text import plural, shorten
+from dhee.store.text import one_line, plural, shorten
 
 _SHOWN_REVISIONS = 20
 _REVERSED = {
@@ -163,7 +163,7 @@ def describe(entry: Change) -> str:
     removed = " (removed)" if entry["size"] is None and entry["action"] != "rm" else ""
     reason = f": {shorten(entry['reason'], 400)}" if entry["reason"] else ""
     who = f"by {entry['agent']} through {entry['door']}"
-    return f"{entry['at']}  {entry['action']} {entry['path']}{removed}  {who}{reason}"
+    return one_line(f"{entry['at']}  {entry['action']} {entry['path']}{removed}  {who}{reason}")
 
 
 def render(provenance: Provenance) -> str:
@@ -184,4 +184,4 @@ def render(provenance: Provenance) -> str:
         lines += [f"  {describe(history[0])}", f"  ({plural(len(history) - _SHOWN_REVISIONS, 'more revision')})"]
         history = history[1 - _SHOWN_REVISIONS :]
     lines += [f"  {describe(entry)}" for entry in history]
-    return "\n".join(lines) + "\n"
+    return "\n".join(map(one_line, lines)) + "\n"

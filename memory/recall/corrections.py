@@ -1,7 +1,12 @@
 """When a newer note corrects an older one, though nobody said so with `--supersedes`."""
 
 import re
+from collections.abc import Iterable
 
+from dhee.memory import places
+from dhee.memory.core import Memory
+from dhee.store.documents import revisions
+from dhee.store.documents.reader import Document
 from dhee.store.search import terms
 
 _LONGEST = 300  # characters; longer texts differ in too many ways to tell
@@ -28,3 +33,17 @@ def corrects(newer: str, older: str) -> bool:
     if set(new) == set(old) or (len(new) == len(old) and len(replaced) == 1 and replaced[0] and same_numbers):
         return True
     return bool(re.search(_CUE, newer)) and shared >= max(1, len(old) / 2) and shared >= min(2, len(old))
+
+
+def with_true_dates(memory: Memory, documents: Iterable[Document]) -> dict[int, Document]:
+    """These by id. A note or lesson is dated no later than now, nor than any of the others that was written after it.
+
+    The clock may have been ahead when it was written, and it would then be newer than every correction.
+    """
+    dated, latest = {document.id: document for document in documents}, memory.clock()
+    correctable = [number for number, d in dated.items() if d.kind in (places.NOTE, places.LEARNING)]
+    for number, written in revisions.datings(memory.db, correctable):
+        latest = min(latest - 0.001, written)
+        if dated[number].at > latest + 1:
+            dated[number] = dated[number]._replace(at=latest)
+    return dated

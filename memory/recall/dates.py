@@ -4,6 +4,7 @@ import re
 import time
 from typing import NamedTuple
 
+from dhee.store import times
 from dhee.store.times import DAY
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -19,6 +20,7 @@ _MONTH = f"({'|'.join(_MONTHS)})"
 _CJK = {"昨天": "yesterday", "昨日": "yesterday", "今天": "today", "今日": "today", "前天": "2 days ago"}
 _CJK |= {"上周": "last week", "先週": "last week", "上个月": "last month", "先月": "last month", "去年": "last year"}
 _CUES = ("day", "week", "month", "year", "night", "morning", "-", *(month[:3] for month in _MONTHS))
+_ZONED = r"\b20\d\d-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z\b|[+-]\d\d:?\d\d\b)"  # a time in another zone
 _SHORT_MONTH = r"\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)t?\b\.?"
 
 
@@ -34,6 +36,7 @@ def named_in(query: str, now: float) -> Span | None:
     text = re.sub(_SHORT_MONTH, lambda short: next(m for m in _MONTHS if m.startswith(short[1])), text)
     try:
         zone = time.localtime(now).tm_gmtoff  # A day is the user's own.
+        text = re.sub(_ZONED, lambda moment: times.day(times.parse(moment[0].upper()) + zone), text)
         span = _by_calendar(text, now + zone) or _by_distance(text, now + zone)
         return span and Span(span.start - zone, span.end - zone)
     except (ValueError, OverflowError):  # the 31st of February
@@ -41,7 +44,7 @@ def named_in(query: str, now: float) -> Span | None:
 
 
 def _by_calendar(text: str, now: float) -> Span | None:
-    iso = re.search(r"\b(20\d\d)-(\d\d)(?:-(\d\d))?\b", text)
+    iso = re.search(r"\b(20\d\d)-(\d\d)(?:-(\d\d))?(?!\d)(?:t|\b)", text)
     worded = any(month in text for month in _MONTHS) and re.search(
         rf"\b(in |on |during |last |of )?(?:the )?(?:(\d\d?)(?:st|nd|rd|th)? (?:of )?)?{_MONTH}\b"
         r"(?: (\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (20\d\d))?",

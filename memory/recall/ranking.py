@@ -18,7 +18,7 @@ from dhee.store.errors import ModelUnavailable
 from dhee.store.search import keywords, passages, terms
 from dhee.store.search.keywords import Word
 from dhee.store.search.passages import Passage, Scope
-from dhee.store.text import plural, valid
+from dhee.store.text import ends, plural, valid
 
 RERANKED = 10
 _POOL = 60  # passages from each of the two indexes
@@ -76,8 +76,7 @@ def rank(
     memory: Memory, query: str, scope: Scope, *, now: float, limit: int, roll_up: bool = True, reranked: int = RERANKED
 ) -> Ranking:
     """With `roll_up`, each document once, with its best passage; without, each passage by itself."""
-    query = valid(query).replace("\0", " ").strip()
-    query = query if len(query) < 2000 else f"{query[:1000]} {query[-1000:]}"
+    query = valid(ends(query.strip(), 2000)).replace("\0", " ")
     query = re.sub(_HERE, lambda said: "it" if said[1] is None else "we have", query)
     words = keywords.look_up(memory.db, (terms.content_words(query) or terms.words(query))[:64], scope)
     evidence = _Evidence(words, dates.named_in(query, now))
@@ -135,7 +134,8 @@ class _Evidence:
 
     def results(self, memory: Memory, query: str, *, roll_up: bool, most: int) -> list[Ranked]:
         with memory.db.reading():
-            documents = memory.documents.by_ids(list(set(self.owners.values())))
+            stored = memory.documents.by_ids(list(set(self.owners.values())))
+            documents = corrections.with_true_dates(memory, stored.values())
             texts = passages.fetch(memory.db, self.owners)
         if not texts:
             return []

@@ -29,14 +29,16 @@ def retention(document: Document, use: Usage, now: float) -> float:
     base = _STABILITY.get(tier(document, use))
     if base is None:
         return 1.0
-    return math.exp(-max(0.0, now - max(document.at, use.last)) / (base * (1 + use.said + use.used)))
+    return math.exp(
+        -max(0.0, now - max(document.at, use.last if use.last <= now + DAY else 0)) / (base * (1 + use.said + use.used))
+    )
 
 
 def note_use(memory: Memory, documents: Iterable[int], now: float) -> None:
     """Only spaced use counts: an agent that asks a hundred times in an hour has used it once."""
     for document in documents:
         use = usage.of_document(memory.db, document)
-        if now - use.last >= DAY / 2:
+        if abs(now - use.last) >= DAY / 2:
             usage.put(memory.db, document, use._replace(used=use.used + 1, last=now))
 
 

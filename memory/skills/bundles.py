@@ -8,12 +8,14 @@ from typing import Any
 
 from dhee.memory import places
 from dhee.memory.core import Memory
+from dhee.memory.text.secrets import mask_bytes
+from dhee.memory.text.secrets.restoring import restored
 from dhee.store import paths
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import FILE, Writer
 from dhee.store.errors import DheeError
-from dhee.store.text import decode
+from dhee.store.text import decode, is_text, valid
 
 Packed = dict[str, Any]
 WITHHELD = "withheld"  # It is not text, and holds something that may not leave. Masking that would break it.
@@ -25,18 +27,16 @@ def kind_of(mode: int) -> Packed:
 
 
 def pack(data: bytes, mode: int, outgoing: Callable[[str], str]) -> Packed:
-    """`outgoing` masks a text. One in another encoding keeps its bytes, unless that would keep a secret."""
-    packed = kind_of(mode)
-    try:
-        if b"\0" not in data:
-            return packed | {"text": outgoing(data.decode())}
-    except UnicodeDecodeError:
-        pass
-    readable = decode(data)
-    text = (readable or data.decode("latin-1")).replace("\0", " ")
-    if outgoing(text) == text:
+    """`outgoing` masks a text. What is not UTF-8 keeps its bytes, unless that would keep a secret."""
+    packed, text = kind_of(mode), data.decode(errors="surrogateescape")
+    if "\0" not in text and valid(text) == text:
+        return packed | {"text": outgoing(text)}
+    data = data if "\0" in text else mask_bytes(data)
+    # Without its NUL bytes, a text in UTF-16 shows its secrets too.
+    readings = {data.decode(errors="replace").replace("\0", gap) for gap in ("", " ")}
+    if all(outgoing(reading) == reading for reading in readings):
         return packed | {"base64": base64.b64encode(data).decode()}
-    return packed | ({"text": outgoing(text)} if readable else {WITHHELD: True})
+    return packed | ({"text": outgoing(decode(data))} if is_text(data) and "\0" not in text else {WITHHELD: True})
 
 
 def unpacked(packed: Packed) -> tuple[bytes, int]:
@@ -71,7 +71,7 @@ def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> N
             writer.remove(old)
     for path, (data, mode) in sorted(wanted.items()):
         if old_file := memory.documents.at(path):
-            writer.update(old_file, old_file._replace(mode=mode), data)
+            writer.update(old_file, old_file._replace(mode=mode), restored(data, memory.documents.read(old_file)))
             continue
         try:
             memory.make_parents(writer, path)

@@ -5,11 +5,10 @@ stage has seen it, so a sleep that is interrupted is finished by the next.
 """
 
 from dhee.memory.core import Memory
-from dhee.memory.sleep import corrections, duplicates, fading, fixes, replay, routines, testing, twins
+from dhee.memory.sleep import corrections, duplicates, fading, fixes, pruning, replay, routines, testing, twins
 from dhee.memory.sleep.dreams import dreaming
 from dhee.memory.sleep.night import Night, Report
 from dhee.store.host_files import alone
-from dhee.store.search.models import NoModels
 
 STAGES = (
     ("replay", replay.run),
@@ -20,20 +19,19 @@ STAGES = (
     ("trials", testing.count_trials),
     ("duplicates", duplicates.run),
     ("fading", fading.run),
+    ("fading", pruning.run),
     ("policy", testing.apply_policy),
     ("replay", replay.settle),
     ("dreams", dreaming.run),
 )
 
 
-def sleep(memory: Memory, *, dry_run: bool = False) -> Report:
+def sleep(memory: Memory, *, dry_run: bool = False, unattended: bool = False) -> Report:
     if not dry_run:
-        with alone(memory.home.file("sleep.lock")):
-            return _run(Night(memory, dry_run=False))
+        with alone(memory.home.file("sleep.lock"), memory.db.on_wait):
+            return _run(Night(memory, dry_run=False, unattended=unattended))
     with memory.db.scratch_copy() as copy:
-        return _run(
-            Night(Memory(memory.home, copy, NoModels(), memory.caller, memory.clock, memory.outside), dry_run=True)
-        )
+        return _run(Night(memory.in_database(copy), dry_run=True))
 
 
 def _run(night: Night) -> Report:

@@ -1,4 +1,4 @@
-"""Decay, reactivation and pruning. Nothing is erased: `undo` takes each of these back. What is pinned stays."""
+"""Decay and reactivation of learnings. Nothing is erased: `undo` takes each of these back. What is pinned stays."""
 
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
@@ -6,9 +6,7 @@ from dhee.memory.evidence import fitness, lineage, policy
 from dhee.memory.recall import retention
 from dhee.memory.sleep.night import AGENT, Night
 from dhee.store import usage
-from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
-from dhee.store.times import DAY
 
 _FADED = 0.05  # of retention: six weeks without evidence for a candidate, and years for what is promoted and was used
 _COMEBACK = 2  # good trials since it was retired
@@ -23,8 +21,6 @@ def run(night: Night) -> None:
                 if learning and learning.live and (move := _move_for(memory, learning)):
                     action, state, reason = move
                     night.note(action, learnings.set_state(memory, learning, state, reason=reason), reason)
-    if days := memory.settings.keep_episodes_days:
-        _prune(night, memory.clock() - days * DAY, f"older than {days} days, and no learning rests on it")
 
 
 def _move_for(memory: Memory, learning: Document) -> tuple[str, str, str] | None:
@@ -44,21 +40,3 @@ def _move_for(memory: Memory, learning: Document) -> tuple[str, str, str] | None
     if is_ours and is_idle and not learnings.is_written_by_hand(memory, learning):
         return "faded", "archived", "faded: nothing has spoken for it in a long time"
     return None
-
-
-def _prune(night: Night, before: float, reason: str) -> None:
-    """An episode's age counts from when it was stored, so an import of old ones loses none."""
-    memory = night.memory
-    old = [d for d in memory.documents.below(places.EPISODES) if d.kind == places.EPISODE and d.at < before]
-    for episode in old:
-        use = usage.of_document(memory.db, episode.id)
-        if use.pinned or max(use.last, revisions.of_document(memory.db, episode.id)[-1].step.at) >= before:
-            continue
-        resting = memory.documents.linked(episode.id, learnings.DERIVED_FROM, outward=False)
-        if not any(
-            d.live and places.state_of(lineage.heir(memory, d).path) in ("candidate", "promoted") for d in resting
-        ):
-            with memory.change("prune", reason, durable=False) as writer:
-                if memory.documents.by_id(episode.id) == episode:
-                    writer.remove(episode)
-                    night.note("pruned", episode, reason)

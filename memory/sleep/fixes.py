@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from dhee.memory.commands import anatomy, templates
 from dhee.memory.commands.command import Command
-from dhee.memory.sleep import proposals, sightings
-from dhee.memory.sleep.night import Night, Replayed
+from dhee.memory.sleep import proposals, sightings, topics
+from dhee.memory.sleep.night import Night, Replayed, fresh_topics
 from dhee.memory.sleep.proposals import Proposal, code
 from dhee.memory.sleep.sightings import Fix, Sighting
 from dhee.memory.text import errors, markdown
@@ -43,7 +43,10 @@ def _mine(group: list[Replayed]) -> dict[Fix, _Lesson]:
             seen[errors.plain(sighting.error)][sighting.fix].setdefault(replayed.episode, sighting)
     support = Counter(fix for fixes in seen.values() for fix, _ in {(f, e) for f in fixes for e in fixes[f]})
     lessons: dict[Fix, _Lesson] = {}
+    fresh = fresh_topics(group)
     for key, fixes in seen.items():
+        if topics.ERROR + key not in fresh:
+            continue  # Only some of its episodes are in hand, and none of them is new.
         best = max(fixes, key=lambda fix: (len(fixes[fix]), support[fix]))
         is_habit = best.way == "first" and all(sighting.is_own for sighting in fixes[best].values())
         if len(fixes[best]) >= max(_FOR_A_HABIT if is_habit else _WITNESSES, _SHARE * met[key]):

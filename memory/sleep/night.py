@@ -1,11 +1,12 @@
 """What the stages of one sleep share: the episodes in hand, and the report."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypedDict
 
 from dhee.memory import places
 from dhee.memory.core import Memory
+from dhee.memory.sleep import topics
 from dhee.memory.sleep.traces import Trace
 from dhee.store.documents.reader import Document
 
@@ -18,6 +19,10 @@ class Replayed(NamedTuple):
     fresh: bool  # no finished sleep has seen it as it is now
     succeeded: bool | None
     priority: float = 0.0
+
+
+def fresh_topics(group: Iterable[Replayed]) -> set[str]:
+    return {topic for replayed in group if replayed.fresh for topic in topics.of_trace(replayed.trace)}
 
 
 class Change(TypedDict):
@@ -37,9 +42,10 @@ class Report(TypedDict):
 
 
 class Night:
-    def __init__(self, memory: Memory, *, dry_run: bool) -> None:
+    def __init__(self, memory: Memory, *, dry_run: bool, unattended: bool = False) -> None:
+        self.unattended = unattended  # Nobody asked for this sleep, and nobody reads its report.
         self.memory = memory.acting_as(AGENT)
-        self.replayed: list[Replayed] = []  # by priority
+        self.replayed: list[Replayed] = []  # the new episodes and those related to them, by priority
         self.stage = ""
         self.report = Report(replayed=0, trials=0, llm_calls=0, changes=[], notices=[], dry_run=dry_run)
 

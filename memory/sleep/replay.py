@@ -3,18 +3,22 @@
 import itertools
 import math
 from collections import Counter
+from collections.abc import Iterable
 
 from dhee.memory import places
 from dhee.memory.commands.anatomy import WORK, anatomy
-from dhee.memory.evidence import trials
-from dhee.memory.sleep import traces
+from dhee.memory.core import Memory
+from dhee.memory.evidence import drift, trials
+from dhee.memory.sleep import topics, traces
 from dhee.memory.sleep.night import Night, Replayed
 from dhee.memory.text.errors import plain
 from dhee.store import events
 from dhee.store.evidence import progress
 from dhee.store.times import DAY
 
-_REMEMBERED = 5000  # earlier episodes that new ones are compared with
+_REMEMBERED = 5000  # episodes that an LLM may be asked about
+# The earlier episodes that a new one is compared with: for each error or command, and for each word of its task.
+_PER_TOPIC, _PER_WORD = 40, 8
 _BATCH = 20
 _FAILURE, _RECENCY, _SURPRISE = 0.5, 0.3, 0.2
 
@@ -31,20 +35,49 @@ def run(night: Night) -> None:
             for episode, mark, trace in read:
                 if mark == events.last_id(db, episode.id):
                     progress.keep_trace(db, episode.id, traces.READER, trace.dumps())
-    if progress.has_unsettled(db):
-        night.replayed = recalled(night)
-        night.report["replayed"] = sum(replayed.fresh for replayed in night.replayed)
+    unfiled = iter(progress.without_topics(db))
+    while batch := list(itertools.islice(unfiled, _BATCH)):
+        filed = [(replayed.episode, _topics(memory, replayed)) for replayed in _loaded(memory, batch)]
+        with db.transaction(durable=False):
+            for episode, own in filed:
+                progress.add_topics(db, episode.id, episode.project, own)
+    if fresh := _loaded(memory, progress.unsettled(db)):
+        related = [replayed for replayed in _loaded(memory, _related(memory, fresh)) if replayed.episode.live]
+        night.replayed, night.report["replayed"] = _by_priority(memory, fresh + related), len(fresh)
 
 
-def recalled(night: Night) -> list[Replayed]:
-    memory = night.memory
+def remembered(night: Night) -> list[Replayed]:
+    """The latest episodes, whether or not anything new is related to them."""
+    return _by_priority(night.memory, _loaded(night.memory, progress.newest(night.memory.db, _REMEMBERED)))
+
+
+def _topics(memory: Memory, replayed: Replayed) -> set[str]:
+    """Only an episode with an outcome can have a twin, so only that is filed under its task."""
+    task = drift.words_of(memory, replayed.trace.task) if replayed.succeeded is not None else frozenset[str]()
+    return topics.of_trace(replayed.trace) | topics.of_task(task)
+
+
+def _related(memory: Memory, fresh: list[Replayed]) -> set[int]:
+    wanted = {(topic, replayed.episode.project) for replayed in fresh for topic in _topics(memory, replayed)}
+    found = set()
+    for topic, project in wanted:
+        found.update(
+            progress.about(memory.db, topic, project, _PER_WORD if topic.startswith(topics.TASK) else _PER_TOPIC)
+        )
+    return found - {replayed.episode.id for replayed in fresh}
+
+
+def _loaded(memory: Memory, numbers: Iterable[int]) -> list[Replayed]:
     with memory.db.reading():
-        rows = progress.traces(memory.db, traces.READER, _REMEMBERED)
+        rows = progress.traces(memory.db, numbers, traces.READER)
         episodes = memory.documents.by_ids([episode for episode, _, _ in rows])
-        found = [
+        return [
             Replayed(episodes[episode], traces.loads(trace), not settled, trials.succeeded(memory, episodes[episode]))
             for episode, trace, settled in rows
         ]
+
+
+def _by_priority(memory: Memory, found: list[Replayed]) -> list[Replayed]:
     seen = Counter(feature for replayed in found for feature in _features(replayed))
     ranked = [replayed._replace(priority=priority(replayed, seen, memory.clock())) for replayed in found]
     return sorted(ranked, key=lambda replayed: (-round(replayed.priority, 3), replayed.episode.id))

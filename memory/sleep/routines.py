@@ -6,16 +6,17 @@ from collections.abc import Iterator
 
 from dhee.memory import learnings, places
 from dhee.memory.commands import anatomy, templates
-from dhee.memory.commands.anatomy import SETUP, WORK
+from dhee.memory.commands.anatomy import WORK
 from dhee.memory.commands.templates import Template
 from dhee.memory.evidence import policy
 from dhee.memory.skills import advice, macros
-from dhee.memory.sleep import proposals
-from dhee.memory.sleep.night import Night, Replayed
+from dhee.memory.sleep import proposals, topics
+from dhee.memory.sleep.night import Night, Replayed, fresh_topics
 from dhee.memory.sleep.proposals import Proposal, code
 from dhee.memory.sleep.traces import Run
 from dhee.memory.text import markdown
 from dhee.store.documents.reader import Document
+from dhee.store.evidence import progress
 
 _WITNESSES = 3  # episodes
 _SHARE = 0.5
@@ -36,16 +37,17 @@ _Instances = dict[_Heads, list[tuple[Document, list[Run]]]]
 
 
 def run(night: Night) -> None:
-    if not night.replayed:
-        return
-    mined = {project: _mine(group) for project, group in night.by_project(all_of_them=True)}
-    projects = Counter(_family(heads) for found in mined.values() for heads in found)
-    for project, _ in night.by_project():
-        for heads, instances in mined[project].items():
+    for project, group in night.by_project():
+        fresh = fresh_topics(group)
+        for heads, instances in _mine(group).items():
+            if not fresh.issuperset(map(topics.of_step, heads)):
+                continue  # Only some of its episodes are in hand, and none of them is new.
             template = templates.generalise(
                 [(episode.id, [run.command for run in runs]) for episode, runs in instances]
             )
-            is_commonplace = _is_bare_tool(template) and projects[_family(heads)] >= _COMMONPLACE
+            is_commonplace = _is_bare_tool(template) and (
+                progress.count_projects(night.memory.db, topics.of_success(heads[0]), _WITNESSES) >= _COMMONPLACE
+            )
             if not is_commonplace and not advice.was_rejected(night.memory, project, template.steps):
                 tests = 2 * sum(runs[-1].tested for _, runs in instances) > len(instances)
                 proposal = _proposal(heads, template, tests, [episode for episode, _ in instances])
@@ -67,7 +69,7 @@ def _mine(group: list[Replayed]) -> _Instances:
     instances: _Instances = defaultdict(list)
     tried: Counter[_Heads] = Counter()
     for replayed in sorted(group, key=lambda replayed: replayed.episode.id):
-        stretches = [(tuple(map(_head, runs)), runs) for runs in _stretches(replayed.trace.runs)]
+        stretches = [(tuple(map(topics.step_name, runs)), runs) for runs in _stretches(replayed.trace.runs)]
         tried.update({heads for heads, _ in stretches})
         for heads, runs in stretches:
             if runs[-1].worked and all(run.ok for run in runs):
@@ -91,29 +93,18 @@ def _mine(group: list[Replayed]) -> _Instances:
 
 def _stretches(runs: list[Run]) -> Iterator[list[Run]]:
     """Each run of different commands that ends in real work. Looking, editing and scratch files are passed over."""
-    steps = [run for run in runs if run.literal and _is_step(run)]
+    steps = [run for run in runs if topics.is_step(run)]
     for end, last in enumerate(steps):
         stretch: list[Run] = []
         for earlier in reversed(steps[max(0, end + 1 - _LONGEST) : end + 1] if last.role == WORK else []):
-            if _head(earlier) in map(_head, stretch):
+            if topics.step_name(earlier) in map(topics.step_name, stretch):
                 break
             stretch = [earlier, *stretch]
             yield stretch
 
 
-def _is_step(run: Run) -> bool:
-    chore = run.role == SETUP and " " not in _head(run)  # mkdir, touch, source and the like
-    return run.role in (WORK, SETUP) and not chore and not macros.needs_shell(run.command)
-
-
-def _head(run: Run) -> str:
-    """A tool is another routine in another folder. A script's own path says where it is."""
-    head, _, script, _ = anatomy.anatomy(run.command)
-    return f"{head} in {templates.whereabouts(run.command)}" if run.command.folder and not script else head
-
-
 def _family(heads: _Heads) -> _Heads:
-    return tuple(re.sub(r"^(?:\S+ -m|npx) ", "", head) for head in heads)
+    return tuple(map(topics.family, heads))
 
 
 def _is_bare_tool(template: Template) -> bool:

@@ -2,29 +2,36 @@
 
 import difflib
 import itertools
+from collections import defaultdict
 
 from dhee.memory.commands.anatomy import EDIT, SETUP, WORK
 from dhee.memory.evidence import drift
-from dhee.memory.sleep import proposals
+from dhee.memory.sleep import proposals, topics
 from dhee.memory.sleep.night import Night, Replayed
 from dhee.memory.sleep.proposals import Proposal, code
 from dhee.store.text import shorten
 
-_SAME_TASK = 0.85
 _MOST = 5  # for one project in one sleep, by priority
 
 
 def run(night: Night) -> None:
     for project, group in night.by_project():
         words = {r.episode.id: drift.words_of(night.memory, r.trace.task) for r in group if r.succeeded is not None}
-        passed = [r for r in group if r.succeeded and len(words[r.episode.id]) > 1]
+        passed: dict[str, list[Replayed]] = defaultdict(list)
+        for success in (r for r in group if r.succeeded and len(words[r.episode.id]) > 1):
+            for topic in topics.of_task(words[success.episode.id]):
+                passed[topic].append(success)
         found = []
         for failed in (r for r in group if r.succeeded is False):
-            alike = {drift.likeness(words[failed.episode.id], words[r.episode.id]): r for r in passed}
-            twin = alike[max(alike)] if max(alike, default=0) >= _SAME_TASK else None
+            own = words[failed.episode.id]
+            near = sorted((r for topic in topics.of_task(own) for r in passed[topic]), key=lambda r: -r.priority)
+            alike = {drift.likeness(own, words[r.episode.id]): r for r in near}
+            twin = alike[max(alike)] if max(alike, default=0) >= topics.SAME_TASK else None
             if twin and (failed.fresh or twin.fresh) and (proposal := _proposal(failed, twin)):
                 found.append(proposal)
-        for proposal in found[:_MOST]:
+            if len(found) == _MOST:
+                break
+        for proposal in found:
             proposals.offer(night, project, proposal)
 
 

@@ -1,12 +1,16 @@
 """One sync. Each machine builds on the log as it has just fetched it, so git itself never has anything to merge."""
 
+import json
 from typing import Protocol, TypedDict
 
 from dhee.memory.core import Memory
-from dhee.memory.sync import outgoing
+from dhee.memory.sync import items, outgoing
 from dhee.memory.sync.incoming import Receiver
+from dhee.store import synced
 from dhee.store.entries.log import Log
 from dhee.store.errors import Invalid
+from dhee.store.text import fingerprint
+from dhee.store.version import VERSION
 
 FILE = "entries.jsonl"
 _LONGEST_LINE = 160 << 20
@@ -15,6 +19,13 @@ _FORMAT = "format"  # A release that writes what this one would misread adds an 
 
 
 class Remote(Protocol):
+    @property
+    def version(self) -> str:
+        """Of the log, as it was last fetched or pushed."""
+
+    def latest_version(self) -> str:
+        """Asked without fetching the log."""
+
     def fetch(self) -> bytes:
         """The log as it is there now."""
 
@@ -33,6 +44,9 @@ class Report(TypedDict):
 
 def sync(memory: Memory, remote: Remote, machine: str) -> Report:
     """Nothing is changed here until the push has gone through."""
+    last = json.loads(synced.in_sync(memory.db) or "{}")
+    if last.get("state") == _state(memory) and last["version"] == remote.latest_version():
+        return Report(sent=0, received=[], notices=last["notices"])
     for _ in range(_ATTEMPTS):
         data, log = remote.fetch(), Log()
         log.load(FILE, data, longest=_LONGEST_LINE)
@@ -44,10 +58,26 @@ def sync(memory: Memory, remote: Remote, machine: str) -> Report:
         if not sent.new or remote.push(_without_forgotten([*data.splitlines(), *(v.line for v in sent.new)], log)):
             receiver = Receiver(memory, log, sent)
             receiver.run()
+            _note_if_in_sync(memory, remote, log, machine)
             return Report(
                 sent=len(sent.changed), received=receiver.received, notices=[*map(str, log.faults), *sent.notices]
             )
     raise Invalid("other machines keep pushing first; nothing was changed here, so run `dhee sync` again")
+
+
+def _state(memory: Memory) -> str:
+    """A new release may mask, and so send, the same documents differently."""
+    return fingerprint(repr([VERSION, *synced.state(memory.db, items.STORED_KINDS)]).encode()).hex()
+
+
+def _note_if_in_sync(memory: Memory, remote: Remote, log: Log, machine: str) -> None:
+    """If one more sync would send nothing, the next need only see that neither side has changed since."""
+    with memory.db.reading():
+        state, again = _state(memory), outgoing.Sender(memory, log, machine, remote.merge_text).run()
+    if not again.new:
+        record = {"state": state, "version": remote.version, "notices": [*map(str, log.faults), *again.notices]}
+        with memory.db.transaction(durable=False):
+            synced.set_in_sync(memory.db, json.dumps(record))
 
 
 def _without_forgotten(lines: list[bytes], log: Log) -> bytes:

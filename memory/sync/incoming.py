@@ -5,10 +5,11 @@ from dhee.memory.core import Memory
 from dhee.memory.past import forget
 from dhee.memory.projects import Checkout
 from dhee.memory.skills import bundles
-from dhee.memory.sync import items, outgoing
+from dhee.memory.sync import items, merging, outgoing
 from dhee.memory.sync.outgoing import Sent
 from dhee.memory.text.names import first_free
-from dhee.memory.text.secrets import mask, unmasked
+from dhee.memory.text.secrets import mask
+from dhee.memory.text.secrets.restoring import restored
 from dhee.store import paths, synced, usage
 from dhee.store import projects as stored_projects
 from dhee.store.documents import erasure
@@ -28,6 +29,7 @@ class Receiver:
     def __init__(self, memory: Memory, log: Log, sent: Sent) -> None:
         self._memory, self._log, self._bindings, self._notices = memory, log, sent.bindings, sent.notices
         self._decided: set[int] = set()  # learnings that arrive in a state which someone chose
+        self._replaced: dict[tuple[str, str, str], bytes] = {}  # by place; the copy of a conflict may need its secrets
         self.received: list[str] = []
 
     def run(self) -> None:
@@ -126,7 +128,8 @@ class Receiver:
                     )
                 if document:
                     digest = items.body_of(memory, document, *names).digest
-                    self._note(outgoing.bound(entry.id, document, entry.heads, digest))
+                    stamp = items.stamp_of(document, is_pinned=bool(usage.of_document(memory.db, document.id).pinned))
+                    self._note(outgoing.bound(entry.id, document, entry.heads, digest)._replace(stamp=stamp))
                     self.received += [places.root_of(document.path)] * (document.id in writer.edits)
 
     def _note(self, binding: Binding) -> None:
@@ -187,6 +190,7 @@ class Receiver:
         attributes = (before.attributes if before else {}) | {name: carried.get(name) for name in items.CARRIED}
         if before is None:
             origin = body.extra.get("origin")
+            data = restored(data, self._replaced.get(items.place(merging.original_of(body)), b""))
             document = writer.create(
                 path, kind, data, project=project, mode=mode, attributes=attributes, origin=origin, at=at
             )
@@ -197,7 +201,8 @@ class Receiver:
             )
             mode = before.mode if bundles.kind_of(before.mode) == bundles.kind_of(mode) else mode
             placed = placed._replace(mode=mode, origin=body.extra.get("origin", before.origin))
-            document = writer.update(before, placed, unmasked(data, memory.documents.read(before)), at=at)
+            own = self._replaced[items.place(body)] = memory.documents.read(before)
+            document = writer.update(before, placed, restored(data, own), at=at)
         for part in parts if before else ():
             memory.make_parents(
                 writer, moved := document.folder + part.path.removeprefix(before.folder if before else "")

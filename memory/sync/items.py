@@ -9,9 +9,12 @@ from dhee.memory.text.secrets import mask
 from dhee.store import paths, projects, usage
 from dhee.store.documents.reader import Document
 from dhee.store.entries.versions import Body
+from dhee.store.text import fingerprint
+from dhee.store.version import VERSION
 
 NOTE, LESSON, SKILL, HANDOFF = "note", "lesson", "skill", "handoff"
 KINDS = (NOTE, LESSON, SKILL, HANDOFF)
+STORED_KINDS = (places.NOTE, places.LEARNING, places.SKILL_FILE, places.HANDOFF)  # what entries are made of
 # Of a document's attributes: those that travel as they are, and those that name another document.
 CARRIED = ("kind", "stage", "source", "triggers", "entry", "shared", "written", "habit", "author")
 REFERENCES = ("into", "supersedes")
@@ -54,6 +57,13 @@ def body_of(memory: Memory, document: Document, of_project: Mapping[int, str], o
         extra |= {"files": bundles.of_skill(memory, document, mask)} if kind == SKILL else {}
     extra["attributes"] = {name: attributes[name] for name in CARRIED if attributes.get(name)}
     return Body(kind, title, packed.get("text", ""), {name: value for name, value in extra.items() if value})
+
+
+def stamp_of(document: Document, *, is_pinned: bool) -> str:
+    """All that the body of a note is made from. Empty for a learning, whose body depends on other documents too."""
+    if document.kind == places.LEARNING:
+        return ""
+    return fingerprint(repr((VERSION, document._replace(mtime=0), is_pinned)).encode())[:8].hex()
 
 
 def with_unknown(body: Body, earlier: Body) -> Body:

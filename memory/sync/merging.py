@@ -1,5 +1,6 @@
 """Two machines' versions of one entry, made one. No text is lost: what cannot be merged is kept as a copy."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -88,6 +89,11 @@ def renamed(body: Body, suffix: str) -> Body:
     stem, dot, ending = body.title.rpartition(".")
     has_ending = body.kind == items.NOTE and stem and "/" not in ending and not stem.endswith("/")
     return body._replace(title=f"{stem}-{suffix}{dot}{ending}" if has_ending else f"{body.title}-{suffix}")
+
+
+def original_of(body: Body) -> Body:
+    """Under the title that it had before it was kept as the copy of a conflict."""
+    return body._replace(title=re.sub(r"-conflict(?:-\d+)?(?=(?:\.[^./]*)?$)", "", body.title))
 
 
 def _as_copy(body: Body) -> Body:

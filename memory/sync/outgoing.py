@@ -9,7 +9,7 @@ from dhee.memory.sync import items, merging
 from dhee.memory.sync.merging import MergeText
 from dhee.memory.text.names import first_free
 from dhee.memory.text.secrets import mask
-from dhee.store import projects, synced
+from dhee.store import projects, synced, usage
 from dhee.store.documents import revisions
 from dhee.store.documents.reader import Document
 from dhee.store.entries import versions
@@ -131,18 +131,22 @@ class Sender:
 
     def _send_changes(self) -> None:
         memory, bindings = self._memory, self._sent.bindings
-        names = names_of(memory, bindings)
+        names, pinned = names_of(memory, bindings), set(usage.pinned(memory.db))
+        documents = memory.documents.by_ids([binding.document for binding in bindings.values() if binding.document])
         for name, binding in list(bindings.items()):
-            entry, document = self._log.entries.get(name), memory.documents.by_id(binding.document or 0)
+            entry, document = self._log.entries.get(name), documents.get(binding.document or 0)
             if binding.project or (entry and is_forgotten(entry)):
                 continue
+            stamp = items.stamp_of(document, is_pinned=document.id in pinned) if document else ""
             if document is None:
                 self._add(name, entry.heads if entry else [], FORGOTTEN)
                 self._sent.changed.add(name)
+            elif stamp and stamp == binding.stamp and entry and entry.versions.keys() & set(binding.heads.split()):
+                continue
             elif obstacle := items.obstacle(body := items.body_of(memory, document, *names)):
                 self._sent.notices.append(f"{mask(document.path)} stays here, since {obstacle}")
             else:
-                bindings[name] = self._send_document(binding, document, body)
+                bindings[name] = self._send_document(binding, document, body)._replace(stamp=stamp)
                 if document.live and document.kind == places.LEARNING:
                     self._send_trials(name, document)
 

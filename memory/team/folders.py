@@ -10,6 +10,8 @@ from dhee.store import checkouts, projects
 from dhee.store.checkouts import Mirrored
 from dhee.store.errors import DheeError, Refused
 
+_PATIENCE = 0.5  # seconds; whoever asks is only reading
+
 
 def folder_of(memory: Memory, checkout: Mirrored) -> str:
     return places.context_folder(memory.project_name(checkout.project) or "", None if checkout.is_main else checkout.id)
@@ -42,7 +44,7 @@ def own(memory: Memory) -> Mirrored | None:
         if files.stamp(checkout.root) and checkout.root != os.path.expanduser("~"):
             from dhee.memory.team import mirror
 
-            with suppress(DheeError):
+            with suppress(DheeError), memory.db.impatient(_PATIENCE):
                 known = mirror.register(memory, checkout.root)
     return known and keep_up(memory, known)
 
@@ -57,7 +59,7 @@ def keep_up(memory: Memory, checkout: Mirrored) -> Mirrored:
     if files.stamp(checkout.root) != checkout.stamp and not memory.db.writing:
         from dhee.memory.team import mirror
 
-        with suppress(DheeError):
+        with suppress(DheeError), memory.db.impatient(_PATIENCE):
             mirror.refresh(memory, checkout)
     return checkout
 

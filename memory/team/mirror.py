@@ -8,6 +8,7 @@ from dhee.memory import places
 from dhee.memory.core import Memory
 from dhee.memory.team import files, folders, pages, skills
 from dhee.memory.text.names import slug
+from dhee.memory.text.secrets.restoring import restored
 from dhee.store import checkouts, paths
 from dhee.store.checkouts import Mirrored
 from dhee.store.documents import erasure
@@ -116,8 +117,9 @@ def show(memory: Memory, writer: Writer, checkout: Mirrored, name: str, entry: E
             folder=folder, name=paths.split(path)[1], live=True, attrs=encode_attributes(attributes)
         )
         # A file that was written here keeps its own bytes for as long as the entry says the same.
+        is_same = before["digest"] == attributes["digest"] != places.IN_CONFLICT
         document = writer.update(
-            known, placed, None if before["digest"] == attributes["digest"] != places.IN_CONFLICT else data, at=at
+            known, placed, None if is_same else restored(data, memory.documents.read(known)), at=at
         )
     skills.follow(memory, writer, checkout, entry)
     return document

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dhee.memory.core import Memory
 from dhee.memory.team import files, folders, mirror, pages
 from dhee.memory.text import capture, markdown
+from dhee.memory.text.secrets.restoring import restored
 from dhee.store.checkouts import Mirrored
 from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import Edit, Writer
@@ -91,7 +92,8 @@ def follow(memory: Memory, writer: Writer, edits: Iterable[Edit]) -> None:
             )
             new[checkout.root] += said if said is not parents else []
             is_stale = "conflict" in markdown.front_matter(memory.text(after)).fields
-            data = pages.render(written.entries[name].variants).encode() if is_stale else None
+            page = pages.render(written.entries[name].variants).encode()
+            data = restored(page, memory.documents.read(after)) if is_stale else None
             known_by = writer.update(after, after._replace(origin=folders.origin(checkout, name)), data)
             writer.set_attributes(known_by, **mirror.attributes_of(written.entries[name]))
     for root, lines in new.items():  # Last, and at once: a step that fails must leave nothing in the log.

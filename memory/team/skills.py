@@ -6,6 +6,7 @@ from contextlib import suppress
 from dhee.memory import learnings, places
 from dhee.memory.core import Memory
 from dhee.memory.skills import bundles, folders
+from dhee.memory.text.secrets.restoring import restored
 from dhee.store.checkouts import Mirrored
 from dhee.store.documents import erasure
 from dhee.store.documents.reader import Document
@@ -41,9 +42,8 @@ def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> 
     state = "archived" if body.deleted else "promoted" if body.digest in approved else "candidate"
     known = learnings.set_state(memory, known, state)
     if not body.deleted:
-        known = writer.update(
-            known, known, learnings.as_skill(body.content + "\n", learnings.name_of(known.path)).encode()
-        )
+        data = learnings.as_skill(body.content + "\n", learnings.name_of(known.path)).encode()
+        known = writer.update(known, known, restored(data, memory.documents.read(known)))
         with suppress(DheeError):
             bundles.unpack(memory, writer, known, body.extra.get("files"))
     known = writer.set_attributes(known, author=version.author, approved=sorted(filter(None, approved)))

@@ -6,9 +6,11 @@ A hook imports this after every failure, so no pattern is compiled before it is 
 import re
 from collections.abc import Iterable
 
+from dhee.store.text import ends
+
 _SHORTEST = 8  # characters; a shorter trigger would fire on anything
 _LONGEST = 160
-_END = 4000  # characters at each end of an output that are looked at
+_LOOKED_AT = 8000  # characters of an output, half at each end
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _FOLDERS = r"(?<![\w.:/])/(?:[\w.@+-]+/)+"
 # Who says it, and where: it differs from run to run.
@@ -35,7 +37,7 @@ _TRAILER = (
 
 def cause(output: str, *, is_failure: bool = False) -> str:
     """The last line that says what went wrong, without what differs between runs. Of a failure, also its only line."""
-    lines = (line.strip() for line in re.sub(_COLOUR, "", _ends(output)).splitlines())
+    lines = (line.strip() for line in re.sub(_COLOUR, "", ends(output, _LOOKED_AT)).splitlines())
     said = [line[found.end() :] if (found := re.match(_SPEAKER, line)) else line for line in lines if len(line) < 600]
     own = [line for line in said if line and not re.search(_TRAILER, line)]
     named = [line for line in own if re.search(_NAMED, line) or re.search(_CAUSE, line)]
@@ -65,9 +67,5 @@ def as_triggers(errors: Iterable[str]) -> list[str]:
 
 def known(output: str, triggers: Iterable[tuple[int, str]]) -> list[int]:
     """The learnings whose trigger stands in `output`."""
-    text = f" {plain(_ends(output))} "
+    text = f" {plain(ends(output, _LOOKED_AT))} "
     return list(dict.fromkeys(learning for learning, trigger in triggers if f" {trigger} " in text))
-
-
-def _ends(output: str) -> str:
-    return output if len(output) <= 2 * _END else f"{output[:_END]}\n{output[-_END:]}"

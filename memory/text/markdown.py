@@ -87,6 +87,31 @@ def split(text: str) -> list[Passage]:
     return found
 
 
+def split_from(text: str, first: Passage) -> list[Passage]:
+    """The passages from the line of `first` on. Only they are parsed, under the headings and the fence above them."""
+    rest = text.split("\n", first.line - 1)[-1]
+    if first.form == "code":
+        return [piece._replace(form="code") for piece in windows(rest, 1000, first.line)]
+    above = "\n" + text[: len(text) - len(rest)]
+    lead = []
+    for depth, name in enumerate(filter(None, first.heading.split(" > ")), 1):
+        end = above.rfind(f"# {name[:100]}") + 1
+        marks = above[above.rfind("\n", 0, end) + 1 : end].strip()
+        lead.append(f"{marks if re.fullmatch('#{1,6}', marks) else '#' * depth} {name}")
+    lead += [fence for fence in ("```", "~~~") if above.count(f"\n{fence}") % 2][:1]
+    lines = [*lead, *rest.split("\n")]
+    return [
+        piece
+        for heading, start, end in _packed(lines, _blocks("\n".join(lines)))
+        for piece in windows(
+            "\n".join(lines[max(start, len(lead)) : end]),
+            6 * PASSAGE_TOKENS,
+            first.line + max(0, start - len(lead)),
+            heading,
+        )
+    ]
+
+
 def _is_source(text: str) -> bool:
     """Whether it opens as a program does, and goes on like one."""
     opening = (

@@ -25,10 +25,10 @@ class Piece(NamedTuple):
 
 def render(pieces: Iterable[Piece]) -> str:
     """One element for each document, in the order of their first pieces."""
-    by_document: dict[Document, list[Piece]] = {}
+    by_document: dict[int, list[Piece]] = {}
     for piece in pieces:
-        by_document.setdefault(piece.document, []).append(piece)
-    elements = [_element(document, sorted(own, key=lambda piece: piece.line)) for document, own in by_document.items()]
+        by_document.setdefault(piece.document.id, []).append(piece)
+    elements = [_element(own[0].document, sorted(own, key=lambda piece: piece.line)) for own in by_document.values()]
     return "\n".join(['<dhee v="1">', *elements, "</dhee>"]) if elements else ""
 
 

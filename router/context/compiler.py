@@ -16,12 +16,13 @@ from dhee.store import shown, usage
 from dhee.store.errors import StoreError, UsageError
 from dhee.store.search import passages, terms
 from dhee.store.search.passages import Scope
-from dhee.store.text import count_tokens, valid
+from dhee.store.text import count_tokens, ends, valid
 
 BUDGET = 300
 START_BUDGET = 800
 _RERANKED = 3  # A prompt hook has time for no more.
 _PASSAGES = 12
+_LONGEST_TASK = 8000  # characters
 _FADING = 0.12  # of a score, for what is wholly forgotten
 
 
@@ -54,7 +55,7 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
     now = memory.clock() if request.now is None else request.now
     scope = ranking.scope_for(memory, injected=True)
     scope = scope._replace(without=[*scope.without, places.EPISODES, *request.loaded[:200]])
-    task = capture.without_injected(valid(request.task))
+    task = valid(ends(capture.without_injected(request.task), _LONGEST_TASK))
     pieces = [
         *standing.triggered(memory, task),
         *(standing.at_start(memory, scope, now, every_lesson=request.unprompted) if request.start else ()),
@@ -69,7 +70,7 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
         )
         called = list(learnt.called_up(memory, task, scope, pulls))
         relevant = learnt.with_paths(memory, relevant)
-        relevant += [piece for piece in called if all(piece.document != other.document for other in relevant)]
+        relevant += [piece for piece in called if all(piece.document.id != other.document.id for other in relevant)]
         pieces += [piece._replace(score=piece.score + 2) for piece in relevant] if request.start else relevant
         notice = found.notice
     if (request.start or request.conversation) and not request.unprompted:
@@ -146,7 +147,7 @@ def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tupl
 def _fill(pieces: list[Piece], budget: int, shown: set[bytes], left_out: list[tuple[Piece, str]]) -> list[Piece]:
     chosen: dict[bytes, Piece] = {}
     tokens = 0
-    for piece in sorted(pieces, key=lambda piece: -piece.score):
+    for piece in sorted(pieces, key=lambda piece: (-piece.score, -piece.document.at)):
         if piece.mark in shown:
             left_out.append((piece, "shown earlier in this conversation"))
         elif piece.mark in chosen:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dhee.memory import handoff, learnings, places
 from dhee.memory.agents import sharing
 from dhee.memory.core import Memory
-from dhee.memory.recall import retention
+from dhee.memory.recall import corrections, retention
 from dhee.memory.text import capture, markdown
 from dhee.router.context.block import Piece
 from dhee.store import times, usage
@@ -42,7 +42,7 @@ def _reminders(memory: Memory) -> list[Document]:
 
 def triggered(memory: Memory, task: str) -> Iterator[Piece]:
     for reminder in _reminders(memory):
-        asked = set(terms.stems(memory.db, terms.indexed(task[:4000])))
+        asked = set(terms.stems(memory.db, terms.indexed(task)))
         triggers = (set(terms.stems(memory.db, terms.indexed(t))) for t in reminder.attributes.get("triggers", ()))
         if any(trigger and trigger <= asked for trigger in triggers):
             yield from _whole(memory, reminder, 9.0)
@@ -67,10 +67,10 @@ def at_start(memory: Memory, scope: Scope, now: float, *, every_lesson: bool = F
     ranks |= {d: 7.0 for d in pinned if d.live and d.kind != places.HANDOFF and scope.admits(d.project, d.path)}
     ranks |= dict.fromkeys(_reminders(memory), 8.0)
     used = usage.of_documents(memory.db, [document.id for document in ranks])
-    for document, rank in ranks.items():
-        yield from _whole(
-            memory, document, rank + retention.retention(document, used.get(document.id, usage.Usage()), now)
-        )
+    dated = corrections.with_true_dates(memory, ranks)
+    for document, rank in ((dated[document.id], rank) for document, rank in ranks.items()):
+        kept = retention.retention(document, used.get(document.id, usage.Usage()), now)
+        yield from _whole(memory, document, rank + kept)
 
 
 def _playbooks(memory: Memory, scope: Scope, every_lesson: bool) -> list[Document]:

@@ -30,10 +30,7 @@ class Sample(NamedTuple):
 
 def visible(data: bytes) -> str:
     """Without colours and control characters."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        text = data.decode("utf-16", errors="replace")
-    else:
-        text = data.decode("utf-8-sig", errors="replace")
+    text = data.decode("utf-8-sig", errors="replace")
     return re.sub(_CONTROLS, "", re.sub(_ESCAPES, "", text) if "\x1b" in text else text).replace("\r\n", "\n")
 
 

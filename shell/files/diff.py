@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from dhee.shell.arguments import Flag
-from dhee.shell.call import STREAMS, Call, Sink, encode
+from dhee.shell.call import LARGEST_INPUT, MOST_LINES, STREAMS, Call, Sink, encode
 from dhee.shell.command import command
 from dhee.shell.files import edits
 from dhee.shell.files.edits import Change
@@ -133,6 +133,10 @@ class _Comparison:
         if before == after:
             return False
         is_binary = "text" not in self._given and (b"\0" in before[:4096] or b"\0" in after[:4096])
+        if len(before) + len(after) > LARGEST_INPUT or before.count(b"\n") + after.count(b"\n") > MOST_LINES:
+            raise UsageError(
+                f"the files differ, and are over the limit of {LARGEST_INPUT >> 20} MiB or {MOST_LINES:,} lines"
+            )
         old_lines, new_lines = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()
         compared = self._compared(old_lines), self._compared(new_lines)
         if compared[0] == compared[1] and not is_binary:

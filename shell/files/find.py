@@ -203,7 +203,7 @@ class _Parser:
 
     def _printing(self, text: Callable[[Node], str]) -> Test:
         def show(node: Node) -> bool:
-            self._search.call.write(encode(text(node)))
+            self._search.call.write(encode(text(node._replace(shown=self._search.call.listed(node.shown)))))
             return True
 
         return show

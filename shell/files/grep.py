@@ -145,12 +145,12 @@ class _Files:
             endings = ["/".join(parts[start:]) for start in range(len(parts))[-64:]]
             if not node.entry.is_dir:
                 if self._filter.takes_file(*endings):
-                    yield node.shown, self._walk.read(node), False
+                    yield self._call.listed(node.shown), self._walk.read(node), False
             elif self._filter.takes_folder(*endings):
                 prefix = "" if typed is None else typed.rstrip("/") + "/"
                 follow = "dereference-recursive" in self._call.arguments
                 for name, data in self._linked(node, "") if follow else self._stored(node.path):
-                    yield prefix + name, data, True
+                    yield self._call.listed(prefix + name), data, True
         except PathError as error:
             self._fail(error)
 

@@ -101,7 +101,7 @@ class _Lister:
 
     def _folder(self, folder: Node, *, titled: bool) -> None:
         if titled:
-            self._call.print("\n" * self._has_printed + f"{folder.shown}:")
+            self._call.print("\n" * self._has_printed + f"{self._call.listed(folder.shown)}:")
         self._has_printed = True
         nodes = [node for node in self._walk.children(folder) if self._dots or node.entry.name[0] != "."]
         if self._follow and (self._long or self._marks or self._order or self._recursive):
@@ -141,11 +141,13 @@ class _Lister:
 
     def _print(self, nodes: list[Node], measured: list[Node]) -> None:
         if not self._long:
-            self._call.print("".join(f"{node.entry.name}{self._mark(node)}\n" for node in nodes), end="")
+            self._call.print(
+                "".join(f"{self._call.listed(node.entry.name)}{self._mark(node)}\n" for node in nodes), end=""
+            )
             return
         width = max((len(self._size(node.entry.size)) for node in measured), default=0)
         for node in nodes:
-            self._call.print(self._row(node, width))
+            self._call.print(self._call.listed(self._row(node, width)))
 
     def _row(self, node: Node, width: int) -> str:
         entry, (user, group) = node.entry, self._owner

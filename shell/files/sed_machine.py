@@ -8,10 +8,13 @@ from dhee.shell.files.patterns import Pattern, Span
 from dhee.shell.files.sed_script import Address, Instruction, Substitution
 from dhee.store.errors import Invalid
 
-LARGEST_SPACE = 256 * 1024 * 1024
-# A script runs away by jumping backward, or by growing a line that it then replaces in; both are checked.
+# A script runs away by jumping backward, or by growing what it holds or prints; all three are checked. Growth is
+# measured against the input, so that a doubling loop ends while it is still quick.
 MOST_JUMPS = 100_000  # with no line read in between
-LONGEST_LOOPING = 20  # seconds
+LONGEST_LOOPING = 5  # seconds, with no line read in between
+LARGEST_SPACE = 256 * 1024 * 1024
+_GROWTH = 16  # bytes for each byte of input
+_FREE_SPACE, _FREE_OUTPUT = 256 * 1024, 16 * 1024 * 1024  # bytes beyond that
 
 _CLOSED = -1  # a range from a line number that has ended, and cannot begin again
 
@@ -22,7 +25,7 @@ class Machine:
         self._quiet = quiet
         self._newline = newline
         self._last_pattern: Pattern | None = None
-        self._deadline = time.monotonic() + LONGEST_LOOPING
+        self._taken = self._printed = 0  # bytes
         self._owes_newline = False
         self.exit_code: int | None = None  # set by q and Q
 
@@ -53,15 +56,19 @@ class Machine:
             return False
         self._is_ended = line.endswith(self._newline)
         line = line.removesuffix(self._newline)
+        self._taken += len(line) + 1
         if append:
             self._extend(self._space, line)
         else:
             self._space, self._has_replaced = bytearray(line), False
         self._number += 1
-        self._jumps = 0
+        self._jumps, self._deadline = 0, 0.0
         return True
 
     def _emit(self, data: bytes | bytearray) -> None:
+        self._printed += len(data)
+        if self._jumps and self._printed > _FREE_OUTPUT + _GROWTH * self._taken:
+            raise Invalid(f"a loop prints over the limit of {_FREE_OUTPUT >> 20} MiB and {_GROWTH} times the input")
         self._write(self._newline * self._owes_newline + data)
         self._owes_newline = False
 
@@ -120,9 +127,15 @@ class Machine:
         return target
 
     def _check_progress(self) -> None:
+        self._deadline = self._deadline or time.monotonic() + LONGEST_LOOPING
         if self._jumps > MOST_JUMPS or time.monotonic() > self._deadline:
-            limit = f"{MOST_JUMPS:,} rounds on one line or {LONGEST_LOOPING} seconds"
-            raise Invalid(f"the script loops over the limit of {limit}")
+            raise Invalid(
+                f"the script loops over the limit of {MOST_JUMPS:,} rounds or {LONGEST_LOOPING} seconds on one line"
+            )
+
+    @property
+    def _room(self) -> int:
+        return min(LARGEST_SPACE, _FREE_SPACE + _GROWTH * self._taken)
 
     def _execute(self, instruction: Instruction) -> None:
         match instruction.letter:
@@ -163,7 +176,7 @@ class Machine:
                 self._space.clear()
 
     def _extend(self, space: bytearray, more: bytes | bytearray) -> None:
-        _check_size(len(space) + len(more))
+        _check_size(len(space) + len(more), self._room)
         space += self._newline + more
 
     def _applies(self, place: int, instruction: Instruction) -> bool:
@@ -215,7 +228,7 @@ class Machine:
                 self._check_progress()
             if number >= substitution.occurrence:
                 result += space[copied : spans[0][0]]
-                _replace(result, substitution.replacement, space, spans)
+                _replace(result, substitution.replacement, space, spans, self._room)
                 copied = spans[0][1]
                 if not substitution.every:
                     break
@@ -234,12 +247,15 @@ def _last_line(last: Address, number: int) -> int:
     return last.number if last.kind == "line" else 0
 
 
-def _check_size(size: int) -> None:
-    if size > LARGEST_SPACE:
-        raise Invalid(f"a line has grown over the limit of {LARGEST_SPACE >> 20} MiB")
+def _check_size(size: int, room: int) -> None:
+    if size > room:
+        limit = f"{_FREE_SPACE >> 10} KiB and {_GROWTH} times the input, or {LARGEST_SPACE >> 20} MiB"
+        raise Invalid(f"a line has grown over the limit of {limit}")
 
 
-def _replace(result: bytearray, replacement: list[bytes | int | str], space: bytearray, spans: Sequence[Span]) -> None:
+def _replace(
+    result: bytearray, replacement: list[bytes | int | str], space: bytearray, spans: Sequence[Span], room: int
+) -> None:
     case = initial = ""
     for piece in replacement:
         if isinstance(piece, str):
@@ -251,7 +267,7 @@ def _replace(result: bytearray, replacement: list[bytes | int | str], space: byt
         if initial and piece:
             piece, initial = (piece[:1].upper() if initial == "u" else piece[:1].lower()) + piece[1:], ""
         result += piece
-        _check_size(len(result))
+        _check_size(len(result), room)
 
 
 def _unambiguous(space: bytearray) -> bytearray:
@@ -263,7 +279,7 @@ def _unambiguous(space: bytearray) -> bytearray:
         if column + len(shown) > 69:
             result += b"\\\n"
             column = 0
-            _check_size(len(result))
+            _check_size(len(result), LARGEST_SPACE)
         result += shown
         column += len(shown)
     return result + b"$\n"

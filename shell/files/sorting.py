@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from dhee.shell.arguments import Flag
-from dhee.shell.call import LARGEST_OUTPUT, NULL, Call, encode
+from dhee.shell.call import LARGEST_INPUT, MOST_LINES, NULL, Call, encode
 from dhee.shell.command import command
 from dhee.store.errors import Invalid, UsageError
 from dhee.store.text import shorten
@@ -53,7 +53,8 @@ def sort(call: Call) -> None:
     keys = keys or [_key("1", letters, b"")] * bool(letters.strip("r"))
     if not keys or not ("stable" in arguments or "unique" in arguments):
         keys.append(_Key(bytes, "r" in letters))
-    lines = _read_lines(call)
+    by_version = "V" in letters + "".join(arguments.every("key"))  # Its keys are 100 times as large as their lines.
+    lines = _read_lines(call, LARGEST_INPUT // 32 if by_version else LARGEST_INPUT)
     for key in reversed(keys):
         lines.sort(key=key.value, reverse=key.reverse)
     if "unique" in arguments:
@@ -66,14 +67,16 @@ def sort(call: Call) -> None:
         call.editor.write(call.resolve(output)[0], data)
 
 
-def _read_lines(call: Call) -> list[bytes]:
+def _read_lines(call: Call, largest: int) -> list[bytes]:
     lines: list[bytes] = []
     size = 0
     for typed in call.operands or ["-"]:
-        if data := call.read(typed):
-            if (size := size + len(data)) > LARGEST_OUTPUT:
-                raise UsageError(f"the input is over the limit of {LARGEST_OUTPUT >> 20} MiB")
-            lines += data.removesuffix(b"\n").split(b"\n")
+        content = call.open(typed)
+        data = content.read(0, content.size) if (size := size + content.size) <= largest else b""
+        if size > largest or len(lines) + data.count(b"\n") > MOST_LINES:
+            limit = f"{largest >> 20} MiB or {MOST_LINES:,} lines"
+            raise UsageError(f"the input is over the limit of {limit}; narrow it with grep or head first")
+        lines += data.removesuffix(b"\n").split(b"\n") if data else []
     return lines
 
 
@@ -190,7 +193,8 @@ def uniq(call: Call) -> None:
         return line[start:][:width].upper() if ignore_case else line[start:][:width]
 
     lines = (line.removesuffix(b"\n") for line in io.BytesIO(call.read((call.operands or ["-"])[0])))
-    for _, (line, *others) in itertools.groupby(lines, compared):
-        count = 1 + len(others)
+    for _, equal in itertools.groupby(lines, compared):
+        line = next(equal)
+        count = 1 + sum(1 for _ in equal)  # noqa: B031  (the rest of the same group)
         if singles if count == 1 else repeats:
             call.write(b"%7d " % count * counts + line + b"\n")

@@ -1,7 +1,7 @@
 """Wildcards: in words, and as the patterns of `find -name` and `grep --include`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from dhee.shell.syntax import words
 from dhee.store.errors import DheeError, UsageError
@@ -49,6 +49,15 @@ def _bracket(inside: str) -> str:
 
 def _is_pattern(word: str) -> bool:
     return any(piece[0] != "\\" for piece in re.findall(rf"(?s)\\.|[*?]|{_BRACKET}", word))
+
+
+def expand_all(tree: Tree, typed: Iterable[str], cwd: str) -> list[str]:
+    arguments: list[str] = []
+    for word in typed:
+        arguments += expand(tree, word, cwd)
+        if len(arguments) > _MOST_MATCHES:
+            raise UsageError(f"the wildcards make over {_MOST_MATCHES:,} arguments; narrow them")
+    return arguments
 
 
 def expand(tree: Tree, typed: str, cwd: str) -> list[str]:

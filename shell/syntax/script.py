@@ -44,11 +44,13 @@ def parse(line: str) -> list[Pipeline]:
         from dhee.shell.syntax import grammar
 
         script = grammar.parse(line)
+    escaped = []
     for pipeline in script:
         if len(pipeline.stages) > MOST_STAGES:
             raise UsageError(f"the pipeline is over the limit of {MOST_STAGES} stages")
         for stage in pipeline.stages:
             words.refuse_programming(stage.words[0] if stage.words else "")
             for word in (*stage.words, *(r.target for r in stage.redirects if r.operator != "<<")):
-                words.escaped(word)
+                escaped.append(words.escaped(word))
+    words.check_braces(escaped)
     return script

@@ -1,11 +1,15 @@
 """Quotes and braces. In between typed and literal, a word is "escaped": whatever was quoted follows a backslash."""
 
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 
 from dhee.store.errors import UsageError
 from dhee.store.text import shorten
 
-_MOST_ALTERNATIVES = 10_000
+_MOST_ALTERNATIVES = 10_000  # of one word
+_MOST_IN_A_LINE = 100_000
+_SEQUENCE = r"(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([A-Z])\.\.([A-Z])|([a-z])\.\.([a-z])"
 _LOOPS = ("for", "while", "until", "select", "do", "done")
 _BRANCHES = ("if", "then", "elif", "else", "fi", "case", "esac", "function", "{", "}", "[[", "!")
 _EXPANSION = r"`|\$(?:[A-Za-z_]\w*|[\d{(\[@*#?$!-])"
@@ -98,14 +102,27 @@ def alternatives(word: str) -> list[str]:
             continue
         start, end, choices = found
         if len(done) + len(pending) + len(choices) > _MOST_ALTERNATIVES or work + len(word) * len(choices) > 1 << 20:
-            raise UsageError(f"the braces make over {_MOST_ALTERNATIVES:,} words or 1 MiB; quote them if they are text")
+            raise _too_many(_MOST_ALTERNATIVES, 1)
         pending += [f"{word[:start]}{choice}{word[end:]}" for choice in reversed(choices)]
     return done
 
 
+def check_braces(line: Iterable[str]) -> None:
+    """Refuse a command line whose escaped words are each within the limit, and together are not."""
+    count = size = 0
+    for made in (alternatives(word) for word in line if "{" in word):
+        count, size = count + len(made), size + sum(map(len, made))
+        if count > _MOST_IN_A_LINE or size > 4 << 20:
+            raise _too_many(_MOST_IN_A_LINE, 4)
+
+
+def _too_many(words: int, mebibytes: int) -> UsageError:
+    return UsageError(f"the braces make over {words:,} words or {mebibytes} MiB; quote them if they are text")
+
+
 def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
     opened: list[list[int]] = []
-    first: tuple[int, int, list[str]] | None = None
+    first: list[int] | None = None  # where it opens, its commas, and where it closes
     for mark in re.finditer(r"(?s)\\.|[{},]", word):
         if mark[0] == "{":
             opened.append([mark.start()])
@@ -113,16 +130,17 @@ def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
             opened[-1].append(mark.start())
         elif mark[0] == "}" and opened:
             cuts = [*opened.pop(), mark.start()]
-            choices = [word[a + 1 : b] for a, b in zip(cuts, cuts[1:], strict=False)]  # noqa: RUF007
-            if len(choices) == 1:
-                choices = _sequence(choices[0])
-            if choices and (first is None or cuts[0] < first[0]):
-                first = cuts[0], mark.end(), choices
-    return first
+            is_expanded = cuts[2:] or re.compile(_SEQUENCE).fullmatch(word, cuts[0] + 1, cuts[1])
+            if is_expanded and (first is None or cuts[0] < first[0]):
+                first = cuts
+    if first is None:
+        return None
+    choices = [word[a + 1 : b] for a, b in pairwise(first)]
+    return first[0], first[-1] + 1, choices if choices[1:] else _sequence(choices[0])
 
 
 def _sequence(text: str) -> list[str]:
-    found = re.fullmatch(r"(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([A-Z])\.\.([A-Z])|([a-z])\.\.([a-z])", text)
+    found = re.fullmatch(_SEQUENCE, text)
     if found is None:
         return []
     ends = [end for end in found.groups() if end]

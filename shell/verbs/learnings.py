@@ -48,7 +48,10 @@ def _move(call: Call, state: str, *, scope: str | None = None) -> None:
 def propose(call: Call) -> None:
     """Propose a lesson, and print its path. It reaches no agent until it is promoted."""
     given = call.arguments
-    learning = learnings.propose(call.memory, call.text("TEXT"), kind=given.get("kind"), title=given.get("title"))
+    learning = learnings.propose(
+        call.memory, text := call.text("TEXT"), kind=given.get("kind"), title=given.get("title")
+    )
+    call.warn_of_masking(text, given.get("title") or "")
     if places.state_of(learning.path) == "rejected":
         call.warn("this was rejected before, and is not proposed again; `mv` it back to reconsider")
     _report(call, learning)

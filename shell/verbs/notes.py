@@ -4,7 +4,7 @@ from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.shell.command import JSON, command
 from dhee.shell.verbs import results
-from dhee.store.text import shorten
+from dhee.store.text import one_line, shorten
 from dhee.vfs import subjects
 
 
@@ -21,7 +21,8 @@ def remember(call: Call) -> None:
     old = call.arguments.get("supersedes")
     replaced = None if old is None else subjects.document(call.tree, old, call.shell.cwd)
     scope = "global" if "global" in call.arguments else "project"
-    note = results.remember(call.memory, call.text("TEXT"), scope=scope, supersedes=replaced)
+    note = results.remember(call.memory, text := call.text("TEXT"), scope=scope, supersedes=replaced)
+    call.warn_of_masking(text)
     if note["state"] == "candidate":
         call.warn('kept as a candidate, since the gate is set to "review"; a person confirms it with `dhee review`')
     call.report(note, note["path"])
@@ -45,7 +46,8 @@ def recall(call: Call) -> None:
     found = hits.recall(call.memory, call.text("QUERY"), limit=limit, under=place)
     call.warn(found.notice)
     lines = [
-        f"{hit['path']}  {hit['at'][:10]}  {_by(hit['author'])}{shorten(hit['memory'], 240)}" for hit in found.hits
+        f"{one_line(hit['path'])}  {hit['at'][:10]}  {_by(hit['author'])}{shorten(hit['memory'], 240)}"
+        for hit in found.hits
     ]
     listed: list[dict[str, object]] = [dict(hit) for hit in found.hits]
     for number, ranked in enumerate(found.ranked if "explain" in call.arguments else ()):
@@ -117,4 +119,5 @@ def checkpoint(call: Call) -> None:
         triggers=given.every("trigger"),
     )
     saved = results.checkpoint(call.memory, report)
+    call.warn_of_masking(report.summary, *(value for _, value in given.given))
     call.report(saved, "\n".join(filter(None, [saved["path"], *saved["candidates"], saved["reminder"]])))

@@ -9,6 +9,7 @@ from dhee.store import paths, times
 from dhee.store.documents import revisions
 from dhee.store.documents.writer import Edit
 from dhee.store.errors import NotFound, UsageError
+from dhee.store.text import one_line
 from dhee.vfs import subjects
 from dhee.vfs.views import past
 
@@ -56,7 +57,7 @@ def undo(call: Call) -> None:
         edits = undo.undo(call.memory, path, moment)
     changes = sorted((edit.after.path, _outcome(edit)) for edit in edits)
     data = {"changes": [{"path": path, "result": result} for path, result in changes]}
-    call.report(data, "\n".join(f"{result} {path}" for path, result in changes))
+    call.report(data, "\n".join(f"{result} {one_line(path)}" for path, result in changes))
 
 
 def _outcome(edit: Edit) -> str:
@@ -74,8 +75,8 @@ def forget(call: Call) -> None:
     gone = forget.forget(call.memory, path)
     call.warn(gone.warning)
     lines = [f"forgot {path}" for path in gone.paths] + [f"still quoted in {path}" for path in gone.quoted_in]
-    data = {"forgotten": gone.paths, "quoted_in": gone.quoted_in, "in_git": gone.in_git}
-    call.report(data, "\n".join(lines + gone.in_git))
+    data = {"forgotten": gone.paths, "quoted_in": gone.quoted_in, "in_git": gone.in_git, "stays": gone.stays}
+    call.report(data, "\n".join(map(one_line, lines + gone.stays + gone.in_git)))
 
 
 @command("snapshot", "[NAME]", JSON)

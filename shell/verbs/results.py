@@ -18,6 +18,7 @@ class Remembered(TypedDict):
     path: str
     result: str  # added, or unchanged if it was known
     state: str | None  # of the learning that it is behind a closed gate
+    masked: int  # how many secrets were masked in it
 
 
 class Context(TypedDict):
@@ -37,10 +38,12 @@ class Checkpoint(TypedDict):
 
 def remember(memory: Memory, text: str, *, scope: str, supersedes: Document | None) -> Remembered:
     from dhee.memory import notes
+    from dhee.memory.text import capture
 
     note, new = notes.remember(memory, text, everywhere=is_global(scope), supersedes=supersedes)
     result = "added" if new else "unchanged"
-    return Remembered(stored=True, id=note.uid, path=note.path, result=result, state=places.state_of(note.path))
+    state, masked = places.state_of(note.path), capture.count_masked(text)
+    return Remembered(stored=True, id=note.uid, path=note.path, result=result, state=state, masked=masked)
 
 
 def is_global(scope: str) -> bool:

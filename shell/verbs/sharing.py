@@ -8,5 +8,6 @@ from dhee.shell.command import JSON, command
 @command("broadcast", "TEXT", JSON, parsing="prose")
 def broadcast(call: Call) -> None:
     """Tell each other agent in this project something, once."""
-    path = sharing.broadcast(call.memory, call.text("TEXT")).path
+    path = sharing.broadcast(call.memory, text := call.text("TEXT")).path
+    call.warn_of_masking(text)
     call.report({"path": path}, path)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 
+from dhee.store import conversations
 from dhee.store.database import Database
 from dhee.store.documents import changes
 from dhee.store.documents.reader import Document
@@ -26,15 +27,17 @@ def was_forgotten(db: Database, content: bytes) -> bool:
     return bool(db.rows("SELECT 1 FROM forgotten WHERE hash = ?", (_mark(content),)))
 
 
-def holders(db: Database, texts: list[bytes]) -> set[int]:
-    """The documents that hold one of `texts`, now or in an earlier version."""
-    blobs = [blob for blob, data in db.stream("SELECT id, data FROM blobs") if any(text in data for text in texts)]
-    rows = db.rows(
-        """SELECT document FROM revisions WHERE blob IN (SELECT value FROM json_each(:blobs))
-           UNION SELECT id FROM documents WHERE blob IN (SELECT value FROM json_each(:blobs))""",
-        {"blobs": str(blobs)},
-    )
-    return {document for (document,) in rows}
+def holders(db: Database, texts: list[bytes]) -> dict[bytes, set[int]]:
+    """For each of `texts`, the documents that hold it, now or in an earlier version."""
+    found: dict[bytes, set[int]] = {text: set() for text in texts}
+    sql = """SELECT data, documents FROM blobs JOIN (
+                 SELECT blob, group_concat(DISTINCT document) AS documents FROM revisions GROUP BY blob
+                 UNION SELECT blob, id || '' FROM documents) ON id = blob"""
+    for data, documents in db.stream(sql) if texts else ():
+        for text in texts:
+            if text in data:
+                found[text].update(map(int, documents.split(",")))
+    return found
 
 
 def blank_asides(db: Database, quotes: list[str], blanked: Callable[[str], str]) -> None:
@@ -60,13 +63,30 @@ def erase(db: Database, documents: Iterable[Document]) -> None:
     """Delete every row that holds something of these documents. Follow the transaction with `scrub`."""
     for document in documents:
         delete(db, document)
+    drop_orphans(db)
+    conversations.drop_summaries(db)
+    db.run("INSERT INTO keywords (keywords) VALUES ('optimize'); UPDATE store SET unscrubbed = 1")
+    changes.start_over(db)
+
+
+def delete_versions(db: Database, document: int, blobs: Iterable[int]) -> None:
+    """Take these texts out of a document's past. It must have another, and then holds the newest that is left."""
+    db.run(
+        """DELETE FROM revisions WHERE document = :id AND blob IN (SELECT value FROM json_each(:blobs));
+           UPDATE documents SET (blob, size, attrs, at, mtime) = (
+               SELECT r.blob, r.size, r.attrs, s.at, CAST(s.at * 1e9 AS INTEGER)
+               FROM revisions r JOIN steps s ON s.id = r.step WHERE r.document = :id ORDER BY r.id DESC LIMIT 1)
+           WHERE id = :id AND blob IN (SELECT value FROM json_each(:blobs));
+           DELETE FROM blobs WHERE id IN (SELECT value FROM json_each(:blobs))""",
+        {"id": document, "blobs": str(list(blobs))},
+    )
+
+
+def drop_orphans(db: Database) -> None:
     db.run(
         """DELETE FROM steps WHERE id NOT IN (SELECT step FROM revisions);
-           DELETE FROM vectors WHERE hash NOT IN (SELECT hash FROM passages WHERE hash IS NOT NULL);
-           INSERT INTO keywords (keywords) VALUES ('optimize');
-           UPDATE store SET unscrubbed = 1"""
+           DELETE FROM vectors WHERE hash NOT IN (SELECT hash FROM passages WHERE hash IS NOT NULL)"""
     )
-    changes.start_over(db)
 
 
 def scrub(db: Database) -> None:

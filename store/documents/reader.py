@@ -130,6 +130,14 @@ class Documents:
         condition = "d.live AND d.project IS :project AND d.kind = :kind ORDER BY d.at DESC, d.id DESC"
         return self._select(condition, kind=kind, project=project)
 
+    def ever_of_project(self, project: int) -> list[Document]:
+        """Those that were removed too."""
+        return self._select("d.project = :project", project=project)
+
+    def older(self, kind: str, before: float) -> list[Document]:
+        """Those that were removed too."""
+        return self._select("d.at < :before AND d.kind = :kind", kind=kind, before=before)
+
     def having(self, attribute: str, kind: str, project: int | None, among: Sequence[str] = ()) -> list[Document]:
         """Those that have an attribute; with `among`, as one of these values."""
         values = {f"value{number}": value for number, value in enumerate(among)}

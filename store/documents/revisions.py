@@ -83,6 +83,17 @@ def last_at(db: Database, path: str) -> Revision | None:
     return next(iter(_select(db, condition, **_place(path))), None)
 
 
+def datings(db: Database, documents: Iterable[int]) -> list[tuple[int, float]]:
+    """Each document with the time of the step that dated it, the last to be made first, whatever the clock said."""
+    sql = """SELECT document, at FROM (
+                 SELECT r.id, r.document, s.at,
+                        row_number() OVER (PARTITION BY r.document ORDER BY abs(s.at - d.at), r.id) AS nearness
+                 FROM json_each(?) n CROSS JOIN documents d ON d.id = n.value
+                 CROSS JOIN revisions r ON r.document = d.id CROSS JOIN steps s ON s.id = r.step)
+             WHERE nearness = 1 ORDER BY id DESC"""
+    return db.rows(sql, (str(list(documents)),))
+
+
 def ever_held(db: Database, folder: str) -> bool:
     return bool(db.rows(f"SELECT 1 FROM revisions r WHERE {paths.below('r')} LIMIT 1", {"path": folder}))
 
@@ -98,6 +109,12 @@ def snapshots(db: Database) -> list[Snapshot]:
 def snapshot(db: Database, name: str) -> Snapshot | None:
     rows = db.rows("SELECT name, revision, at FROM snapshots WHERE name = ?", (name,))
     return Snapshot._make(rows[0]) if rows else None
+
+
+def is_in_a_snapshot(db: Database, document: int) -> bool:
+    sql = """SELECT 1 FROM snapshots s WHERE (
+                 SELECT live FROM revisions WHERE document = ? AND id <= s.revision ORDER BY id DESC LIMIT 1)"""
+    return bool(db.rows(sql, (document,)))
 
 
 def add_snapshot(db: Database, name: str, at: float, shown_at: str) -> None:

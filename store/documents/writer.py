@@ -48,6 +48,7 @@ class Writer:
         self.step_id: int | None = step_id and db.value("SELECT id FROM steps WHERE id = ?", (step_id,))
         self.edits: dict[int, Edit] = {}
         self.revisions: dict[int, int] = {}
+        self.indexed: set[int] = set()  # documents whose passages this step has brought up to date already
         self._now = int(step.at * 1e9)
 
     def create(

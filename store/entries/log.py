@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from dhee.store.entries import versions
 from dhee.store.entries.versions import Version
-from dhee.store.text import decode
 
 LONGEST_LINE = 256 * 1024  # The original reads no longer one.
 WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -96,7 +95,9 @@ class Log:
         read: Callable[[object], Version] = versions.read,
     ) -> None:
         """Takes in the good lines, and notes the bad ones."""
-        data = (decode(data) or "").encode() if data.startswith(WIDE) else data
+        if data.startswith(WIDE):
+            self.faults.append(Fault(file, 0, "it is in UTF-16, which git cannot merge; save it as UTF-8"))
+            return
         for number, line in enumerate(data.splitlines(), 1):
             if not (line := line.strip().removeprefix(codecs.BOM_UTF8)):
                 continue
@@ -118,10 +119,6 @@ def _parse(line: bytes, longest: int) -> object:
     if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")):
         raise ValueError("a merge marker; both sides are loaded, and the line can be deleted")
     try:
-        text = line.decode()
-    except UnicodeDecodeError:
-        text = decode(line) or ""
-    try:
-        return json.loads(text, strict=False)
+        return json.loads(line.decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
         raise ValueError("not JSON; it may have been cut short") from None

@@ -7,25 +7,56 @@ from dhee.store.database import Database
 
 def unread(db: Database, kind: str, reader: int) -> list[int]:
     """The episodes that this version has not read as they are now, newest first."""
-    sql = """SELECT d.id FROM documents d LEFT JOIN replays r ON r.episode = d.id
-             WHERE d.live AND d.kind = ? AND r.reader IS NOT ? ORDER BY d.at DESC, d.id DESC"""
-    return [episode for (episode,) in db.rows(sql, (kind, reader))]
+    sql = """SELECT id FROM documents WHERE kind = :kind AND +live AND id IN (
+                 SELECT id FROM documents WHERE kind = :kind
+                 EXCEPT SELECT episode FROM replays WHERE settled IN (0, 1) AND reader = :reader)
+             ORDER BY at DESC, id DESC"""
+    return [episode for (episode,) in db.rows(sql, {"kind": kind, "reader": reader})]
 
 
 def keep_trace(db: Database, episode: int, reader: int, trace: str) -> None:
     db.run("REPLACE INTO replays SELECT id, ?, ?, 0 FROM documents WHERE id = ?", (reader, trace, episode))
 
 
-def has_unsettled(db: Database) -> bool:
-    return bool(db.rows("SELECT 1 FROM replays r JOIN documents d ON d.id = r.episode WHERE d.live AND NOT settled"))
+def without_topics(db: Database) -> list[int]:
+    """The episodes that have a trace, which has not been filed under its topics yet."""
+    sql = "SELECT episode FROM replays WHERE settled IN (0, 1) EXCEPT SELECT episode FROM topics WHERE topic = ''"
+    return [episode for (episode,) in db.rows(sql)]
 
 
-def traces(db: Database, reader: int, most: int) -> list[tuple[int, str, bool]]:
-    """Each episode, its trace and whether it is settled: all that are not, and the newest `most` that are."""
-    sql = """SELECT episode, trace, settled FROM replays r JOIN documents d ON d.id = r.episode
-             WHERE d.live AND reader = :reader ORDER BY settled, d.at DESC, d.id DESC
-             LIMIT :most + (SELECT count(*) FROM replays WHERE NOT settled)"""
-    return db.rows(sql, {"reader": reader, "most": most})
+def add_topics(db: Database, episode: int, project: int | None, topics: Iterable[str]) -> None:
+    """Each also gets the empty topic, which says that this has been done."""
+    for topic in ("", *topics):
+        sql = "INSERT OR IGNORE INTO topics SELECT ?, ?, episode FROM replays WHERE episode = ?"
+        db.run(sql, (topic, project or 0, episode))
+
+
+def about(db: Database, topic: str, project: int | None, most: int) -> list[int]:
+    """The last episodes of a project that have this topic."""
+    sql = "SELECT episode FROM topics WHERE topic = ? AND project = ? ORDER BY episode DESC LIMIT ?"
+    return [episode for (episode,) in db.rows(sql, (topic, project or 0, most))]
+
+
+def count_projects(db: Database, topic: str, least: int) -> int:
+    """In how many projects at least so many episodes have this topic."""
+    sql = "SELECT count(*) FROM (SELECT 1 FROM topics WHERE topic = ? GROUP BY project HAVING count(*) >= ?)"
+    return int(db.value(sql, (topic, least)))
+
+
+def unsettled(db: Database) -> list[int]:
+    sql = "SELECT episode FROM replays r CROSS JOIN documents d ON d.id = r.episode WHERE settled = 0 AND d.live"
+    return [episode for (episode,) in db.rows(sql)]
+
+
+def newest(db: Database, most: int) -> list[int]:
+    sql = "SELECT episode FROM replays JOIN documents d ON d.id = episode WHERE live ORDER BY at DESC, id DESC LIMIT ?"
+    return [episode for (episode,) in db.rows(sql, (most,))]
+
+
+def traces(db: Database, episodes: Iterable[int], reader: int) -> list[tuple[int, str, bool]]:
+    """Each episode, its trace and whether it is settled."""
+    sql = "SELECT episode, trace, settled FROM json_each(?) CROSS JOIN replays ON episode = value WHERE +reader = ?"
+    return db.rows(sql, (str(list(episodes)), reader))
 
 
 def settle(db: Database, episodes: Iterable[int]) -> None:

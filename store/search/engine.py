@@ -42,6 +42,7 @@ class Engine:
         self._download = download
         self._known: _Space | None = None
         self._foreign: dict[str, list[Floats]] = {}
+        self._unstored: dict[tuple[str, bytes], Vector] = {}  # the last batch, in case it finds the store locked
         self._choosing, self._embedding, self._maintaining = (threading.Lock() for _ in range(3))
 
     def _space(self) -> _Space:
@@ -70,7 +71,7 @@ class Engine:
         vector = quantise(space.embedder.embed([query], queries=True)[0])
         self._check_width(space, vector)
         if 0 < vectors.backlog(self._db, space.name) <= _WAITED_FOR:
-            with suppress(StoreError):
+            with suppress(StoreError), self._db.impatient():
                 self._embed_pending(space, _WAITED_FOR)
         found = space.vectors.nearest(vector, scope, limit, also)
         floor = self._foreign_floor(space, query)
@@ -124,17 +125,21 @@ class Engine:
             )
 
     def _embed_pending(self, space: _Space, limit: int) -> None:
+        """The vectors are stored outside the embedding lock, so that no search waits behind a wait for the store."""
         with self._embedding:
             epoch = changes.position(self._db).epoch
             pending = vectors.pending(self._db, space.name, limit)
             if not pending:
                 return
             texts = {item.hash: item.text for item in pending if item.text is not None}
-            embedded = [quantise(vector) for vector in space.embedder.embed(list(texts.values()))]
-            if embedded:
-                self._check_width(space, embedded[0])
-            with self._db.transaction(durable=False):
-                if changes.position(self._db).epoch == epoch:  # Otherwise these texts may have been forgotten.
-                    pairs = zip(texts, (vector.tobytes() for vector in embedded), strict=True)
-                    vectors.add(self._db, space.name, pairs, pending[-1].passage)
-                    vectors.set_scale(self._db, space.name, space.scale)
+            ready = {key: self._unstored[space.name, key] for key in texts if (space.name, key) in self._unstored}
+            missing = [key for key in texts if key not in ready]
+            ready |= zip(missing, map(quantise, space.embedder.embed([texts[key] for key in missing])), strict=True)
+            self._unstored = {(space.name, key): vector for key, vector in ready.items()}
+        if ready:
+            self._check_width(space, next(iter(ready.values())))
+        with self._db.transaction(durable=False):
+            if changes.position(self._db).epoch == epoch:  # Otherwise these texts may have been forgotten.
+                pairs = ((key, vector.tobytes()) for key, vector in ready.items())
+                vectors.add(self._db, space.name, pairs, pending[-1].passage)
+                vectors.set_scale(self._db, space.name, space.scale)

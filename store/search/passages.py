@@ -57,28 +57,45 @@ EMBEDDED_FORMS = ("prose", "code")
 MOST_EMBEDDED = 2000
 
 
-def replace(db: Database, document: int, passages: Iterable[Passage]) -> None:
-    """Make these the passages of `document`. Those that it already has keep their rows."""
+def replace(
+    db: Database, document: int, passages: Iterable[Passage], *, from_line: int = 0, form: str | None = None
+) -> None:
+    """Make these the passages of `document`, or those from a line on, or of one form. Equal ones keep their rows."""
+    sql = """SELECT id, line, heading, text, form FROM passages
+             WHERE document = ? AND line >= ? AND form = coalesce(?, form)"""
     old: dict[Passage, list[int]] = {}
-    for number, *fields in db.rows(
-        "SELECT id, line, heading, text, form FROM passages WHERE document = ?", (document,)
-    ):
+    for number, *fields in db.rows(sql, (document, from_line, form)):
         old.setdefault(Passage._make(fields), []).append(number)
-    embedded = 0
+    new = [passage for passage in passages if not (old.get(passage) and old[passage].pop())]
+    for numbers in old.values():
+        for number in numbers:
+            db.run("DELETE FROM keywords WHERE rowid = ?; DELETE FROM passages WHERE id = ?", (number, number))
+    add(db, document, new)
+
+
+def add(db: Database, document: int, passages: Sequence[Passage]) -> None:
+    embedded = db.value("SELECT count(hash) FROM passages WHERE document = ?", (document,)) if passages else 0
     for passage in passages:
         embedded += passage.form in EMBEDDED_FORMS
-        if old.get(passage):
-            old[passage].pop()
-            continue
         wanted = passage.form in EMBEDDED_FORMS and embedded <= MOST_EMBEDDED
         number = db.insert(
             "INSERT INTO passages (document, line, heading, text, form, hash) VALUES (?, ?, ?, ?, ?, ?)",
             (document, *passage, fingerprint(passage.searched.encode()) if wanted else None),
         )
         _add_words(db, number, passage)
-    for numbers in old.values():
-        for number in numbers:
-            db.run("DELETE FROM keywords WHERE rowid = ?; DELETE FROM passages WHERE id = ?", (number, number))
+
+
+def last_of(db: Database, document: int, count: int) -> list[Passage]:
+    """The passages at the end of a document, the last one first."""
+    sql = """SELECT line, heading, text, form FROM passages WHERE id IN (
+                 SELECT id FROM passages WHERE document = ? ORDER BY line DESC, id DESC LIMIT ?)
+             ORDER BY line DESC, id DESC"""
+    return list(map(Passage._make, db.rows(sql, (document, count))))
+
+
+def of_form(db: Database, document: int, form: str) -> list[Passage]:
+    sql = "SELECT line, heading, text, form FROM passages WHERE document = ? AND form = ? ORDER BY id"
+    return list(map(Passage._make, db.rows(sql, (document, form))))
 
 
 def _add_words(db: Database, number: int, passage: Passage) -> None:

@@ -210,3 +210,28 @@ def test_the_mount_says_when_the_settings_are_to_blame(box, mount):
     box.bash(f"timeout 20 sh -c 'echo hi > {mount}/memories/a.md'", code=None)
 
     assert "unknown setting 'gat'" in box.bash(f"timeout 20 cat {mount}/errors").stdout
+
+
+def test_the_next_daemon_mounts_again_what_a_killed_one_had_mounted(box, mount):
+    box.dhee("remember", "still here")
+    kill_daemon(box)
+    assert "is dead" in box.dhee("status").stdout
+
+    box.dhee("recall", "anything")
+
+    assert box.bash(f"timeout 20 cat {mount}/memories/still-here.md").stdout == "still here\n"
+    box.dhee("unmount")
+    kill_daemon(box)
+    assert box.json("daemon", "start")["mount"] is None
+
+
+def test_status_tells_a_hung_daemon_from_none(box, mount):
+    daemon = box.daemon_pid()
+    os.kill(daemon, signal.SIGSTOP)
+    try:
+        assert f"hung: process {daemon}" in box.dhee("status").stdout
+        assert box.json("daemon", "status", code=1) == {"running": False, "hung": daemon}
+    finally:
+        os.kill(daemon, signal.SIGCONT)
+    box.dhee("daemon", "stop")
+    assert "daemon   not running" in box.dhee("status").stdout

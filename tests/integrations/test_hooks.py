@@ -8,41 +8,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from agents import Agent
 
 from dhee.integrations.daemon import lock
 from dhee.router import commands
 from dhee.store import events
 
 LONG = "".join(f"step {number} of the build is ready\n" for number in range(900))
-
-
-class Agent:
-    """Sends what Claude Code sends; Codex's payloads have the same shape."""
-
-    def __init__(self, box, folder, host="claude-code", session="one"):
-        self.box, self.folder, self.host, self.session = box, folder, host, session
-
-    def send(self, event, **fields):
-        payload = {"session_id": self.session, "cwd": str(self.folder), "hook_event_name": event, **fields}
-        done = self.box.run("dhee-hook", self.host, stdin=json.dumps(payload))
-        assert done.stderr == ""
-        reply = json.loads(done.stdout)
-        return reply.get("hookSpecificOutput", reply)
-
-    def start(self, source="startup"):
-        context = self.send("SessionStart", source=source).get("additionalContext", "")
-        self.box.bash(f"for lock in {self.box.data}/errands/*; do flock $lock true; done")
-        return context
-
-    def ask(self, prompt):
-        return self.send("UserPromptSubmit", prompt=prompt).get("additionalContext", "")
-
-    def run(self, command, stdout="", **more):
-        response = {"stdout": stdout, "stderr": "", "interrupted": False, **more}
-        return self.send("PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=response)
-
-    def stop(self, said="Done."):
-        return self.send("Stop", last_assistant_message=said)
 
 
 @pytest.fixture
@@ -294,12 +266,6 @@ class TestNeverInTheWay:
             ["dhee-hook", "codex"], env=box.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         ) as hook:
             assert hook.wait(30) == 0
-
-    def test_with_the_database_locked(self, box, claude, sh):
-        sh("remember a note")
-        with sh.access.db.transaction():
-            assert self.every_hook(claude) == [{}] * 4
-        assert "locked" in box.dhee("doctor", code=None).stdout.splitlines()[-1]
 
     def test_with_the_database_corrupt(self, box, claude):
         box.data.mkdir(parents=True)

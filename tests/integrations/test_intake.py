@@ -113,7 +113,7 @@ def episode(number, **more):
 
 @pytest.mark.parametrize(
     "pack",
-    [bytes, gzip.compress, lzma.compress, bz2.compress, zstandard.compress, lambda b: b.decode().encode("utf-16")],
+    [bytes, gzip.compress, lzma.compress, bz2.compress, zstandard.compress],
 )
 def test_importing_twice_adds_nothing(box, sh, pack):
     bare = json.dumps({"events": [{"role": "user", "text": "No id"}]})

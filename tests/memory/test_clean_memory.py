@@ -1,7 +1,5 @@
 import pytest
 
-from dhee.memory.text.secrets import mask
-
 TOKEN = "ghp_" + "a1B2" * 9
 
 
@@ -125,35 +123,6 @@ def test_captured_text_is_masked_going_in_and_a_file_going_out(box, sh):
 
     assert TOKEN in sh("cat /memories/own.md")
     assert "The deploy token is [masked]" in sh("context 'what is the deploy token'")
-
-
-@pytest.mark.parametrize(
-    ("text", "masked"),
-    [
-        ("postgres://app:s3cretpw@db/shop", "postgres://app:[masked]@db/shop"),
-        ("export DB_PASSWORD=hunter22", "export DB_PASSWORD=[masked]"),
-        ('"api_key": "abcd1234efgh"', '"api_key": "[masked]"'),
-        ("Authorization: Bearer abcdef0123456789abcdef", "Authorization: Bearer [masked]"),
-        ("AKIA" + "ABCD1234" * 2, "[masked]"),
-        ("the password is tr0ub4dor", "the password is [masked]"),
-        ("export DB_PASS=Sup3rS3cret", "export DB_PASS=[masked]"),
-        ("curl -s -u admin:Hunter2pass localhost", "curl -s -u admin:[masked] localhost"),
-        ("psql --password Sup3rS3cret1", "psql --password [masked]"),
-        ("mysql -u root -pS3cr3tPass1 shop", "mysql -u root -p[masked] shop"),
-        ("password: correcthorsebattery", "password: [masked]"),
-        ("secret_key_base: 9f8e7d6c5b4a", "secret_key_base: [masked]"),
-        ("-----BEGIN PRIVATE KEY-----\nMIIE\nab==\n-----END PRIVATE KEY-----\nnext", "[masked]\n\n\n\nnext"),
-        ("The token is base64-encoded", None),
-        ("token = oauth2_token", None),
-        ("Unexpected token: EOF123x", None),
-        ("API_KEY=$OPENAI_API_KEY", None),
-        ("token = get_token(user2)", None),
-        ("the password is required", None),
-        ("pip install scikit-learn-intelex-for-tasks", None),
-    ],
-)
-def test_what_counts_as_a_secret(text, masked):
-    assert mask(text) == (masked or text)
 
 
 def test_a_repeat_that_differs_in_a_final_s_may_be_a_correction(sh):

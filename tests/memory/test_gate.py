@@ -169,3 +169,12 @@ def test_held_writes_that_begin_alike_stay_apart(box, agent, sh):
         sh(f"promote {name}")
 
     assert len(sh("ls /projects/app/memories/reminders").split()) == 2
+
+
+def test_a_door_that_the_gate_does_not_know_is_trusted_least(box, sh):
+    sh("propose --title tabs 'Use tabs'; remember 'A note'")
+    unknown = box.shell("a-new-door")
+
+    assert "a person confirms it" in unknown.fails("forget /memories/a-note.md")
+    box.configure('gate = "review"')
+    assert "a person confirms it" in unknown.fails("promote tabs")

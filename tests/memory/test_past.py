@@ -120,7 +120,7 @@ def test_forget_blanks_its_quotes_and_leaves_what_stands_around_them(box, sh):
     sh.fails("echo 'The domain is ours' > /episodes/x")
     db = sh.access.db
     for command in ("git push origin main", "cat domain.py"):
-        capturing.add(db, "codex", "one", "/", 0, Event("tool", command, "bash"))
+        capturing.add(db, capturing.Captured("codex", "one", "/", 0, Event("tool", command, "bash")))
 
     sh("forget /memories/branch.md")
 

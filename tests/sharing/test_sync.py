@@ -2,6 +2,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from secret_forms import encoded, key_block
 
 from dhee.integrations.sharing import remote as remotes
 from dhee.memory.sync import exchange, incoming
@@ -291,3 +292,65 @@ def test_a_parted_clone_and_a_template_stay_apart(box, desk, laptop, sync):
     sync(desk)
 
     assert desk.shell(repo=desk.home / "next")("ls /repo/memories") == ""
+
+
+KEY = key_block("PRIVATE").replace("§", encoded(48))
+NOTE = f"Staging\n\n{KEY}\nDB_PASSWORD=Zq8Lm2Vx7Rt4 in prod\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ("echo more >> /memories/k.md", NOTE + "more\n"),
+        ("sed -i s/prod/test/ /memories/k.md", NOTE.replace("prod", "test")),
+        ("sed -i '/^$/d' /memories/k.md", NOTE.replace("\n\n", "\n")),
+        ("sed -i '1i OTHER_PASSWORD=Ab3Cd5Ef7Gh9' /memories/k.md", f"OTHER_PASSWORD=[masked]\n{NOTE}"),
+        ("sed -i /DB_PASS/d /memories/k.md", f"Staging\n\n{KEY}\nend\n"),
+    ],
+    ids=["append", "same line", "blank lines", "another secret", "removed"],
+)
+def test_an_edit_elsewhere_leaves_the_secrets_in_the_file_that_had_them(desk, laptop, sync, edit, expected):
+    desk.sh(f"cat > /memories/k.md <<'E'\n{NOTE}E")
+    sync(desk, laptop)
+    laptop.sh(edit)
+
+    sync(laptop, desk, laptop)
+
+    assert desk.sh("cat /memories/k.md") == expected and "Zq8" not in laptop.sh("cat /memories/k.md")
+
+
+def test_so_does_a_conflict_and_an_edit_of_a_skills_other_file(desk, laptop, sync):
+    skill = "/learnings/candidates/ship"
+    desk.sh(f"propose --kind skill --title ship 'Ship it'; echo 'TOKEN={SECRET}' > {skill}/env; echo a > {skill}/other")
+    desk.sh(f"echo 'key {SECRET} one' > /memories/k.md")
+    sync(desk, laptop)
+    desk.sh("sed -i s/one/desk/ /memories/k.md")
+    laptop.sh(f"echo 'no key' > /memories/k.md; echo b > {skill}/other")
+
+    sync(laptop, desk)
+
+    assert desk.sh(f"cat {skill}/env {skill}/other") == f"TOKEN={SECRET}\nb\n"
+    assert desk.sh("cat /memories/k-conflict.md") == f"key {SECRET} desk\n"
+
+
+def test_an_idle_sync_fetches_nothing_and_any_change_ends_that(desk, laptop, sync, monkeypatch):
+    desk.sh("echo one > /memories/a.md; propose --title tabs 'Use tabs'")
+    sync(desk, laptop)
+    fetches, fetch = [], remotes.Repository.fetch
+    monkeypatch.setattr(remotes.Repository, "fetch", lambda self: fetches.append(1) or fetch(self))
+    desk.box.python(data_dir=desk.data).record({"events": [{"role": "user", "text": "Episodes are not synced"}]})
+
+    sync(desk, laptop)
+    assert fetches == []
+
+    for change in (
+        "pin a",
+        "unpin a",
+        "feedback tabs good",
+        "mv /memories/a.md /memories/b.md",
+        "forget /memories/b.md",
+    ):
+        desk.sh(change)
+        sync(desk, laptop, desk, laptop)
+        assert len(fetches) == 2 and tree(desk) == tree(laptop), change
+        fetches.clear()

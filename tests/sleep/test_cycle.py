@@ -1,3 +1,4 @@
+import os
 import random
 import time
 
@@ -5,7 +6,7 @@ import pytest
 from episodes import PASSED, jest_is_missing, learnt, ran, record, teach_jest
 
 from dhee.memory.evidence import fitness
-from dhee.memory.sleep import cycle, replay
+from dhee.memory.sleep import cycle, replay, traces
 from dhee.memory.sleep.night import Night
 from dhee.store.times import DAY
 
@@ -219,7 +220,60 @@ def test_fading_reactivation_and_pruning(box, app, sh):
     assert sh.run(
         f"cat {pinned} {resting[0]} /repo/memories/* /learnings/candidates/kept.md /learnings/candidates/mine.md"
     ).ok
-    assert sh.run(f"undo {idle}; cat {idle}").ok
+    assert "nothing is or was stored" in sh.fails(f"history {idle}")
+
+
+def test_pruned_episodes_give_their_space_back_unless_a_snapshot_has_them(box, app, sh):
+    def size():
+        return sum(file.stat().st_size for file in box.data.glob("dhee.db*"))
+
+    seen = record(box, app, ran("ls"))
+    sh("snapshot early")
+    for _ in range(40):
+        record(box, app, *(ran("cat data", os.urandom(2000).hex()) for _ in range(20)))
+    sh.access.db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    before = size()
+
+    assert len(sleep_after(sh, 400)) == 41
+
+    assert size() < before / 3 and sh("find /episodes -type f") == ""
+    assert "$ ls" in sh(f"cat /snapshots/early{seen}")
+
+
+def test_the_daemon_erases_an_episode_only_a_week_after_removing_it(box, app, sh):
+    """A clock that is a year ahead for a day must not cost every episode."""
+    episode = record(box, app, ran("ls"))
+
+    def sleep_unattended(days):
+        memory = sh.access.memory()
+        memory.clock = lambda: time.time() + days * DAY
+        cycle.sleep(memory, unattended=True)
+        return sh.run(f"cat {episode}").ok, sh.run(f"history {episode}").ok
+
+    assert [sleep_unattended(days) for days in (400, 401, 408)] == [(False, True), (False, True), (False, False)]
+
+
+def test_a_sleep_reads_only_the_episodes_that_the_new_one_is_related_to(box, app, sh, monkeypatch):
+    record(box, app, *jest_is_missing("long-ago.test.js"))
+    for number in range(100):
+        record(box, app, ran("make docs", f"built {number} pages"))
+    sh("sleep")
+    record(box, app, *jest_is_missing("today.test.js"))
+    loaded, loads = [], traces.loads
+    monkeypatch.setattr(traces, "loads", lambda text: loaded.append(text) or loads(text))
+
+    assert "use-npx-jest" in sh("sleep")
+
+    assert len(set(loaded)) == 2
+
+
+def test_a_twin_is_found_in_an_earlier_sleep(box, app, sh):
+    task = "Fix the rounding of the VAT total in the cart"
+    record(box, app, ran("make generate"), ran("make check", PASSED), task=task, outcome="success")
+    sh("sleep")
+    record(box, app, ran("make check", "1 failed", 1), task=f"{task}, please", outcome="failure")
+
+    assert "astray" in sh("sleep")
 
 
 def test_a_lesson_retires_when_the_project_changes_and_returns_when_it_works(box, app, sh):

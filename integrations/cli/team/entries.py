@@ -29,14 +29,15 @@ def add(call: Call) -> None:
     from dhee.memory.team import publishing
     from dhee.memory.text import markdown
 
-    text = capture.required(call.text("TEXT"), "the entry")
+    text = capture.required(typed := call.text("TEXT"), "the entry")
     memory, checkout, _ = open_log(call)
     title, kind = (" ".join((call.arguments.get(flag) or "").split()) for flag in ("title", "kind"))
     body = Body(
         kind or publishing.DEFAULT_KIND, title or markdown.title(publishing.outgoing(text, checkout.root)), text, {}
     )
     entry, document = publishing.put(memory, checkout, None, body)
-    call.report(described(entry, document and document.path), document.path if document else entry.id)
+    data = described(entry, document and document.path) | {"masked": call.warn_of_masking(typed, title)}
+    call.report(data, document.path if document else entry.id)
 
 
 @command("team list", "", REPO, JSON)

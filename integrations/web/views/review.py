@@ -64,7 +64,7 @@ def candidate(memory: Memory, uid: str) -> object:
     learning = find(memory, uid)
     text, (against, before) = memory.text(learning), reviewing.replaced_by(memory, learning)
     outcome = held.result(memory, learning) if "for" in learning.attributes else text.encode()
-    after = text if outcome is None else decode(outcome) or ""
+    after = text if outcome is None else decode(outcome)
     lines = difflib.unified_diff(unhidden(before).splitlines(), unhidden(after).splitlines(), lineterm="")
     checkout = checkouts.main(memory.db, learning.project) if learning.project else None
     return summary(memory, learning) | {

@@ -63,7 +63,7 @@ def _key(question: Question) -> bytes:
 def _questions(night: Night, llm: Llm) -> Iterator[Question]:
     """The stages take turns, and within each the projects do, so that none uses up the budget."""
     memory = night.memory
-    night.replayed = night.replayed or replay.recalled(night)
+    night.replayed = replay.remembered(night)
     known, groups = learnings.every(memory), dict(night.by_project(all_of_them=True))
     projects = dict.fromkeys([*groups, *(learning.project for learning in known)])
     askers = [Asker(memory, project, groups.get(project, []), known) for project in projects]

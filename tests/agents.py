@@ -1,0 +1,35 @@
+"""A host, as its hooks see it."""
+
+import json
+
+
+class Agent:
+    """Sends what Claude Code sends; Codex's payloads have the same shape."""
+
+    def __init__(self, box, folder, host="claude-code", session="one"):
+        self.box, self.folder, self.host, self.session = box, folder, host, session
+
+    def send(self, event, **fields):
+        payload = {"session_id": self.session, "cwd": str(self.folder), "hook_event_name": event, **fields}
+        done = self.box.run("dhee-hook", self.host, stdin=json.dumps(payload))
+        assert done.stderr == ""
+        reply = json.loads(done.stdout)
+        return reply.get("hookSpecificOutput", reply)
+
+    def start(self, source="startup"):
+        context = self.send("SessionStart", source=source).get("additionalContext", "")
+        self.wait_for_errands()
+        return context
+
+    def wait_for_errands(self):
+        self.box.bash(f"for lock in {self.box.data}/errands/*; do flock $lock true; done")
+
+    def ask(self, prompt):
+        return self.send("UserPromptSubmit", prompt=prompt).get("additionalContext", "")
+
+    def run(self, command, stdout="", **more):
+        response = {"stdout": stdout, "stderr": "", "interrupted": False, **more}
+        return self.send("PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=response)
+
+    def stop(self, said="Done."):
+        return self.send("Stop", last_assistant_message=said)
