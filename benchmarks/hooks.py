@@ -44,9 +44,11 @@ def main() -> None:
         times: dict[str, list[float]] = {}
         for number, prompt in enumerate(prompts):
             call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "app.py"}}
-            payloads = {"pass": {}, "PostToolUse": call, "UserPromptSubmit": {"prompt": prompt}}
+            secret = call | {"tool_response": {"stdout": f"{prompt}\nDB_PASSWORD=Zq8Lm2Vx7Rt4\n3 passed, KeyError"}}
+            payloads = {"pass": {}, "PostToolUse": call, "secret": secret, "UserPromptSubmit": {"prompt": prompt}}
             for event, fields in payloads.items():
-                payload = {"session_id": str(number), "cwd": str(app), "hook_event_name": event, **fields}
+                name = "PostToolUse" if event == "secret" else event
+                payload = {"session_id": str(number), "cwd": str(app), "hook_event_name": name, **fields}
                 (home / "event").write_text(json.dumps(payload))
                 started = time.perf_counter()
                 run(PASS if event == "pass" else [f"{DHEE}-hook", "claude-code"], app, home / "event")
@@ -54,6 +56,7 @@ def main() -> None:
         assert "dhee-hook" not in Path(access.home.file("dhee.log")).read_text()
         median = {event: statistics.median(taken) for event, taken in times.items()}
         compare("a tool hook with a small output", median["PostToolUse"], median["pass"], "P")
+        compare("one whose output holds a secret", median["secret"], median["pass"], "P")
         compare("a prompt hook with a warm daemon", median["UserPromptSubmit"], median["pass"], "P")
         print(f"tools/list: {asyncio.run(tools_list()):,} bytes")
 

@@ -20,6 +20,7 @@ from dhee.store.text import fingerprint, shorten
 _SHOWN_LINES = 4  # of a tool's output; the end of it is where the result is
 _LONGEST_SHOWN = 20_000  # characters of one command
 _LONGEST_TURN = 1 << 20
+_LARGEST = places.LARGEST_FILE - 100
 _REST_IS_CUT = b"\n[the rest is cut]\n"
 
 
@@ -94,10 +95,11 @@ def extend(memory: Memory, more: Episode, key: str) -> Document | None:
         if known is None or not known.live or gets_its_title:
             earlier = stored_events.of_episode(memory.db, known.id) if known else []
             return record(memory, more._replace(events=earlier + more.events), key=key).document
-        data = memory.documents.read(known)
-        if not data.endswith(_REST_IS_CUT):
-            parts = _parts(more.events, stored_events.last_role(memory.db, known.id))
-            known = writer.update(known, known, _within_limit(data + f"\n{parts}".encode()), at=known.at)
+        parts = f"\n{_parts(more.events, stored_events.last_role(memory.db, known.id))}".encode()
+        if known.size + len(parts) < _LARGEST:
+            known = writer.append(known, parts, at=known.at)
+        elif not (data := memory.documents.read(known)).endswith(_REST_IS_CUT):
+            known = writer.update(known, known, _within_limit(data + parts), at=known.at)
         stored_events.add(memory.db, known.id, more.events)
         indexing.add_events(memory, writer, known, more.events)
         return known
@@ -158,8 +160,7 @@ def _parts(events: list[Event], speaker: str | None) -> str:
 
 
 def _within_limit(data: bytes) -> bytes:
-    room = places.LARGEST_FILE - 100
-    return data if len(data) <= room else data[:room].decode(errors="ignore").encode() + _REST_IS_CUT
+    return data if len(data) <= _LARGEST else data[:_LARGEST].decode(errors="ignore").encode() + _REST_IS_CUT
 
 
 def _call(event: Event) -> str:

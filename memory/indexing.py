@@ -1,5 +1,6 @@
 """Keeps each document's passages in step with its text."""
 
+import re
 from collections.abc import Sequence, Set
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from dhee.store.events import Event
 from dhee.store.evidence import triggers
 from dhee.store.search import passages
 from dhee.store.search.passages import Passage
+from dhee.store.text import decode
 
 if TYPE_CHECKING:
     from dhee.memory.core import Memory
@@ -44,24 +46,34 @@ def index(memory: "Memory", document: Document, *, grown_from: Document | None =
         untold = [] if any(task in event.text for event in happened) else _unplaced(task, "prose")
         passages.replace(memory.db, document.id, [*untold, *_turns(happened), *_commands([], happened)])
         return
+    if grown_from and document.kind == places.NOTE and _index_the_end(memory, document, grown_from.size):
+        return
     text = memory.text(document)
     if document.kind in (places.LEARNING, places.ENTRY):
         triggers.replace(memory.db, document.id, errors.as_triggers(markdown.front_matter(text).texts("errors")))
-    text = capture.without_injected(text)
-    first = _resumable(memory, grown_from, text) if grown_from else None
-    split = markdown.split_from(text, first) if first else markdown.split(text)
+    split = markdown.split(capture.without_injected(text))
     title = str(document.attributes.get("title", ""))[:120] if document.kind == places.ENTRY else ""
     titled = [p if p.heading or p.text.startswith(title.rstrip("…")) else p._replace(heading=title) for p in split]
-    passages.replace(memory.db, document.id, titled, from_line=first.line if first else 0)
+    passages.replace(memory.db, document.id, titled)
 
 
-def _resumable(memory: "Memory", earlier: Document, text: str) -> Passage | None:
-    """The last passage of the earlier text that begins a line. All before it stay as they are."""
-    if earlier.size < _SPLIT_WHOLE or not text.startswith(capture.without_injected(memory.text(earlier))[:-1]):
-        return None
-    last = passages.last_of(memory.db, earlier.id, 8)
-    whole_lines = (own for own, before in pairwise(last) if before.line + before.text.count("\n") < own.line)
-    return next(whole_lines, None)
+def _index_the_end(memory: "Memory", document: Document, earlier_size: int) -> bool:
+    """Split again from the last passage that begins a line. Returns False if that passage cannot be found."""
+    last = passages.last_of(memory.db, document.id, 8) if earlier_size > _SPLIT_WHOLE else []
+    first = next((own for own, above in pairwise(last) if above.line + above.text.count("\n") < own.line), None)
+    if first is None:
+        return False
+    data = memory.documents.read(document)
+    lines = last[0].line + last[0].text.count("\n") - first.line + 1
+    window = max(0, earlier_size - _SPLIT_WHOLE)
+    above, *own = data[window:earlier_size].rstrip().rsplit(b"\n", lines)
+    start = window + len(above) + 1
+    rest = decode(data[start:])
+    may_end_injected_text = re.search(r'/dhee(?:>|&gt;)| path="/', rest)
+    if len(own) < lines or not rest.startswith(first.text) or may_end_injected_text:
+        return False
+    passages.replace(memory.db, document.id, markdown.split_from(first, data[:start], rest), from_line=first.line)
+    return True
 
 
 def add_events(memory: "Memory", writer: Writer, episode: Document, new: Sequence[Event]) -> None:

@@ -3,9 +3,9 @@
 A `Database` may be shared between threads; each thread gets a connection of its own.
 """
 
+import _thread
 import errno
 import os
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ class Database:
         self.patience = patience
         self.after_commit: Callable[[], None] | None = None
         self.on_wait: Callable[[str], None] | None = None  # is told what a slow write is waiting for
-        self._local = threading.local()
+        self._local = _thread._local()  # Importing `threading` for this would cost a hook 2 ms.
 
     @property
     def connection(self) -> apsw.Connection:
@@ -78,6 +78,15 @@ class Database:
 
     def run(self, sql: str, bindings: Bindings = ()) -> None:
         self.rows(sql, bindings)
+
+    def overwrite(self, table: str, column: str, row: int, offset: int, data: bytes) -> None:
+        """Change part of a blob in place, without writing the rest of it."""
+        try:
+            with self.connection.blob_open("main", table, column, row, True) as blob:
+                blob.seek(offset)
+                blob.write(data)
+        except apsw.Error as error:
+            raise self.explain(error) from error
 
     def insert(self, sql: str, bindings: Bindings = ()) -> int:
         self.rows(sql, bindings)
@@ -208,8 +217,12 @@ class Database:
         if (version := connection.pragma("user_version")) > len(MIGRATIONS):  # A newer release got there first.
             connection.execute("ROLLBACK")
             self._check_version(version)
+        # Whoever cannot wait for the lock cannot wait for the migration of a large store either.
+        deadline = time.monotonic() + (self._patience if version and self._patience < _SILENT_WAIT else float("inf"))
+        connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         for migration in MIGRATIONS[version:]:
             connection.execute(migration).fetchall()
+        connection.set_progress_handler(None)
         connection.pragma("application_id", APPLICATION_ID)
         connection.pragma("user_version", len(MIGRATIONS))
         connection.execute("COMMIT")
@@ -224,6 +237,8 @@ class Database:
     def explain(self, error: apsw.Error) -> StoreError:
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return Locked(f"{self.path} is locked by {self.lock_holder()}; try again when that has finished")
+        if isinstance(error, apsw.InterruptError):
+            return Locked(f"{self.path} is still in an earlier format; any `dhee` command brings it up to date")
         if isinstance(error, apsw.CorruptError | apsw.NotADBError):
             advice = "run `dhee doctor`, or `dhee restore FILE`"
             return StoreError(f"{self.path} is damaged ({error}); {advice}", is_damage=True)

@@ -29,7 +29,8 @@ def set_text(db: Database, table: str, column: str, row: int, old: str, new: str
 
 def blobs(db: Database) -> Iterator[tuple[int, int, bytes]]:
     """Each document, a blob of its past, and that blob's bytes."""
-    sql = "SELECT document, blob, data FROM (SELECT DISTINCT document, blob FROM revisions) JOIN blobs ON id = blob"
+    sql = """SELECT document, blob, coalesce(substr(data, 1, size), x'')
+             FROM (SELECT document, blob, max(size) AS size FROM revisions GROUP BY blob) JOIN blobs ON id = blob"""
     return db.stream(sql)
 
 

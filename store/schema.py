@@ -311,8 +311,12 @@ MIGRATIONS = [
         PRIMARY KEY (topic, project, episode)
     ) STRICT, WITHOUT ROWID;
     CREATE INDEX topics_by_episode ON topics (episode);
-    CREATE INDEX documents_by_kind ON documents (kind, at);
     CREATE INDEX replays_by_state ON replays (settled, reader);
+
+    CREATE INDEX documents_by_kind ON documents (kind, at);
+    CREATE INDEX revisions_by_blob ON revisions (blob, size);  -- beyond the largest size, a blob has room to grow
+    DROP INDEX passages_by_document;
+    CREATE INDEX passages_by_line ON passages (document, line);
 
     ALTER TABLE store ADD in_sync TEXT;  -- JSON: the store and the remote, when `sync` last had nothing left to do
     ALTER TABLE synced ADD stamp TEXT NOT NULL DEFAULT '';  -- while the document has this stamp, `digest` holds

@@ -70,10 +70,9 @@ class Editor:
             stored = self._writable(path)
             scratch = saving.kind_at(memory, stored, private=private) == SCRATCH
             with memory.change("write", durable=bool(data) or not scratch) as writer:
-                whole = self._stored_bytes(stored) + data if append else data
                 if base is not None and (now := self._stored_bytes(stored)).startswith(base):
-                    whole += now.removeprefix(base)
-                document = saving.save(memory, stored, whole, mode=mode, private=private)
+                    data += now.removeprefix(base)
+                document = (saving.append if append else saving.save)(memory, stored, data, mode=mode, private=private)
                 if mtime is not None:
                     saving.set_metadata(memory, stored, mtime=mtime)
                 if amends and document.id in writer.revisions:

@@ -1,6 +1,7 @@
 """dhee-hook HOST < EVENT.json. Whatever happens, it prints a reply and exits 0 before its deadline."""
 
 import _thread
+import gc
 import os
 import sys
 import time
@@ -14,6 +15,7 @@ def main() -> None:
     if sys.argv[1:2] in (["-h"], ["--help"]):
         _finish("usage: dhee-hook HOST < EVENT.json\n\nRun by an agent's host; `dhee install` sets that up.")
     started = time.monotonic()
+    gc.disable()  # Most of a hook is importing, which leaves no garbage.
     _thread.start_new_thread(_watch, ())
     reply = "{}"
     try:
@@ -38,7 +40,7 @@ def _answer(host: str, started: float) -> str:
     if host not in ADAPTERS:
         raise Invalid(f"no hooks are known for '{host}'; run `dhee install` again")
     try:
-        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"), strict=False)
+        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff"), strict=False)
     except ValueError:
         payload = None
     if not isinstance(payload, dict):

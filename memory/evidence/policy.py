@@ -4,11 +4,12 @@ overturns what a person decided while knowing the earlier ones."""
 from dhee.memory import gate, learnings, places
 from dhee.memory.commands.anatomy import needs_a_person
 from dhee.memory.core import Memory
-from dhee.memory.evidence import fitness, trials
+from dhee.memory.evidence import fitness, lineage
 from dhee.memory.evidence.fitness import Fitness
 from dhee.memory.skills import advice
 from dhee.store import usage
 from dhee.store.documents.reader import Document
+from dhee.store.evidence import trials
 
 AGENT = "policy"
 
@@ -25,9 +26,8 @@ def apply(memory: Memory, learning: Document) -> Document | None:
 
 
 def outcomes_in_this_state(memory: Memory, learning: Document) -> list[bool]:
-    every = trials.of(memory, learning)
-    since = learnings.arrival(memory, learning).id if every else 0
-    return [trial.good for trial in every if trial.revision >= since]
+    family = [member.id for member in lineage.family(memory, learning)]
+    return trials.outcomes(memory.db, family, learnings.arrival(memory, learning).id)
 
 
 def _verdict(memory: Memory, learning: Document) -> tuple[str, str] | None:

@@ -60,6 +60,17 @@ def save(memory: Memory, path: str, data: bytes, *, mode: int | None = None, pri
         return memory.documents.at(path) or document
 
 
+def append(memory: Memory, path: str, more: bytes, *, mode: int | None = None, private: bool = False) -> Document:
+    """A note may be a long log, so it is added to without being read."""
+    with memory.change("write") as writer:
+        document = memory.documents.at(path)
+        if document and document.kind == places.NOTE and mode in (None, document.mode):
+            places.check_size(path, document.size + len(more))
+            return writer.append(document, more)
+        earlier = memory.documents.read(document) if document else b""
+        return save(memory, path, earlier + more, mode=mode, private=private)
+
+
 def make_folder(memory: Memory, path: str, mode: int = FOLDER) -> None:
     kind = rules.kind_for(path, mode)
     with memory.change("mkdir") as writer:

@@ -32,6 +32,7 @@ def count_trials(night: Night) -> None:
     words = {d: drift.words_of(memory, markdown.front_matter(memory.text(d)).body) for d in standing}
     for project, group in night.by_project():
         here = [learning for learning in standing if learning.project in (None, project)]
+        fresh = [run.command for replayed in group if replayed.fresh for run in replayed.trace.runs]
         verdicts = {
             learning: {
                 r.episode.id: good
@@ -39,7 +40,7 @@ def count_trials(night: Night) -> None:
                 if (good := verdict(advices[learning], r.trace.runs)) is not None
             }
             for learning in here
-            if advices[learning].steps
+            if (steps := advices[learning].steps) and any(templates.applies(steps[0], command) for command in fresh)
         }
         for learning, judged in verdicts.items():
             near = [other for other in here if drift.likeness(words[learning], words[other]) >= _RIVAL]

@@ -6,6 +6,7 @@ from typing import Protocol, TypedDict
 from dhee.memory.core import Memory
 from dhee.memory.sync import items, outgoing
 from dhee.memory.sync.incoming import Receiver
+from dhee.memory.sync.outgoing import Sent
 from dhee.store import synced
 from dhee.store.entries.log import Log
 from dhee.store.errors import Invalid
@@ -54,11 +55,16 @@ def sync(memory: Memory, remote: Remote, machine: str) -> Report:
             raise Invalid(
                 "another machine syncs with a newer release of Dhee; nothing was changed, so upgrade this one"
             )
-        sent = outgoing.Sender(memory, log, machine, remote.merge_text).run()
+        state, sent = _state(memory), outgoing.Sender(memory, log, machine, remote.merge_text).run()
         if not sent.new or remote.push(_without_forgotten([*data.splitlines(), *(v.line for v in sent.new)], log)):
             receiver = Receiver(memory, log, sent)
             receiver.run()
-            _note_if_in_sync(memory, remote, log, machine)
+            # What was received has changed the store, so it is looked at again. The state is always taken first.
+            left = Sent([], {}, set(), sent.notices)
+            if _state(memory) != state or receiver.received:
+                state, left = _state(memory), outgoing.Sender(memory, log, machine, remote.merge_text).run()
+            if not left.new:
+                _note_in_sync(memory, state, remote.version, [*map(str, log.faults), *left.notices])
             return Report(
                 sent=len(sent.changed), received=receiver.received, notices=[*map(str, log.faults), *sent.notices]
             )
@@ -70,14 +76,10 @@ def _state(memory: Memory) -> str:
     return fingerprint(repr([VERSION, *synced.state(memory.db, items.STORED_KINDS)]).encode()).hex()
 
 
-def _note_if_in_sync(memory: Memory, remote: Remote, log: Log, machine: str) -> None:
-    """If one more sync would send nothing, the next need only see that neither side has changed since."""
-    with memory.db.reading():
-        state, again = _state(memory), outgoing.Sender(memory, log, machine, remote.merge_text).run()
-    if not again.new:
-        record = {"state": state, "version": remote.version, "notices": [*map(str, log.faults), *again.notices]}
-        with memory.db.transaction(durable=False):
-            synced.set_in_sync(memory.db, json.dumps(record))
+def _note_in_sync(memory: Memory, state: str, version: str, notices: list[str]) -> None:
+    """The next sync need only see that neither side has changed since."""
+    with memory.db.transaction(durable=False):
+        synced.set_in_sync(memory.db, json.dumps({"state": state, "version": version, "notices": notices}))
 
 
 def _without_forgotten(lines: list[bytes], log: Log) -> bytes:

@@ -11,6 +11,7 @@ from dhee.store.text import ends
 _SHORTEST = 8  # characters; a shorter trigger would fire on anything
 _LONGEST = 160
 _LOOKED_AT = 8000  # characters of an output, half at each end
+_READERS = ("cat", "grep", "rg", "sed", "head", "tail", "less", "nl", "git", "dhee")
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _FOLDERS = r"(?<![\w.:/])/(?:[\w.@+-]+/)+"
 # Who says it, and where: it differs from run to run.
@@ -52,7 +53,7 @@ def may_have_failed(command: str, exit_code: int | None) -> bool:
     if exit_code:
         return True
     is_hidden = exit_code is None or "|" in command
-    return is_hidden and not re.match(r"\s*(?:cat|grep|rg|sed|head|tail|less|nl|git|dhee)\b", command)
+    return is_hidden and command.lstrip().partition(" ")[0] not in _READERS
 
 
 def plain(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from dhee.store.search.passages import Passage
@@ -42,19 +43,23 @@ def front_matter(text: str) -> FrontMatter:
     found = _FRONT_MATTER.match(text[:20_000])
     if not found:
         return FrontMatter({}, text, 0)
+    fields, is_yaml = _fields(found[1] or "")
+    if not isinstance(fields, dict):
+        return FrontMatter({}, text, 0)
+    return FrontMatter(dict(fields), text[found.end() :], found[0].count("\n"), is_yaml)
+
+
+@lru_cache(maxsize=1024)
+def _fields(block: str) -> tuple[object, bool]:
+    """What a block says, and whether it is YAML. Each stage of sleep asks, and the parser takes a millisecond."""
     import yaml
 
-    block, is_yaml = found[1] or "", True
     try:
-        fields = yaml.load(block, yaml.BaseLoader) if block.strip() else {}
+        return yaml.load(block, yaml.BaseLoader) if block.strip() else {}, True
     except (yaml.YAMLError, RecursionError):
         # Cursor writes `globs: *.ts`, and people write a colon in a description.
         pairs = [re.fullmatch(r"([\w-]+):(.*)", line) for line in block.splitlines() if line.strip()]
-        fields = {pair[1]: pair[2].strip() for pair in pairs if pair} if all(pairs) else None
-        is_yaml = False
-    if not isinstance(fields, dict):
-        return FrontMatter({}, text, 0)
-    return FrontMatter(fields, text[found.end() :], found[0].count("\n"), is_yaml)
+        return {pair[1]: pair[2].strip() for pair in pairs if pair} if all(pairs) else None, False
 
 
 def title(text: str) -> str:
@@ -87,18 +92,19 @@ def split(text: str) -> list[Passage]:
     return found
 
 
-def split_from(text: str, first: Passage) -> list[Passage]:
-    """The passages from the line of `first` on. Only they are parsed, under the headings and the fence above them."""
-    rest = text.split("\n", first.line - 1)[-1]
+def split_from(first: Passage, above: bytes, rest: str) -> list[Passage]:
+    """The passages of `rest`, which begins with `first`. It is parsed alone, under the headings and fence `above`."""
     if first.form == "code":
         return [piece._replace(form="code") for piece in windows(rest, 1000, first.line)]
-    above = "\n" + text[: len(text) - len(rest)]
     lead = []
     for depth, name in enumerate(filter(None, first.heading.split(" > ")), 1):
-        end = above.rfind(f"# {name[:100]}") + 1
-        marks = above[above.rfind("\n", 0, end) + 1 : end].strip()
-        lead.append(f"{marks if re.fullmatch('#{1,6}', marks) else '#' * depth} {name}")
-    lead += [fence for fence in ("```", "~~~") if above.count(f"\n{fence}") % 2][:1]
+        end = above.rfind(f"# {name[:100]}".encode()) + 1
+        marks = above[above.rfind(b"\n", 0, end) + 1 : end].strip()
+        lead.append(f"{'#' * (len(marks) if re.fullmatch(b'#{1,6}', marks) else depth)} {name}")
+    for fence in (b"```", b"~~~"):
+        if fence[:1] in above and (above.count(b"\n" + fence) + above.startswith(fence)) % 2:
+            lead.append(fence.decode())
+            break
     lines = [*lead, *rest.split("\n")]
     return [
         piece

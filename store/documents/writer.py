@@ -13,6 +13,7 @@ from dhee.store.documents.reader import SCRATCH, Document, Documents
 FILE = stat.S_IFREG | 0o644
 FOLDER = stat.S_IFDIR | 0o755
 
+_GROWS_IN_PLACE = 16 * 1024  # bytes; a longer blob that is added to gets room for the next additions
 _FIELDS = Document._fields[1:]
 _INSERT = f"INSERT INTO documents ({', '.join(_FIELDS)}) VALUES ({', '.join('?' * len(_FIELDS))})"
 _UPDATE = f"UPDATE documents SET ({', '.join(_FIELDS)}) = ({', '.join('?' * len(_FIELDS))}) WHERE id = ?"
@@ -93,7 +94,7 @@ class Writer:
             old = Documents(self.db).read(before)
             if data != old:
                 after = after._replace(
-                    blob=self._blob_for(before, old, data),
+                    blob=self._grown(before, data[len(old) :]) if data.startswith(old) else self._new_blob(data),
                     size=len(data),
                     mtime=self._now,
                     at=self.step.at if at is None else at,
@@ -102,6 +103,13 @@ class Writer:
             self.db.run(_UPDATE, (*after[1:], after.id))
             self._record(before, after)
         return after
+
+    def append(self, document: Document, more: bytes, *, at: float | None = None) -> Document:
+        """As `update` with a longer text, without reading what the document holds."""
+        if not more:
+            return document
+        blob, size, at = self._grown(document, more), document.size + len(more), self.step.at if at is None else at
+        return self.update(document, document._replace(blob=blob, size=size, mtime=self._now, at=at))
 
     def move(self, document: Document, path: str, project: int | None) -> Document:
         folder, name = paths.split(path)
@@ -146,11 +154,18 @@ class Writer:
             self._drop_unused(document.id, blob)
         return bool(dropped)
 
-    def _blob_for(self, document: Document, old: bytes, data: bytes) -> int:
-        whole = self.db.value("SELECT length(data) FROM blobs WHERE id = ?", (document.blob,))
-        if document.blob is None or whole != len(old) or not data.startswith(old):
-            return self._new_blob(data)
-        self.db.run("UPDATE blobs SET data = ? WHERE id = ?", (data, document.blob))
+    def _grown(self, document: Document, more: bytes) -> int:
+        """The blob that has `more` after the document's bytes: its own, unless a longer version needs that as it is."""
+        longest = self.db.value("SELECT max(size) FROM revisions WHERE blob = ?", (document.blob,)) or 0
+        if document.blob is None or longest > document.size:
+            return self._new_blob(Documents(self.db).read(document) + more)
+        size = document.size + len(more)
+        if size <= self.db.value("SELECT length(data) FROM blobs WHERE id = ?", (document.blob,)):
+            self.db.overwrite("blobs", "data", document.blob, document.size, more)
+        else:
+            room = bytes(size // 8 if size > _GROWS_IN_PLACE else 0)
+            data = Documents(self.db).read(document) + more + room
+            self.db.run("UPDATE blobs SET data = ? WHERE id = ?", (data, document.blob))
         return document.blob
 
     def _new_blob(self, data: bytes) -> int:

@@ -36,3 +36,11 @@ def of_documents(db: Database, documents: Iterable[int]) -> list[Trial]:
               ORDER BY at, id"""
     found = (Trial._make(row) for row in db.rows(sql, (str(list(documents)),)))
     return list({trial.witness: trial._replace(good=bool(trial.good)) for trial in found}.values())
+
+
+def outcomes(db: Database, documents: Iterable[int], since: int) -> list[bool]:
+    """Of those in `of_documents` that were recorded at a revision or later. It is far quicker for thousands."""
+    sql = """SELECT witness, iif(revision >= ?, good, NULL) FROM trials
+             WHERE document IN (SELECT value FROM json_each(?)) ORDER BY at, id"""
+    by_witness: dict[str, int | None] = dict(db.rows(sql, (since, str(list(documents)))))
+    return [bool(good) for good in by_witness.values() if good is not None]

@@ -74,7 +74,9 @@ def replace(
 
 
 def add(db: Database, document: int, passages: Sequence[Passage]) -> None:
-    embedded = db.value("SELECT count(hash) FROM passages WHERE document = ?", (document,)) if passages else 0
+    embedded = db.value("SELECT count(*) FROM passages WHERE document = ?", (document,)) if passages else 0
+    if embedded + len(passages) > MOST_EMBEDDED:  # The exact count reads every row.
+        embedded = db.value("SELECT count(hash) FROM passages WHERE document = ?", (document,))
     for passage in passages:
         embedded += passage.form in EMBEDDED_FORMS
         wanted = passage.form in EMBEDDED_FORMS and embedded <= MOST_EMBEDDED

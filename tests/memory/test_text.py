@@ -113,3 +113,14 @@ def test_an_append_splits_only_the_end_again_and_gives_the_same_passages(sh, mon
 
     stored = sh.access.db.rows("SELECT line, heading, text, form FROM passages ORDER BY line")
     assert stored == markdown.split(sh("cat /memories/log.md"))
+
+
+def test_a_long_note_that_grows_in_place_keeps_every_version(sh):
+    start = "".join(f"line number {number}\n" for number in range(2000))
+    sh(f"cat > /memories/log.md <<'END'\n{start}END")
+
+    sh("echo one >> /memories/log.md; echo two >> /memories/log.md; undo /memories/log.md; echo 3 >> /memories/log.md")
+
+    versions = [sh(f"cat {path}") for path in sh("ls -d /history/memories/log.md/*").split()]
+    assert [text.removeprefix(start) for text in versions] == ["", "one\n", "one\ntwo\n", "one\n", "one\n3\n"]
+    assert sh("grep -rc . /memories") == "/memories/log.md:2002\n"

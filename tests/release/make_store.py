@@ -6,6 +6,7 @@ usage: python tests/release/make_store.py
 import json
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import apsw
@@ -18,7 +19,7 @@ from support import Sandbox
 
 from dhee.integrations.sharing import remote
 from dhee.memory.sync import exchange
-from dhee.store import host_logs
+from dhee.store import deferred, host_logs
 from dhee.store.calls import Bucket, Depth, set_depth
 from dhee.store.schema import MIGRATIONS
 
@@ -54,6 +55,7 @@ def fill(box):
         box.configure(server.settings())
         sh("sleep; merge npx shop-use-npx-jest; promote shop-jest --scope team; context --start --conversation one")
     payload = {"session_id": "one", "cwd": str(shop), "hook_event_name": "PostToolUse", "tool_name": "Bash"}
+    deferred.put(sh.access.db, ["codex", "one", str(shop), time.time(), ["user", "While it was locked"], None])
     box.run("dhee-hook", "codex", stdin=json.dumps(payload | {"tool_input": {"command": "make"}}))
     host_logs.set_state(sh.access.db, "codex:rollout", "1:1")
     set_depth(sh.access.db, Bucket("bash", "other", "none"), Depth("deep", 1.7e9))

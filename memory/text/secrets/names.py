@@ -47,19 +47,29 @@ _ASSIGNED = "assigned"  # unquoted, so it may be code
 _LOOSE = "loose"  # after a mere space, as in prose
 _LONGEST = 8000
 
-# What can stand between a name and its value. The first that fits is taken.
+# What can stand between a name and its value. The first that fits is taken. Compiling them all would take a hook 3 ms,
+# so each is tried only if one of its marks follows the name closely.
 _BETWEEN = (
-    r"""(?P<pair>["']?[\s,]{1,40}["']?(?:value|default)["']? ?[:=] ?|</(?:key|name)>\s{0,40}<(?:string|value)>"""
-    r"""|["'] \{[^{}]{0,200}?\bdefault +=[ ])"""
-    r"""|(?P<element>(?: [\w:]+="[^"]*")*>\s{0,40}(?:<!\[CDATA\[)?(?=[^<\n]{1,8000}\s{0,40}(?:</|\]\]>)))"""
-    r"""|(?P<block>: *[|>][-+]?\r?\n[ \t+-]{1,40})"""
-    r"""|(?P<typed>(?:\??: ?| )[\w&'\[\]|.<>?* ]{1,30}? = (?=\w?["'`])|\[\d*\] ?= ?)"""
-    r"""|(?P<compared>["'\]]{0,2} ?[!=]==? ?(?=["']))"""
-    r"""|(?P<assigned>["'`*\]]{0,3}[ \t]{0,60}(?:=>|[:?]=|=(?!=)|:(?!:)|：|是|为|は)(?:\*\*(?= ))?[ \t]{0,60}"""
-    r"""(?:\r?\n[ \t]{1,40}(?=["']))?(?:[A-Z][\w.]{1,30}\((?=["']))?)"""
-    r"""|(?P<argument>["']\)?(?:, ?| or | \|\| | \?\? |\.fill\()(?=["'])|\((?=["'][^"'\n]*["']\)))"""
-    r"""|(?P<loose>["'`*]{0,3}(?:(?: (?:for|of|on|to)(?: [^\s:]{1,40}){1,4}?)?(?: (?:is|was)(?: now)?:?|:)| to| ?\|)?"""
-    r"""[ \t]{1,60})"""
+    (
+        "value default <string",
+        r"""(?P<pair>["']?[\s,]{1,40}["']?(?:value|default)["']? ?[:=] ?"""
+        r"""|</(?:key|name)>\s{0,40}<(?:string|value)>|["'] \{[^{}]{0,200}?\bdefault += )""",
+    ),
+    (">", r"""(?P<element>(?: [\w:]+="[^"]*")*>\s{0,40}(?:<!\[CDATA\[)?(?=[^<\n]{1,8000}\s{0,40}(?:</|\]\]>)))"""),
+    ("| >", r"(?P<block>: *[|>][-+]?\r?\n[ \t+-]{1,40})"),
+    ("' \" `", r"""(?P<typed>(?:\??: ?| )[\w&'\[\]|.<>?* ]{1,30}? = (?=\w?["'`])|\[\d*\] ?= ?)"""),
+    ("== !=", r"""(?P<compared>["'\]]{0,2} ?[!=]==? ?(?=["']))"""),
+    (
+        "= : ： 是 为 は",
+        r"""(?P<assigned>["'`*\]]{0,3}[ \t]{0,60}(?:=>|[:?]=|=(?!=)|:(?!:)|：|是|为|は)(?:\*\*(?= ))?[ \t]{0,60}"""
+        r"""(?:\r?\n[ \t]{1,40}(?=["']))?(?:[A-Z][\w.]{1,30}\((?=["']))?)""",
+    ),
+    ("' \"", r"""(?P<argument>["']\)?(?:, ?| or | \|\| | \?\? |\.fill\()(?=["'])|\((?=["'][^"'\n]*["']\)))"""),
+    (
+        "",
+        r"""(?P<loose>["'`*]{0,3}(?:(?: (?:for|of|on|to)(?: [^\s:]{1,40}){1,4}?)?"""
+        r"""(?: (?:is|was)(?: now)?:?|:)| to| ?\|)?[ \t]{1,60})""",
+    ),
 )
 _QUOTED = r"""(?:[rbufN@]|\*\*)?(?P<quote>["'`])(?:(?P=quote){2})?(?P<inside>(?! )[^\n]{0,8000}?)(?P=quote)(?!\w)"""
 # An unquoted value ends where the next field of a URL, a connection string or a record begins.
@@ -78,7 +88,7 @@ def secrets_at(text: str, start: int, end: int) -> Iterator[Span]:
     if len(words) == 1 and text[name_start - 1 : name_start] == " ":  # as in "the API key"
         words = _words(text[max(0, name_start - 20) : name_start - 1].rpartition(" ")[2])[-1:] + words
     strength = _strength(tuple(words))
-    between = strength and re.compile(_BETWEEN).match(text, name_end)
+    between = strength and _between(text, name_end)
     if not (strength and between):
         return
     line_start = text.rfind("\n", max(0, name_start - 200), name_start) + 1 or max(0, name_start - 200)
@@ -88,6 +98,12 @@ def secrets_at(text: str, start: int, end: int) -> Iterator[Span]:
         if value and _is_secret(value, strength, place, name, words):
             yield first, last
             return
+
+
+def _between(text: str, start: int) -> re.Match[str] | None:
+    near = text[start : start + 200]
+    likely = (pattern for marks, pattern in _BETWEEN if not marks or any(mark in near for mark in marks.split()))
+    return next(filter(None, (re.compile(pattern).match(text, start) for pattern in likely)), None)
 
 
 def _is_in_name(letter: str) -> bool:

@@ -19,12 +19,12 @@ _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 # Names of algorithms, encodings and types. Their digits would make them pass for passwords.
 _TECHNICAL = (
-    r"(?i)argon2(?:id|i|d)?|[bs]crypt\d?|pbkdf2|(?:scram-|hmac-?)?(?:sha|md|crc|blake)-?\d+[bs]?|base-?\d\d(?:url)?"
+    r"(?ai)argon2(?:id|i|d)?|[bs]crypt\d?|pbkdf2|(?:scram-|hmac-?)?(?:sha|md|crc|blake)-?\d+[bs]?|base-?\d\d(?:url)?"
     r"|utf-?\d+(?:mb4)?|aes-?\d+|rsa-?\d+|[hrep]s\d{3}|(?:ed|x|curve)25519|secp\d+\w1|x\.?509|pkcs#?\d+|oauth-?\d"
     r"|u?int\d+|[uif](?:8|16|32|64)\b|n?varchar2?|uuid-?v?\d|tls-?v?[\d.]+|ipv[46]|i18n|k8s|2fa|auth0|1password|v\d+\b"
 )
 _PLACEHOLDER = (
-    r"(?i)\[masked\]|x{4}|\*{3}|•|your|redacted|placeholder|change[-_ ]?(?:me|it|this)|replace[-_ ]?me|[-_ ]here$"
+    r"x{4}|\*{3}|•|your|redacted|placeholder|change[-_ ]?(?:me|it|this)|replace[-_ ]?me|[-_ ]here$"
     r"|^(?:test|fake|dummy|mock|example|sample|some|my)[-_ ]?(?:[a-z]+[-_ ])?(?:pass(?:word)?|secret|token|key)$"
 )
 _REFERENCE = (
@@ -93,7 +93,8 @@ def is_stand_in(value: str) -> bool:
         return not (is_random(value, 20) and re.fullmatch(r"[A-Za-z0-9+/=]+", value))
     if "..." in value or "…" in value:
         return not is_random(value.rstrip(".…"), 12)
-    return bool(re.search(_PLACEHOLDER, value)) and not is_random(re.sub(_PLACEHOLDER, "", value), 16)
+    found = re.search(_PLACEHOLDER, value.lower())
+    return bool(found) and not is_random(re.sub(f"(?i){_PLACEHOLDER}", "", value), 16)
 
 
 def is_code(value: str) -> bool:
@@ -133,7 +134,12 @@ def is_wording(value: str) -> bool:
 
 def is_password(value: str) -> bool:
     """For a place in which nothing but a password is written, so that any word may be one."""
-    return len(value) >= 4 and not (re.fullmatch(_TECHNICAL, value) or is_stand_in(value))
+    return len(value) >= 4 and not (_is_technical(value) or is_stand_in(value))
+
+
+def _is_technical(value: str) -> bool:
+    is_one_case = value[1:].islower() or value.isupper()  # It saves compiling the pattern for most passwords.
+    return is_one_case and bool(re.fullmatch(_TECHNICAL, value))
 
 
 def is_token(value: str, shortest: int = 16) -> bool:
