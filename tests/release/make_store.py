@@ -11,6 +11,9 @@ from pathlib import Path
 
 import apsw
 
+from dhee.memory.agents import capturing
+from dhee.store.events import Event
+
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from episodes import teach_jest
@@ -55,7 +58,8 @@ def fill(box):
         box.configure(server.settings())
         sh("sleep; merge npx shop-use-npx-jest; promote shop-jest --scope team; context --start --conversation one")
     payload = {"session_id": "one", "cwd": str(shop), "hook_event_name": "PostToolUse", "tool_name": "Bash"}
-    deferred.put(sh.access.db, ["codex", "one", str(shop), time.time(), ["user", "While it was locked"], None])
+    deferred.put(sh.access.db, capturing.Captured("codex", "one", str(shop), time.time(), Event("user", "Locked out")))
+    capturing.take_all_deferred(sh.access.db)
     box.run("dhee-hook", "codex", stdin=json.dumps(payload | {"tool_input": {"command": "make"}}))
     host_logs.set_state(sh.access.db, "codex:rollout", "1:1")
     set_depth(sh.access.db, Bucket("bash", "other", "none"), Depth("deep", 1.7e9))

@@ -7,7 +7,7 @@ from dhee.shell.command import VERBS
 from dhee.shell.interpreter import run_verb
 from dhee.store import paths
 from dhee.store.errors import NotFound, UsageError
-from dhee.store.text import decode
+from dhee.store.text import decode, is_text
 from dhee.vfs import lookup, subjects
 from dhee.vfs.tree import Tree
 
@@ -47,5 +47,5 @@ def browse(memory: Memory, path: str) -> object:
     if entry is None and why is None:
         raise NotFound(path)
     data = tree.open(physical).read(0, SHOWN) if entry else b""
-    text = data.decode(errors="ignore") if len(data) == SHOWN and b"\0" not in data else decode(data)
+    text = decode(data) if is_text(data) else None
     return {"path": shown, "text": text, "is_cut": bool(entry and entry.size > SHOWN), "why": why}
