@@ -17,7 +17,7 @@ from typing import Any
 from harness import DHEE, PASS, compare, load, percent, race, run, sentences, temporary_home, write_results
 
 from dhee.integrations.access import Access
-from dhee.router import report, routing
+from dhee.router import outputs, report
 from dhee.router.spool import Spool
 
 BUDGETS = (300, 800)
@@ -61,8 +61,8 @@ def episodes(path: Path) -> None:
     for episode in load(path):
         for event in (event for event in episode["events"] if event.get("tool")):
             with Spool(event["output"].encode()) as output:
-                request = routing.Request("bash", event["input"], event["exit"], folder=episode["id"])
-                routed = routing.route(access.memory(), output, request)
+                request = outputs.ToolCall("bash", event["input"], event["exit"], folder=episode["id"])
+                routed = outputs.route(access.memory(), output, request)
             errors = [line for line in event["output"].splitlines() if re.search(ERROR_LINE, line)]
             if event["exit"] and errors:
                 rows.append(

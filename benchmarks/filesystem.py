@@ -12,7 +12,7 @@ from harness import DHEE, PASS, compare, engine, fill_vectors, race, run, senten
 
 from dhee.integrations.access import Access
 from dhee.integrations.daemon import client
-from dhee.memory.files import saving
+from dhee.memory.core import files
 
 WORD = "quokka"  # in one document of a thousand
 
@@ -27,7 +27,7 @@ def fill(access: Access, native: Path, count: int) -> None:
                 paragraphs = (" ".join(itertools.islice(text, 6)) for _ in range(4))
                 data = (f"# Note {number} {WORD * (number == start)}\n\n" + "\n\n".join(paragraphs))[:1023] + "\n"
                 (native / folder / f"{number}.md").write_text(data)
-                saving.save(memory, f"/memories/{folder}/{number}.md", data.encode())
+                files.save(memory, f"/memories/{folder}/{number}.md", data.encode())
     real = engine(access).embed(list(itertools.islice(text, 500)))
     fill_vectors(access.db, [vector.tobytes() for vector in real])
     access.db.close()

@@ -14,8 +14,8 @@ from harness import DHEE, compare, load, run, sentences, temporary_home
 
 from dhee import ContextWorkspace, Dhee
 from dhee.integrations.access import Access
-from dhee.memory import notes
-from dhee.memory.agents import capturing
+from dhee.memory.episodes import captured_events
+from dhee.memory.notes import notes
 from dhee.store.events import Event
 
 ROUNDS = 7
@@ -41,7 +41,7 @@ def stops(home: Path, calls: int) -> dict[str, float]:
         tools = (Event("tool", f"pytest -k '{next(text)}'", "bash", next(text) * 20, 0) for _ in range(count))
         with access.db.transaction(durable=False):
             for event in (Event("user", next(text)), *tools):
-                capturing.add(access.db, capturing.Captured("codex", session, str(app), time.time(), event))
+                captured_events.add(access.db, captured_events.Captured("codex", session, str(app), time.time(), event))
 
     def one_long_turn() -> None:
         nonlocal session

@@ -13,7 +13,7 @@ from harness import DHEE, PASS, compare, engine, fill_vectors, load, run, senten
 from mcp import Client, StdioServerParameters
 
 from dhee.integrations.access import Access
-from dhee.memory import notes
+from dhee.memory.notes import notes
 
 
 async def tools_list() -> int:

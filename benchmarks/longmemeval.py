@@ -18,7 +18,7 @@ from harness import RESULTS, SPACE, load, percent, temporary_home, write_results
 
 from dhee import Dhee
 from dhee.integrations.access import Access
-from dhee.memory.recall import hits
+from dhee.memory.search import hits
 from dhee.store.database import Database
 from dhee.store.search import vectors
 

@@ -12,8 +12,8 @@ from harness import DHEE, PASS, SPACE, compare, engine, fill_vectors, run, sente
 
 from dhee.integrations.access import Access
 from dhee.integrations.daemon import client
-from dhee.memory import notes
-from dhee.memory.recall.ranking import scope_for
+from dhee.memory.notes import notes
+from dhee.memory.search.ranking import scope_for
 from dhee.store.search import vectors
 from dhee.store.search.index import VectorIndex
 

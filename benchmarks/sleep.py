@@ -22,9 +22,9 @@ from harness import temporary_home
 from dhee.integrations.access import Access
 from dhee.integrations.importers import lines
 from dhee.integrations.importers.episodes import episode_from
-from dhee.memory import episodes, learnings
 from dhee.memory.core import Memory
-from dhee.memory.evidence import fitness
+from dhee.memory.episodes import episodes
+from dhee.memory.learnings import fitness, learnings
 from dhee.memory.skills import advice
 from dhee.memory.sleep import cycle
 from dhee.memory.text import errors

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 from dhee.integrations import git
 from dhee.integrations.daemon import client
 from dhee.integrations.daemon.remote import SharedModels
-from dhee.memory import places
-from dhee.memory.core import Caller, Memory, Outside
-from dhee.memory.projects import Checkout, clean_name
+from dhee.memory.core import Caller, Memory, Outside, places
+from dhee.memory.core.projects import Checkout, clean_name
 from dhee.store import paths
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.errors import DheeError, Invalid
@@ -17,7 +16,7 @@ from dhee.store.settings import INSTALLED, Home, find_home
 from dhee.store.text import valid
 
 if TYPE_CHECKING:
-    from dhee.memory.sleep.dreams.llm import Llm
+    from dhee.memory.core import Llm
 
 HostPath = str | os.PathLike[str]
 
@@ -107,7 +106,7 @@ def _log(message: str) -> None:
 
 
 def _configured_llm(home: Home) -> "Llm | None":
-    from dhee.integrations.providers.chain import configured
+    from dhee.integrations.llm.chain import configured
 
     return configured(home)
 

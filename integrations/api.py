@@ -9,9 +9,10 @@ from typing import Any, Self, TypedDict, TypeVar
 
 from dhee.integrations import progress
 from dhee.integrations.access import Access, HostPath
-from dhee.memory import episodes, handoff
-from dhee.memory.recall import hits
-from dhee.memory.recall.hits import Hit
+from dhee.memory.episodes import episodes
+from dhee.memory.handoffs import handoff
+from dhee.memory.search import hits
+from dhee.memory.search.hits import Hit
 from dhee.router.context.compiler import Request
 from dhee.shell.interpreter import Result, Shell
 from dhee.shell.verbs import results
@@ -134,7 +135,7 @@ class Dhee(_Door):
         status: str = "paused",
     ) -> Checkpoint:
         """Write the handoff and an episode. What worked or failed becomes a candidate."""
-        report = handoff.Report(
+        report = handoff.Handoff(
             summary=summary,
             status=status,
             what_worked=what_worked,

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from dhee.integrations import progress
 from dhee.integrations.access import Access
-from dhee.integrations.daemon import client, lock, mounting
+from dhee.integrations.daemon import client, lock, mount_checks
 from dhee.integrations.hooks import recorder
-from dhee.integrations.providers import chain
-from dhee.integrations.providers.endpoints import hosted_embedder
+from dhee.integrations.llm import chain
+from dhee.integrations.llm.endpoints import hosted_embedder
 from dhee.memory.core import Memory
 from dhee.memory.past import old_secrets
 from dhee.memory.text import secrets
@@ -181,7 +181,7 @@ def _daemon(memory: Memory) -> _Result:
 
         def replace() -> None:
             client.stop(home)
-            if not switched_on("DHEE_NO_DAEMON") and mounting.is_dead(mounting.folder_for(home, None)):
+            if not switched_on("DHEE_NO_DAEMON") and mount_checks.is_dead(mount_checks.folder_for(home, None)):
                 client.start(home)
 
         return _Result("problem", f"process {process} does not answer", replace)
@@ -190,21 +190,21 @@ def _daemon(memory: Memory) -> _Result:
 
 def _mount(memory: Memory) -> _Result:
     home = memory.home
-    folder = mounting.folder_for(home, None)
+    folder = mount_checks.folder_for(home, None)
     status = client.status(home)
     if status and status["mount"]:
         return _Result("ok", status["mount"])
     if status is None and lock.holder(home):  # Touching the mount would hang as well.
         return _Result("note", "unknown while the daemon does not answer")
-    if mounting.is_dead(folder):
+    if mount_checks.is_dead(folder):
 
         def mount_again() -> None:
-            mounting.prepare(home, folder)
+            mount_checks.prepare(home, folder)
             client.start(home)
             client.ask(home, "mount", folder=folder)
 
         return _Result("problem", f"{folder} is a dead mount", mount_again)
-    return _Result("note", mounting.missing_piece() or "not mounted; `dhee mount` mounts it")
+    return _Result("note", mount_checks.missing_piece() or "not mounted; `dhee mount` mounts it")
 
 
 def _hosts(memory: Memory) -> _Result:

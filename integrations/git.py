@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dhee.memory.projects import Checkout
+    from dhee.memory.core.projects import Checkout
 
 
 def checkout_at(folder: str, *, root: str = "") -> "Checkout | None":
@@ -121,7 +121,7 @@ def _git_folder(folder: str, root: str) -> str | None:
 
 
 def _describe(top: str, git: str, root: str) -> "Checkout":
-    from dhee.memory.projects import Checkout
+    from dhee.memory.core.projects import Checkout
 
     common = _common(git, root)
     above, last = os.path.split(common)

@@ -4,13 +4,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypedDict
 
-from dhee.memory import places
-from dhee.memory.commands.command import Command
-from dhee.memory.core import Memory
+from dhee.memory.commands.command import HostCommand
+from dhee.memory.core import Document, Memory, places
 from dhee.memory.skills import macros
-from dhee.router import routing, running
+from dhee.router import outputs, process
 from dhee.router.spool import Spool
-from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid, Refused
 
 
@@ -21,7 +19,7 @@ class Ran(TypedDict):
     ptr: str | None
 
 
-def prepare(memory: Memory, skill: Document, given: Sequence[str]) -> list[Command]:
+def prepare(memory: Memory, skill: Document, given: Sequence[str]) -> list[HostCommand]:
     """The steps with their slots filled, if this skill may run here."""
     if (state := places.state_of(skill.path)) != "promoted":
         raise Refused(skill.folder, f"only a promoted skill runs, and this one is {state}; read it, then `promote` it")
@@ -33,9 +31,9 @@ def prepare(memory: Memory, skill: Document, given: Sequence[str]) -> list[Comma
 
 def run(
     memory: Memory,
-    steps: Sequence[Command],
+    steps: Sequence[HostCommand],
     top: str,
-    request: routing.Request,
+    request: outputs.ToolCall,
     timeout: float | None,
     interrupted: Callable[[], int | None],
 ) -> Iterator[Ran]:
@@ -45,12 +43,12 @@ def run(
         env = os.environ | dict(pair.split("=", 1) for pair in step.env)
         with Spool() as output:
             if os.path.isdir(folder):
-                ending = running.run(step.argv, output, cwd=folder, env=env, timeout=timeout, interrupted=interrupted)
+                ending = process.run(step.argv, output, cwd=folder, env=env, timeout=timeout, interrupted=interrupted)
             else:
                 output.write(os.fsencode(f"cd: {step.folder}: No such file or directory\n"))
-                ending = running.Ending(1)
+                ending = process.Ending(1)
             told = request._replace(command=step.line, exit_code=ending.exit_code, ended=ending.how, folder=folder)
-            routed = routing.route(memory, output, told)
+            routed = outputs.route(memory, output, told)
         yield Ran(command=step.line, exit_code=ending.exit_code, digest=routed["digest"], ptr=routed["ptr"])
         if ending.exit_code:
             return

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from dhee.memory import places
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places
 from dhee.store import calls, paths, pointers, times
 from dhee.store.errors import Invalid, NotFound, StoreError, UsageError
 from dhee.store.pointers import Pointer
@@ -25,7 +24,7 @@ def require_live(pointer: Pointer) -> None:
 
 def log(memory: Memory, names: Iterable[str], tokens: int) -> None:
     """One expansion of each pointer; they share what the caller was given. Reading waits a second at most for this."""
-    from dhee.router.routing import HOST_LIMITS
+    from dhee.router.outputs import HOST_LIMITS
 
     names = list(names)
     if not names:

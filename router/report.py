@@ -6,8 +6,8 @@ from typing import TypedDict
 
 from dhee.memory.core import Memory
 from dhee.router import policy
+from dhee.router.outputs import HOST_LIMITS
 from dhee.router.policy import Move
-from dhee.router.routing import HOST_LIMITS
 from dhee.store import calls
 from dhee.store.calls import Bucket, Used
 
@@ -22,7 +22,7 @@ class Totals(TypedDict):
     saved_tokens: int
 
 
-class Proposal(TypedDict):
+class Advice(TypedDict):
     tool: str
     intent: str
     file_type: str
@@ -32,9 +32,9 @@ class Proposal(TypedDict):
     expanded: int
 
 
-class Report(Totals):
+class RouterReport(Totals):
     buckets: list[dict[str, object]]
-    proposed: list[Proposal]
+    proposed: list[Advice]
     projected_saved_tokens: int
 
 
@@ -62,9 +62,9 @@ def _cost_at(used: Used, depth: str) -> int:
     return min(budget, round(call.digest * budget / min(policy.budget_for(call.depth), call.raw))) + used.expanded
 
 
-def proposal(move: Move) -> Proposal:
+def proposal(move: Move) -> Advice:
     tool, intent, file_type = move.bucket
-    return Proposal(
+    return Advice(
         tool=tool,
         intent=intent,
         file_type=file_type,
@@ -75,14 +75,14 @@ def proposal(move: Move) -> Proposal:
     )
 
 
-def describe(move: Proposal) -> str:
+def describe(move: Advice) -> str:
     bucket = f"{move['tool']}, {move['intent']}, {move['file_type']}"
     return (
         f"{bucket}: {move['old']} to {move['new']}, since {move['expanded']} of {move['calls']} digests were expanded"
     )
 
 
-def build(memory: Memory) -> Report:
+def build(memory: Memory) -> RouterReport:
     seen, moves = calls.since(memory.db, 0), policy.propose(memory)
     buckets: dict[Bucket, list[Used]] = defaultdict(list)
     for used in seen:
@@ -90,7 +90,7 @@ def build(memory: Memory) -> Report:
     whole = totals(seen)
     moved = [(used, move.new) for move in moves for used in buckets[move.bucket]]
     extra = sum(_cost_at(used, depth) - used.call.digest - used.expanded for used, depth in moved)
-    return Report(
+    return RouterReport(
         **whole,
         buckets=[{**bucket._asdict(), **totals(own)} for bucket, own in sorted(buckets.items())],
         proposed=[proposal(move) for move in moves],
@@ -98,7 +98,7 @@ def build(memory: Memory) -> Report:
     )
 
 
-def render(report: Report) -> str:
+def render(report: RouterReport) -> str:
     if not report["calls"]:
         return "# Router\n\nNothing has been routed yet. Try `dhee exec -- git log -p`.\n"
     share = report["saved_tokens"] / max(report["unrouted_tokens"], 1)

@@ -10,7 +10,7 @@ from dhee.shell.arguments import Arguments
 from dhee.store.errors import NotFound, PathError, UsageError
 from dhee.store.text import NOT_TEXT, decode, is_text, one_line
 from dhee.vfs import lookup
-from dhee.vfs.entries import Content, Entry
+from dhee.vfs.entries import Content, DirEntry
 from dhee.vfs.tree import Tree
 
 if TYPE_CHECKING:
@@ -84,11 +84,11 @@ class Call:
             raise UsageError(f"{what} is missing; give it as an argument, or pipe text in")
         return text
 
-    def resolve(self, path: str, *, follow: bool = True) -> tuple[str, Entry | None]:
+    def resolve(self, path: str, *, follow: bool = True) -> tuple[str, DirEntry | None]:
         """The physical path, and what is there. Only the last name may be missing."""
         return lookup.resolve(self.tree, path, self.shell.cwd, follow=follow)
 
-    def existing(self, path: str, *, follow: bool = True) -> tuple[str, Entry]:
+    def existing(self, path: str, *, follow: bool = True) -> tuple[str, DirEntry]:
         physical, entry = self.resolve(path, follow=follow)
         if entry is None:
             raise NotFound(path)

@@ -10,6 +10,8 @@ from dhee.shell.call import Call
 from dhee.store.errors import DheeError, PathError, UsageError
 from dhee.store.text import shorten
 
+__all__ = ["FILE_COMMANDS", "JSON", "VERBS", "Call", "Command", "Flag", "command", "load"]
+
 HELP = Flag("--help", "show this help")
 JSON = Flag("--json", "print the result as JSON")
 
@@ -18,14 +20,14 @@ FILE_COMMANDS = {
     name: f"dhee.shell.files.{module}"
     for module, names in {
         "ls": "ls",
-        "printing": "cat head tail wc echo",
+        "viewers": "cat head tail wc echo",
         "grep": "grep",
         "find": "find",
         "tree": "tree",
-        "sorting": "sort uniq",
+        "sort": "sort uniq",
         "sed": "sed",
         "diff": "diff",
-        "changing": "mkdir mv cp rm",
+        "changes": "mkdir mv cp rm",
         "session": "cd pwd true false",
     }.items()
     for name in names.split()

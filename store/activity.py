@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from dhee.store.database import Database
-from dhee.store.documents.reader import COLUMNS, Document
+from dhee.store.documents import Document
+from dhee.store.documents.reader import COLUMNS
 
 
 class Agent(NamedTuple):

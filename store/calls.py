@@ -11,7 +11,7 @@ class Bucket(NamedTuple):
     file_type: str
 
 
-class Call(NamedTuple):
+class RoutedCall(NamedTuple):
     pointer: str
     at: float
     project: int | None
@@ -33,7 +33,7 @@ class Call(NamedTuple):
 
 
 class Used(NamedTuple):
-    call: Call
+    call: RoutedCall
     expansions: int
     expanded: int  # tokens
 
@@ -43,21 +43,21 @@ class Depth(NamedTuple):
     since: float
 
 
-_COLUMNS = ", ".join(f"c.{field}" for field in Call._fields)
+_COLUMNS = ", ".join(f"c.{field}" for field in RoutedCall._fields)
 
 
-def add(db: Database, call: Call) -> None:
-    db.run(f"INSERT INTO calls ({', '.join(Call._fields)}) VALUES ({', '.join('?' * len(call))})", call)
+def add(db: Database, call: RoutedCall) -> None:
+    db.run(f"INSERT INTO calls ({', '.join(RoutedCall._fields)}) VALUES ({', '.join('?' * len(call))})", call)
 
 
-def last(db: Database, project: int | None, command: bytes, *, passing: bool = False) -> Call | None:
+def last(db: Database, project: int | None, command: bytes, *, passing: bool = False) -> RoutedCall | None:
     sql = f"""SELECT {_COLUMNS} FROM calls c WHERE command = ? AND project IS ? AND (exit = 0 OR NOT ?)
               ORDER BY id DESC LIMIT 1"""
-    return next(map(Call._make, db.rows(sql, (command, project, passing))), None)
+    return next(map(RoutedCall._make, db.rows(sql, (command, project, passing))), None)
 
 
-def of_pointer(db: Database, pointer: str) -> Call | None:
-    return next(map(Call._make, db.rows(f"SELECT {_COLUMNS} FROM calls c WHERE pointer = ?", (pointer,))), None)
+def of_pointer(db: Database, pointer: str) -> RoutedCall | None:
+    return next(map(RoutedCall._make, db.rows(f"SELECT {_COLUMNS} FROM calls c WHERE pointer = ?", (pointer,))), None)
 
 
 def add_expansion(db: Database, pointer: str, tokens: int) -> None:
@@ -71,7 +71,7 @@ def since(db: Database, at: float) -> list[Used]:
             FROM calls c LEFT JOIN expansions e ON e.call = c.id WHERE c.at >= ? GROUP BY c.id""",
         (at,),
     )
-    return [Used(Call._make(row[:-2]), *row[-2:]) for row in rows]
+    return [Used(RoutedCall._make(row[:-2]), *row[-2:]) for row in rows]
 
 
 def depths(db: Database) -> dict[Bucket, Depth]:

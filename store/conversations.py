@@ -94,3 +94,12 @@ def last_captured(db: Database, conversation: Conversation) -> float | None:
 def last_of_host(db: Database, host: str) -> float | None:
     at: float | None = db.value("SELECT max(since) FROM conversations WHERE host = ? AND NOT from_log", (host,))
     return at
+
+
+def log_state(db: Database, source: str) -> str | None:
+    found: str | None = db.value("SELECT state FROM logs WHERE source = ?", (source,))
+    return found
+
+
+def set_log_state(db: Database, source: str, state: str) -> None:
+    db.run("REPLACE INTO logs VALUES (?, ?)", (source, log_state))

@@ -11,7 +11,7 @@ import pytest
 from dhee import ContextWorkspace, Dhee
 from dhee.integrations.access import Access
 from dhee.integrations.api import shell_result
-from dhee.integrations.daemon import client, mounting
+from dhee.integrations.daemon import client, mount_checks
 from dhee.shell.interpreter import Shell
 from dhee.store.settings import LOG, find_home
 
@@ -180,7 +180,7 @@ class Sandbox:
         return door
 
     def require_fuse(self):
-        if missing := mounting.missing_piece():
+        if missing := mount_checks.missing_piece():
             (pytest.fail if MOUNT_REQUIRED else pytest.skip)(f"cannot mount: {missing}")
 
     def mount(self):

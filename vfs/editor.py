@@ -4,14 +4,11 @@ import errno
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from dhee.memory import confirming, gate, places, projects
-from dhee.memory.core import Memory
-from dhee.memory.files import moving, saving
+from dhee.memory import gate
+from dhee.memory.core import Memory, files, moves, places, projects
 from dhee.store import paths, refusals
 from dhee.store import projects as stored_projects
-from dhee.store.documents import revisions
-from dhee.store.documents.reader import SCRATCH
-from dhee.store.documents.writer import FOLDER
+from dhee.store.documents import FOLDER, SCRATCH, revisions
 from dhee.store.errors import DheeError, NotFound, PathError, Refused
 from dhee.store.text import is_text
 from dhee.vfs.entries import SYMLINK
@@ -36,7 +33,7 @@ class Editor:
         if path == CONTROL:
             return CONTROL
         with self.attempt(path):
-            return saving.kind_at(self.memory, self._writable(path), private=private)
+            return files.kind_at(self.memory, self._writable(path), private=private)
 
     def is_gated(self, path: str) -> bool:
         with self.attempt(path):  # The settings may be unreadable.
@@ -68,13 +65,13 @@ class Editor:
         memory = self.memory
         with self.attempt(path, data, append=append):
             stored = self._writable(path)
-            scratch = saving.kind_at(memory, stored, private=private) == SCRATCH
+            scratch = files.kind_at(memory, stored, private=private) == SCRATCH
             with memory.change("write", durable=bool(data) or not scratch) as writer:
                 if base is not None and (now := self._stored_bytes(stored)).startswith(base):
                     data += now.removeprefix(base)
-                document = (saving.append if append else saving.save)(memory, stored, data, mode=mode, private=private)
+                document = (files.append if append else files.save)(memory, stored, data, mode=mode, private=private)
                 if mtime is not None:
-                    saving.set_metadata(memory, stored, mtime=mtime)
+                    files.set_metadata(memory, stored, mtime=mtime)
                 if amends and document.id in writer.revisions:
                     writer.retract(document, amends)
                 return writer.revisions.get(document.id, amends)
@@ -83,18 +80,18 @@ class Editor:
         if self.tree.stat(path):
             raise PathError(errno.EEXIST, path)
         with self.attempt(path):
-            saving.make_folder(self.memory, self._writable(path), mode)
+            files.make_folder(self.memory, self._writable(path), mode)
 
     def symlink(self, path: str, target: bytes) -> None:
         if self.tree.stat(path):
             raise PathError(errno.EEXIST, path)
         with self.attempt(path):
-            saving.save(self.memory, self._writable(path), target, mode=SYMLINK)
+            files.save(self.memory, self._writable(path), target, mode=SYMLINK)
 
     def set_metadata(self, path: str, *, permissions: int | None = None, mtime: int | None = None) -> None:
         """Accepted and ignored for a fixed folder, since `rsync -a` sets them on the one that it copies into."""
         _refuse_the_past(path)
-        saving.set_metadata(self.memory, stored_path(path), permissions=permissions, mtime=mtime)
+        files.set_metadata(self.memory, stored_path(path), permissions=permissions, mtime=mtime)
 
     def remove(self, path: str, *, recursive: bool = False, step: int | None = None) -> int | None:
         """Gives the step that it made, so that the next removal of one `rm -r` can join it."""
@@ -102,12 +99,12 @@ class Editor:
         doomed = self.memory.documents.at(path)
         if doomed and doomed.kind == places.ENTRY and gate.guards_team(self.memory):
             with self.attempt(path):
-                raise confirming.ask(self.memory, path, "remove", "this deletes it from the team's repository")
+                raise gate.ask(self.memory, path, "remove", "this deletes it from the team's repository")
         with self.attempt(path), self.memory.change("rm", step=step) as writer:
             if folder == places.SNAPSHOT_LINKS and revisions.snapshot(self.memory.db, name):
                 revisions.drop_snapshot(self.memory.db, name, paths.join(SNAPSHOTS, name))
             else:
-                moving.remove(self.memory, self._writable(path), recursive=recursive)
+                moves.remove(self.memory, self._writable(path), recursive=recursive)
             return writer.step_id
 
     def rename(self, source: str, target: str, *, replace: bool = True) -> None:
@@ -126,12 +123,12 @@ class Editor:
             if not replace and self.tree.stat(target):
                 raise FileExists(target)
             if saved is not None and memory.caller.door == "mount":
-                saving.bring_back(memory, stored)
+                files.bring_back(memory, stored)
                 replace = True
-            with memory.change(moving.action_for(memory, source, stored)):
+            with memory.change(moves.action_for(memory, source, stored)):
                 if not replace and memory.documents.at(stored):
                     raise FileExists(target)
-                moving.move(memory, source, stored)
+                moves.move(memory, source, stored)
 
     @contextmanager
     def attempt(self, path: str, data: bytes | None = None, *, append: bool = False) -> Iterator[None]:
@@ -147,7 +144,7 @@ class Editor:
             raise error from None
 
     def _hold(self, path: str, data: bytes, error: gate.Gated) -> DheeError:
-        from dhee.memory.held import hold
+        from dhee.memory.gate.held_writes import hold
 
         with suppress(DheeError):
             held = hold(self.memory, path, data)

@@ -4,14 +4,14 @@ import stat
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from dhee.store.documents.reader import Document
+from dhee.store.documents import Document
 
 DIRECTORY = stat.S_IFDIR | 0o755
 READ_ONLY = stat.S_IFREG | 0o444
 SYMLINK = stat.S_IFLNK | 0o777
 
 
-class Entry(NamedTuple):
+class DirEntry(NamedTuple):
     name: str
     mode: int
     size: int
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
         return -(-self.size // 512)
 
     @classmethod
-    def of(cls, document: Document) -> "Entry":
+    def of(cls, document: Document) -> "DirEntry":
         return cls(document.name, document.mode, document.size, document.mtime, document.blob)
 
 

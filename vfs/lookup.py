@@ -4,10 +4,10 @@ import errno
 import os
 from collections.abc import Iterator
 
-from dhee.memory import places
+from dhee.memory.core import places
 from dhee.store import paths
 from dhee.store.errors import NotFound, PathError
-from dhee.vfs.entries import Entry
+from dhee.vfs.entries import DirEntry
 from dhee.vfs.tree import Tree
 
 _MOST_LINKS = 40
@@ -30,7 +30,7 @@ def in_tree(tree: Tree, path: str) -> str:
     return path
 
 
-def resolve(tree: Tree, path: str, cwd: str = "/", *, follow: bool = True) -> tuple[str, Entry | None]:
+def resolve(tree: Tree, path: str, cwd: str = "/", *, follow: bool = True) -> tuple[str, DirEntry | None]:
     """The physical path, and what is there. Only the last name may be missing."""
     if not path:
         raise NotFound("''")

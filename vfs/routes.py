@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Iterator
 
-from dhee.memory import places
-from dhee.store.documents.writer import FILE
+from dhee.memory.core import places
+from dhee.store.documents import FILE
 from dhee.vfs.entries import Blank, Dir, File, Link, Route
 from dhee.vfs.views import agents, callers, past, queries, records, teams
 

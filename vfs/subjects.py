@@ -2,13 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from dhee.memory import places
+from dhee.memory.core import Document, places
 from dhee.store import paths, pointers
 from dhee.store.documents import revisions
-from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid, NotFound
 from dhee.store.text import valid
-from dhee.vfs.entries import Entry
+from dhee.vfs.entries import DirEntry
 from dhee.vfs.lookup import resolve
 from dhee.vfs.tree import Tree
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 def identify(tree: Tree, subject: str, cwd: str = "/") -> str:
     """The physical path of a path, a name or an id. It may be the place of something that was removed."""
-    from dhee.memory import learnings
+    from dhee.memory.learnings import learnings
 
     memory = tree.memory
     subject = valid(subject)
@@ -41,7 +40,7 @@ def identify(tree: Tree, subject: str, cwd: str = "/") -> str:
     return places_named[0]
 
 
-def _resolve_removed(tree: Tree, path: str, cwd: str) -> tuple[str, Entry | None]:
+def _resolve_removed(tree: Tree, path: str, cwd: str) -> tuple[str, DirEntry | None]:
     from dhee.vfs.views.callers import OUTSIDE
 
     try:

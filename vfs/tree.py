@@ -11,17 +11,15 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from dhee.memory import places
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places
 from dhee.store import paths
-from dhee.store.documents import changes, revisions
-from dhee.store.documents.reader import Documents, read_blob
+from dhee.store.documents import FILE, Documents, changes, revisions
+from dhee.store.documents.reader import read_blob
 from dhee.store.documents.revisions import Snapshot
-from dhee.store.documents.writer import FILE
 from dhee.store.errors import NotFound, PathError
 from dhee.store.text import valid
 from dhee.vfs import routes
-from dhee.vfs.entries import DIRECTORY, SYMLINK, Blank, Content, Dir, Entry, File, Link, Route
+from dhee.vfs.entries import DIRECTORY, SYMLINK, Blank, Content, Dir, DirEntry, File, Link, Route
 from dhee.vfs.views.past import SNAPSHOTS
 
 T = TypeVar("T")
@@ -39,7 +37,7 @@ class Tree:
         self.documents = Documents(memory.db, snapshot.revision) if snapshot else memory.documents
         self._table = routes.SNAPSHOT if snapshot else routes.TODAY
 
-    def stat(self, path: str) -> Entry | None:
+    def stat(self, path: str) -> DirEntry | None:
         if valid(path) != path or "\0" in path:
             return None
         if inner := self._in_snapshot(path):
@@ -49,18 +47,18 @@ class Tree:
             return found[2]
         document = self.documents.at(path)
         if document is None and any(isinstance(route, Blank) for route, _ in self._table.matching(path)):
-            return Entry(paths.split(path)[1], FILE, 0, self._born)
-        return Entry.of(document) if document else None
+            return DirEntry(paths.split(path)[1], FILE, 0, self._born)
+        return DirEntry.of(document) if document else None
 
     def is_fixed(self, path: str) -> bool:
         """Whether a route, and not a document, is at `path`."""
         return paths.within(path, SNAPSHOTS) or self._route(path) is not None
 
-    def entries(self, path: str) -> list[Entry]:
+    def entries(self, path: str) -> list[DirEntry]:
         """A folder's entries, in the order of their names."""
         if inner := self._in_snapshot(path):
             return inner[0].entries(inner[1])
-        stored = [Entry.of(document) for document in self.documents.children(path)]
+        stored = [DirEntry.of(document) for document in self.documents.children(path)]
         found = self._route(path)
         if found is None or not isinstance(found[0], Dir):
             return stored
@@ -93,7 +91,7 @@ class Tree:
         content = self.open(path)
         return content.read(0, content.size)
 
-    def last_bytes(self, path: str | None, entry: Entry) -> bytes:
+    def last_bytes(self, path: str | None, entry: DirEntry) -> bytes:
         """What a file that was seen as `entry` holds, even if it has been removed since."""
         return self.read(path) if path and entry.live else read_blob(self.memory.db, entry.blob, entry.size)
 
@@ -143,25 +141,25 @@ class Tree:
     def _born(self) -> int:
         return int(changes.created(self.memory.db) * 1e9)
 
-    def _route(self, path: str) -> tuple[Route, list[str], Entry] | None:
+    def _route(self, path: str) -> tuple[Route, list[str], DirEntry] | None:
         name = paths.split(path)[1]
         for route, values in self._table.matching(path):
             if isinstance(route, Dir):
                 if route.exists is None or route.exists(self, *values):
-                    return route, values, Entry(name, DIRECTORY, 0, self._born, live=route.live)
+                    return route, values, DirEntry(name, DIRECTORY, 0, self._born, live=route.live)
             elif isinstance(route, File):
                 if content := route.read(self, *values):
                     return (
                         route,
                         values,
-                        Entry(name, route.mode, content.size, content.mtime or self._born, live=True),
+                        DirEntry(name, route.mode, content.size, content.mtime or self._born, live=True),
                     )
             elif isinstance(route, Blank):
                 return None
             elif not route.pattern.endswith("}"):
-                return route, values, Entry(name, SYMLINK, 0, self._born)
+                return route, values, DirEntry(name, SYMLINK, 0, self._born)
             elif route.target(self, *values):
-                return route, values, Entry(name, SYMLINK, 0, self._born, live=True)
+                return route, values, DirEntry(name, SYMLINK, 0, self._born, live=True)
         return None
 
     def _in_snapshot(self, path: str) -> "tuple[Tree, str] | None":

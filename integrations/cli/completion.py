@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterable
 
 from dhee.integrations.cli.main import COMMANDS
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import HELP, VERBS, Command, command, load
+from dhee.shell.command import HELP, VERBS, Call, Command, Flag, command, load
 from dhee.store.errors import UsageError
 
 # Where Dhee offers no word, each shell offers file names.
@@ -85,12 +83,15 @@ def _after(chosen: Command, typed: list[str], begun: str) -> dict[str, str]:
 
 
 def _choices(name: str, wanted: str) -> Iterable[str]:
-    from dhee.integrations.providers.table import PROVIDERS
-    from dhee.memory import agents, handoff, learnings, places
+    from dhee.integrations.llm.table import PROVIDERS
+    from dhee.memory import episodes
+    from dhee.memory.core import places
+    from dhee.memory.handoffs import handoff
+    from dhee.memory.learnings import learnings
 
     scopes = [*learnings.SCOPES, *learnings.TEAM_SCOPES]
     known: dict[str, Iterable[str]] = {
-        "HOST": agents.HOSTS,
+        "HOST": episodes.HOSTS,
         "KIND": learnings.KINDS if name == "propose" else (),
         "PROVIDER": PROVIDERS,
         "SCOPE": scopes if name.startswith("learn") else ("project", "global", "team"),

@@ -5,16 +5,14 @@ import os
 from typing import TypedDict
 
 from dhee.integrations.cli.callers import REPO, stand_in_repo
-from dhee.memory import handoff, places
-from dhee.memory.agents import sharing
-from dhee.memory.core import Memory
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.handoffs import handoff
+from dhee.memory.messages import messages
 from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call, encode
-from dhee.shell.command import JSON, command
+from dhee.shell.call import encode
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import times
-from dhee.store.documents.reader import Document
 
 _LISTS = ("memory", "artifact", "task", "intention")
 _LONGEST = 4000  # characters of one note or task; its path leads to the rest
@@ -86,7 +84,7 @@ def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | N
         "continuity_source": "last_session" if session else "none",
         "thread_state": None,
         "last_session": session,
-        "tasks": [item(task, "description") | {"status": "open"} for task in sharing.open_tasks(memory)][
+        "tasks": [item(task, "description") | {"status": "open"} for task in messages.open_tasks(memory)][
             : limits["task"]
         ],
         "intentions": [

@@ -4,11 +4,10 @@ import os
 
 from dhee import __version__
 from dhee.integrations.cli import service
-from dhee.integrations.daemon import client, mounting
-from dhee.memory import places, projects, reviewing
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.integrations.daemon import client, mount_checks
+from dhee.memory.core import places, projects
+from dhee.memory.gate import review
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.search import vectors
 from dhee.store.settings import Home
 from dhee.store.text import plural
@@ -26,7 +25,7 @@ def status(call: Call) -> None:
     mount, hung = daemon and daemon["mount"], service.hung_process(memory.home, daemon)
     size = sum(os.path.getsize(file) for end in ("", "-wal") if os.path.exists(file := memory.db.path + end))
     project = projects.name_for(memory.db, memory.checkout) if memory.checkout else None
-    waiting = reviewing.count(memory)
+    waiting = review.count(memory)
     backlog = vectors.backlog(memory.db, memory.settings.vector_space)
     data = {
         "version": __version__,
@@ -59,7 +58,7 @@ def _without_mount(home: Home, hung: int | None) -> str:
         return "not mounted"
     if hung:  # Touching the mount would hang as well.
         return f"{folder} hangs with the daemon"
-    return f"{folder} is dead; `dhee mount` mounts it again" if mounting.is_dead(folder) else "not mounted"
+    return f"{folder} is dead; `dhee mount` mounts it again" if mount_checks.is_dead(folder) else "not mounted"
 
 
 @command("doctor", "", Flag("--fix", "mend what can be mended without losing anything"), JSON)

@@ -4,11 +4,9 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from dhee.integrations.hosts import exports, homes, installing
+from dhee.integrations.hosts import exports, homes, installer
 from dhee.integrations.hosts.wiring import Setup
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import host_files
 from dhee.store.errors import StoreError, UsageError
 from dhee.store.settings import ENFORCING
@@ -32,7 +30,7 @@ def _chosen(call: Call, default: Sequence[str] = homes.HOSTS) -> list[str]:
 
 def _apply(call: Call, setups: list[Setup], *, remove: bool, after: str, **more: object) -> None:
     dry = "dry-run" in call.arguments
-    outcomes = installing.apply(call.memory.home, setups, remove=remove, dry=dry)
+    outcomes = installer.apply(call.memory.home, setups, remove=remove, dry=dry)
     lines = []
     for outcome in outcomes:
         if outcome.result == "left alone":
@@ -69,7 +67,7 @@ def install(call: Call) -> None:
 def uninstall(call: Call) -> None:
     """Take Dhee out of the agents' settings. The memory stays."""
     home = call.memory.home
-    setups = [setup for host in _chosen(call) for setup in installing.setups_of(home, host)]
+    setups = [setup for host in _chosen(call) for setup in installer.setups_of(home, host)]
     _apply(call, setups, remove=True, after=f"The memory stays in {home.data}")
 
 
@@ -100,7 +98,7 @@ def enforce(call: Call) -> None:
     is_on = os.path.exists(home.file(ENFORCING))
     state = f"Enforcement is {'on' if is_on else 'off'}"
     # Its hook is registered only while it is on.
-    setups = [setup for host in homes.HOSTS for setup in installing.wired(home, host) if os.path.exists(setup.folder)]
+    setups = [setup for host in homes.HOSTS for setup in installer.wired(home, host) if os.path.exists(setup.folder)]
     if wanted and setups:
         _apply(call, setups, remove=False, after=state, enforce=is_on)
     else:

@@ -5,9 +5,7 @@ import os
 from collections import Counter
 
 from dhee.integrations import progress
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.errors import Invalid, ModelUnavailable, PathError, UsageError
 from dhee.store.text import plural, shorten
 
@@ -81,7 +79,7 @@ def import_episodes(call: Call) -> int:
     from dhee.integrations.importers import lines
     from dhee.integrations.importers.dry_run import undone_if
     from dhee.integrations.importers.episodes import episode_from
-    from dhee.memory import episodes
+    from dhee.memory.episodes import episodes
 
     path, dry = call.operands[0], "dry-run" in call.arguments
     counts = Counter(dict.fromkeys(("added", "updated", "unchanged", "forgotten", "bad"), 0))

@@ -3,18 +3,15 @@
 from typing import TypedDict
 
 from dhee.integrations.cli.callers import REPO, stand_in_repo
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, VERBS, command, load
-from dhee.store.documents.reader import Document
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings
+from dhee.shell.command import JSON, VERBS, Call, Flag, command, load
 from dhee.store.errors import UsageError
 
 _REASON = Flag("--reason", "kept in its history", "TEXT")
 
 
-class Found(TypedDict):
+class Listed(TypedDict):
     id: str
     path: str
     title: str
@@ -41,7 +38,7 @@ class Found(TypedDict):
 )
 def search(call: Call) -> None:
     """Search the learnings; with no QUERY, list the newest."""
-    from dhee.memory.recall import hits, ranking
+    from dhee.memory.search import hits, ranking
 
     memory, given = stand_in_repo(call), call.arguments
     query, state = " ".join([*call.operands, *given.every("query")]).strip(), given.get("status") or "promoted"
@@ -68,20 +65,20 @@ def search(call: Call) -> None:
     call.report({"count": len(results), "results": results}, "\n".join(lines))
 
 
-def _described(memory: Memory, learning: Document) -> Found:
-    from dhee.memory.evidence import trials
+def _described(memory: Memory, learning: Document) -> Listed:
+    from dhee.memory.learnings import trials
     from dhee.memory.text import markdown
 
     text, fitness = memory.text(learning), trials.fitness_of(memory, learning)
     body, source = markdown.front_matter(text).body.strip(), str(learning.attributes.get("source", ""))
     heading, _, rest = body.partition("\n")
     has_title = heading.startswith("# ") and rest.strip()
-    return Found(
+    return Listed(
         id=source if source.startswith("lrn_") else learning.uid,
         path=places.root_of(learning.path),
         title=heading[2:].strip() if has_title else markdown.title(text),
         body=rest.strip() if has_title else body,
-        kind=learnings.kind_of(memory, learning),
+        kind=learnings.category_of(memory, learning),
         status=places.state_of(learning.path) or "",
         scope=learnings.scope_of(learning),
         project=memory.project_name(learning.project),

@@ -9,8 +9,8 @@ from functools import cache
 from dhee import __version__
 from dhee.integrations.access import Access
 from dhee.shell import terminal
-from dhee.shell.call import Call, encode
-from dhee.shell.command import FILE_COMMANDS, VERBS, load
+from dhee.shell.call import encode
+from dhee.shell.command import FILE_COMMANDS, VERBS, Call, load
 from dhee.shell.interpreter import Shell
 from dhee.store.errors import DheeError, UsageError
 from dhee.store.text import shorten, suggestion
@@ -22,22 +22,20 @@ COMMANDS = {
         "shell": "shell",
         "service": "mount,unmount,daemon start,daemon stop,daemon status",
         "intake": "ingest,import episodes,index",
-        "importing": "import claude-code,import codex,import gemini,import hermes,import dhee,"
-        "hermes status,hermes sync",
-        "routing": "exec,digest,router report,router tune",
+        "imports": "import claude-code,import codex,import gemini,import hermes,import dhee,hermes status,hermes sync",
+        "router": "exec,digest,router report,router tune",
         "hosts": "install,uninstall,harness status,router enforce",
         "slim": "slim",
         "review": "review",
         "web": "ui,serve",
-        "team.linking": "link,unlink",
+        "team.links": "link,unlink",
         "team.entries": "team add,team list,team show,team delete",
         "team.conflicts": "team check,team resolve,team refresh",
-        "syncing": "sync",
+        "sync": "sync",
         "skills": "skill list,skill show,skill run,skill export,skill import",
         "providers": "key set,key list,key remove,providers",
         "health": "status,doctor",
-        "backups": "backup,restore",
-        "export": "export",
+        "backups": "backup,restore,export",
         "learn": "learn search,learn promote,learn reject,learn archive",
         "handoff": "handoff",
         "completion": "completion",

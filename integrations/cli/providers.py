@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from dhee.integrations.providers import keys, table
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.integrations.llm import keys, table
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.errors import UsageError
 
 
@@ -51,7 +49,7 @@ def key_remove(call: Call) -> None:
 @command("providers", "", Flag("--no-test", "send nothing"), JSON)
 def providers(call: Call) -> int:
     """List the LLM providers, and test each model that the settings name. Exits 1 if one fails."""
-    from dhee.integrations.providers.survey import survey
+    from dhee.integrations.llm.survey import survey
 
     home = call.memory.home
     found = survey(home, test="no-test" not in call.arguments)

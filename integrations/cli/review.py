@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Callable
 
-from dhee.memory import confirming, learnings, places, reviewing
+from dhee.memory import gate
+from dhee.memory.core import Document, places
+from dhee.memory.gate import review as reviewing
+from dhee.memory.learnings import learnings
 from dhee.memory.past import provenance
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, command
 from dhee.store import times
 from dhee.store.documents import requests
-from dhee.store.documents.reader import Document
-from dhee.store.documents.requests import Request
+from dhee.store.documents.requests import PendingRequest
 from dhee.store.errors import DheeError
 from dhee.store.text import plural, unhidden
 
@@ -36,7 +37,7 @@ def review(call: Call) -> None:
         for number, item in enumerate([*asked, *waiting], 1):
             call.print(f"\n--- {number} of {len(asked) + len(waiting)} ---")
             try:
-                if isinstance(item, Request):
+                if isinstance(item, PendingRequest):
                     _decide_request(call, item)
                 elif isinstance(item, Document):
                     _decide_candidate(call, item)
@@ -98,15 +99,15 @@ def _decide_candidate(call: Call, listed: Document) -> None:
     )
 
 
-def _decide_request(call: Call, request: Request) -> None:
+def _decide_request(call: Call, request: PendingRequest) -> None:
     memory = call.memory
-    asked = f"{request.agent} asked to {request.action} {request.path}, {confirming.CONSEQUENCES[request.action]}."
+    asked = f"{request.agent} asked to {request.action} {request.path}, {gate.CONSEQUENCES[request.action]}."
     call.print(unhidden(asked))
     seen = _show(call, reviewing.files_asked(memory, request))
 
     def keep() -> str:
-        confirming.decline(memory, request)
+        reviewing.decline(memory, request)
         return "kept as it is"
 
     yes = "team (share it)" if request.action == "share" else request.action  # `s` is for skip
-    _choose(call, {yes: lambda: confirming.confirm(memory, request, seen), "keep": keep})
+    _choose(call, {yes: lambda: reviewing.confirm(memory, request, seen), "keep": keep})

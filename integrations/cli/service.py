@@ -3,11 +3,9 @@
 import os
 from contextlib import suppress
 
-from dhee.integrations.daemon import client, lock, mounting
+from dhee.integrations.daemon import client, lock, mount_checks
 from dhee.integrations.daemon.remote import fetch_models
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.documents import changes
 from dhee.store.errors import Invalid, ModelUnavailable
 from dhee.store.settings import Home
@@ -29,16 +27,16 @@ def _check_store_and_model(call: Call) -> None:
 def mount(call: Call) -> None:
     """Mount the tree, at ~/dhee or where it last was. Returns when it is ready."""
     home = call.memory.home
-    folder = mounting.folder_for(home, next(iter(call.operands), None))
+    folder = mount_checks.folder_for(home, next(iter(call.operands), None))
     foreground = "foreground" in call.arguments
     mounted = (client.status(home) or {}).get("mount")
     if mounted and (mounted != folder or foreground):
         raise Invalid(f"the tree is mounted at {mounted}; run `dhee unmount` first")
     if not mounted:
-        mounting.prepare(home, folder)
-        mounting.clear_dead(home.mount_point() or folder)
+        mount_checks.prepare(home, folder)
+        mount_checks.clear_dead(home.mount_point() or folder)
     _check_store_and_model(call)
-    unit = mounting.mount_at_login(folder) if "at-login" in call.arguments else None
+    unit = mount_checks.mount_at_login(folder) if "at-login" in call.arguments else None
     at_login = f"\nWrote and enabled {unit}; `systemctl --user disable dhee` turns it off" if unit else ""
 
     def report() -> None:
@@ -66,7 +64,7 @@ def mount(call: Call) -> None:
 def unmount(call: Call) -> None:
     """Unmount the tree. The memory stays, and every other door still works."""
     home = call.memory.home
-    folder = mounting.folder_for(home, next(iter(call.operands), None))
+    folder = mount_checks.folder_for(home, next(iter(call.operands), None))
     if (client.status(home) or {}).get("mount") == folder:
         with suppress(client.Unreachable):  # One in the foreground ends with its mount.
             client.ask(home, "unmount")
@@ -77,7 +75,7 @@ def unmount(call: Call) -> None:
         return
     elif folder == home.mount_point():
         client.stop(home)  # It holds the mount and does not answer, or it is dead.
-    mounting.clear_dead(folder)
+    mount_checks.clear_dead(folder)
     if client.is_mounted(folder):
         raise Invalid(f"{folder} is served by another data folder's daemon; set DHEE_DATA_DIR to that one")
     call.report({"unmounted": folder}, f"Unmounted {folder}")
@@ -120,7 +118,7 @@ def stop(call: Call) -> None:
     """Stop the daemon, and with it the mount."""
     home = call.memory.home
     stopped = client.stop(home)
-    mounting.clear_dead(mounting.folder_for(home, None))
+    mount_checks.clear_dead(mount_checks.folder_for(home, None))
     call.report({"stopped": stopped}, "Stopped the daemon" if stopped else "The daemon is not running")
 
 

@@ -7,9 +7,7 @@ from dhee.integrations.access import Access
 from dhee.integrations.cli.callers import REPO
 from dhee.integrations.cli.main import piped_input
 from dhee.shell import arguments
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.shell.interpreter import Shell
 from dhee.store.errors import UsageError
 

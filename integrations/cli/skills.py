@@ -3,18 +3,14 @@
 import os
 from contextlib import suppress
 
-from dhee.integrations.cli import routing
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import policy, trials
-from dhee.memory.skills import folders, macros
+from dhee.integrations.cli import router
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings, policy, trials
+from dhee.memory.skills import bundles, macros
 from dhee.memory.team import folders as team
 from dhee.memory.text import markdown
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import host_files
-from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid, PathError, Refused
 from dhee.store.text import shorten, valid
 from dhee.vfs import subjects
@@ -94,10 +90,10 @@ def run(call: Call) -> int:
     from dhee.integrations import macros as host
     from dhee.integrations.access import working_folder
     from dhee.integrations.daemon import client
-    from dhee.router.routing import Request
+    from dhee.router.outputs import ToolCall
 
     memory, skill = call.memory, _skill(call)
-    steps, timeout = host.prepare(memory, skill, call.operands[1:]), routing.seconds(call.arguments.get("timeout"))
+    steps, timeout = host.prepare(memory, skill, call.operands[1:]), router.seconds(call.arguments.get("timeout"))
     if "dry-run" in call.arguments:
         call.report(
             {"steps": [{"command": step.line} for step in steps], "dry_run": True},
@@ -105,8 +101,8 @@ def run(call: Call) -> int:
         )
         return 0
     top = (memory.checkout and memory.checkout.root) or working_folder(None)
-    request, ran = Request("bash", mount=client.live_mount(memory.home)), []
-    with routing.caught_signals() as interrupted:
+    request, ran = ToolCall("bash", mount=client.live_mount(memory.home)), []
+    with router.caught_signals() as interrupted:
         for step in host.run(memory, steps, top, request, timeout, interrupted):
             ran.append(step)
             if "json" not in call.arguments:
@@ -128,7 +124,7 @@ def run(call: Call) -> int:
 def export(call: Call) -> None:
     """Write a skill as the Agent Skills folder DIR/NAME, with its secrets masked. DIR is this folder by default."""
 
-    name, files = folders.portable(call.memory, _skill(call))
+    name, files = bundles.portable(call.memory, _skill(call))
     above = os.path.abspath(call.operands[1] if call.operands[1:] else ".")
     folder = above if os.path.basename(above) == name and call.operands[1:] else os.path.join(above, name)
     if os.path.lexists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):

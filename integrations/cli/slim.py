@@ -5,11 +5,9 @@ from contextlib import suppress
 
 from dhee.integrations import git
 from dhee.integrations.cli.main import access
-from dhee.integrations.hosts import slimming
+from dhee.integrations.hosts import slim_files
 from dhee.integrations.importers import documents
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import host_files
 from dhee.store.errors import Invalid
 from dhee.store.text import NOT_TEXT, count_tokens, decode, is_text
@@ -33,9 +31,9 @@ def slim(call: Call) -> None:
     checkout = git.checkout_at(os.path.dirname(file))
     if checkout is None or checkout.root is None:
         raise Invalid(f"{file} is in no git repository, so there is no project to serve its body in")
-    body = slimming.body_path(checkout.root, file)
+    body = slim_files.body_path(checkout.root, file)
     shown = os.path.relpath(body, checkout.root)
-    if undo != slimming.is_slim(text):
+    if undo != slim_files.is_slim(text):
         raise Invalid(f"{file} has not been slimmed" if undo else f"{file} is slim already; its body is {shown}")
     if not undo and os.path.exists(body):
         raise Invalid(f"{body} exists; move it away first")
@@ -44,7 +42,7 @@ def slim(call: Call) -> None:
     if not undo and git.is_ignored(body, checkout.root):
         call.warn(f"git ignores {shown}; add it with `git add -f`, or your teammates will lose the text")
     whole, whole_text = _text(body) if undo else (data, text)
-    new = slimming.restored(whole_text, text, shown) if undo else slimming.slimmed(text, shown)
+    new = slim_files.restored(whole_text, text, shown) if undo else slim_files.slimmed(text, shown)
     before, after = count_tokens(text), count_tokens(new)
     if not undo and after >= before:
         raise Invalid(f"{file} would not get shorter ({before:,} tokens, and {after:,} after); it is left as it is")

@@ -6,9 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from dhee.integrations.access import Access
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.documents import changes
 from dhee.store.errors import Invalid, UsageError
 from dhee.store.settings import Home
@@ -25,15 +23,17 @@ _WHERE = (
 
 
 def _listen(call: Call, default: int) -> "socket.socket":
-    from dhee.integrations.web import serving
+    from dhee.integrations.web import json_routes
 
     port = call.arguments.number("port")
     if port is not None and not 0 <= port <= 65535:
         raise UsageError(f"--port is {port}; give one from 1 to 65535, or 0 for any that is free")
     changes.position(call.memory.db)
     call.memory.settings  # noqa: B018  (a broken store or setting is told of here, and not at each request)
-    listener = serving.listen(call.arguments.get("host") or "127.0.0.1", default if port is None else port)
-    call.warn("other machines can reach this address, and nothing is encrypted" * (not serving.is_private(listener)))
+    listener = json_routes.listen(call.arguments.get("host") or "127.0.0.1", default if port is None else port)
+    call.warn(
+        "other machines can reach this address, and nothing is encrypted" * (not json_routes.is_private(listener))
+    )
     return listener
 
 
@@ -44,13 +44,13 @@ def _names(call: Call) -> list[str]:
 @command("ui", "", Flag("--port", "the port (default: any that is free)", "N"), *_WHERE, JSON)
 def ui(call: Call) -> None:
     """Serve the dashboard, and print its address. The token in that is new each time."""
-    from dhee.integrations.web import dashboard, serving
+    from dhee.integrations.web import dashboard, json_routes
 
     app, listener, token = dashboard.build(Access("dashboard")), _listen(call, 0), secrets.token_urlsafe(24)
-    url = f"{serving.address_of(listener)}/?token={token}"
+    url = f"{json_routes.address_of(listener)}/?token={token}"
     call.report({"url": url, "token": token}, f"{url}\nOpen that in a browser. Ctrl-C stops it.")
     with suppress(KeyboardInterrupt):
-        serving.run(app, listener, token, _names(call))
+        json_routes.run(app, listener, token, _names(call))
 
 
 @command(
@@ -66,11 +66,11 @@ def serve(call: Call) -> None:
 
     The token is DHEE_TOKEN, or else one that is made once and kept in the data folder.
     """
-    from dhee.integrations.web import door, serving
+    from dhee.integrations.web import door, json_routes
 
     access = Access("http", repo=call.arguments.get("repo"))
     app, listener, token = door.build(access), _listen(call, _PORT), _token(access.home)
-    url = serving.address_of(listener)
+    url = json_routes.address_of(listener)
     lines = [
         f"MCP:   {url}/mcp",
         f"JSON:  {url}/v1/{{{','.join(door.NAMES)}}}",
@@ -78,7 +78,7 @@ def serve(call: Call) -> None:
     ]
     call.report({"url": url, "mcp": f"{url}/mcp", "token": token}, "\n".join(lines))
     with suppress(KeyboardInterrupt):
-        serving.run(app, listener, token, _names(call))
+        json_routes.run(app, listener, token, _names(call))
 
 
 def _token(home: Home) -> str:

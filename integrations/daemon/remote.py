@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 def local_models(settings: Settings) -> list[str]:
     """Those of the chosen models that run on this machine."""
-    from dhee.integrations.providers.endpoints import hosted_embedder
+    from dhee.integrations.llm.endpoints import hosted_embedder
 
     return [*[settings.embedder] * (hosted_embedder(settings) is None), *filter(None, [settings.reranker])]
 
@@ -74,7 +74,7 @@ class SharedModels:
 
     @cached_property
     def _local(self) -> "Models":
-        from dhee.integrations.providers.endpoints import hosted_embedder
+        from dhee.integrations.llm.endpoints import hosted_embedder
         from dhee.store.search.engine import Engine
 
         return Engine(self._home, self._db, partial(hosted_embedder, home=self._home), download=self._download)

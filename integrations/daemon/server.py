@@ -15,11 +15,11 @@ import trio
 
 from dhee import __version__
 from dhee.integrations import logs
-from dhee.integrations.daemon import client, mounting
-from dhee.integrations.daemon.chores import ROUND, Chores, in_thread
+from dhee.integrations.daemon import client, mount_checks
 from dhee.integrations.daemon.client import Reply
+from dhee.integrations.daemon.maintenance import ROUND, Chores, in_thread
 from dhee.integrations.daemon.remote import fetch_models
-from dhee.integrations.providers.endpoints import hosted_embedder
+from dhee.integrations.llm.endpoints import hosted_embedder
 from dhee.store import times, upkeep
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes
@@ -28,7 +28,7 @@ from dhee.store.search.passages import Scope
 from dhee.store.settings import Home, Settings
 
 if TYPE_CHECKING:
-    from dhee.integrations.daemon.mounted import Mount
+    from dhee.integrations.daemon.live_mount import Mount
     from dhee.store.search.engine import Engine
 
 
@@ -99,9 +99,9 @@ class Daemon:
     async def _mount_again(self) -> None:
         """A daemon that was killed has left its mount dead. Requests wait meanwhile, so none is told of no mount."""
         folder = self.home.mount_point() or ""
-        if await in_thread(lambda: mounting.is_dead(folder)):
+        if await in_thread(lambda: mount_checks.is_dead(folder)):
             try:
-                await in_thread(lambda: mounting.prepare(self.home, folder))
+                await in_thread(lambda: mount_checks.prepare(self.home, folder))
                 await self.mount(folder)
             except DheeError as error:
                 log.warning("cannot mount again: %s", error)
@@ -168,7 +168,7 @@ class Daemon:
         return {}
 
     async def mount(self, folder: str) -> Reply:
-        from dhee.integrations.daemon.mounted import Mount
+        from dhee.integrations.daemon.live_mount import Mount
 
         async with self._mounting:
             if self._mounted and self._mounted.folder != folder:

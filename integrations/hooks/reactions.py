@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from dhee.integrations import git
 from dhee.integrations.hooks import events
 from dhee.integrations.hooks.events import HostEvent, Reaction
-from dhee.memory.agents import capturing
+from dhee.memory.episodes import captured_events
 from dhee.memory.text import errors
 from dhee.store import conversations, deferred
 from dhee.store.database import FILE_NAME, Database
@@ -50,16 +50,16 @@ def react(host: str, event: HostEvent, started: float) -> Reaction:
         return Reaction(context=lessons)
     has_new_handoff = event.kind == events.STOP and os.path.isdir(home.file(AIDER_FILES))  # Aider's file holds it.
     if event.kind == events.MEMORY_WRITTEN or has_new_handoff:
-        from dhee.integrations.hooks import errands
+        from dhee.integrations.hooks import background
 
-        errands.start(host, event.folder)
+        background.start(host, event.folder)
 
     if late:
         event = event._replace(kind=events.START)
     if event.kind in (events.START, events.PROMPT) and event.takes_context:
-        from dhee.integrations.hooks import briefing
+        from dhee.integrations.hooks import context
 
-        return Reaction(context=briefing.brief(_memory(db, host, event.folder), host, event, started))
+        return Reaction(context=context.brief(_memory(db, host, event.folder), host, event, started))
     return Reaction()
 
 
@@ -68,15 +68,15 @@ def _record(db: Database, host: str, event: HostEvent, captures: bool) -> None:
     told, role = None, _ROLES.get(event.kind, "tool")
     if captures and (event.kind == events.AFTER_TOOL or event.kind in _ROLES):
         told = Event(role, event.text, event.tool if role == "tool" else None, event.output, event.exit_code)
-    start = capturing.RESUME if event.resumed else capturing.START
-    then = {events.START: start, events.STOP: capturing.STOP}.get(event.kind)
+    start = captured_events.RESUME if event.resumed else captured_events.START
+    then = {events.START: start, events.STOP: captured_events.STOP}.get(event.kind)
     was_behind = bool(deferred.names(db))
     try:
-        capturing.add(db, capturing.Captured(host, event.session, event.folder, time.time(), told, then))
+        captured_events.add(db, captured_events.Captured(host, event.session, event.folder, time.time(), told, then))
         if not (then or was_behind):
             return
         for conversation in conversations.stopped(db)[:_CLOSED_AT_ONCE]:
-            from dhee.memory.agents.conversations import close_quickly
+            from dhee.memory.episodes.conversations import close_quickly
 
             close_quickly(_memory(db, conversation.host, conversation.folder), conversation)
         if not (conversations.stopped(db) or deferred.names(db)):
@@ -107,7 +107,7 @@ def _lessons(db: Database, host: str, event: HostEvent) -> str:
 def _digest(memory: "Memory", event: HostEvent) -> str:
     """Nothing, where the output is to stay as it is."""
     from dhee.integrations.daemon import client
-    from dhee.router import commands, routing
+    from dhee.router import commands, outputs
     from dhee.router.spool import Spool
 
     is_shell = event.tool == events.SHELL
@@ -124,7 +124,7 @@ def _digest(memory: "Memory", event: HostEvent) -> str:
             return ""
         tool, command = ("bash", event.text) if is_shell else ("grep", f"grep {event.text}")
         mount = client.live_mount(memory.home)
-        routed = routing.route(
-            memory, output, routing.Request(tool, command, event.exit_code, folder=event.folder, mount=mount)
+        routed = outputs.route(
+            memory, output, outputs.ToolCall(tool, command, event.exit_code, folder=event.folder, mount=mount)
         )
     return routed["digest"] if routed["ptr"] else ""

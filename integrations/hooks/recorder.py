@@ -6,7 +6,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from dhee.integrations.hooks import errands
+from dhee.integrations.hooks import background
 from dhee.store import conversations, deferred
 from dhee.store.errors import Locked
 from dhee.store.times import DAY
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 def start() -> None:
-    errands.spawn("recorder", __name__)
+    background.spawn("recorder", __name__)
 
 
 def catch_up(access: "Access") -> None:
-    from dhee.memory.agents import capturing
-    from dhee.memory.agents.conversations import close
+    from dhee.memory.episodes import captured_events
+    from dhee.memory.episodes.conversations import close
 
-    capturing.take_all_deferred(access.db)
+    captured_events.take_all_deferred(access.db)
     for conversation in reversed(conversations.stopped(access.db)):
         close(access.memory(folder=conversation.folder, agent=conversation.host), conversation)
 

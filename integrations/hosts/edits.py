@@ -16,7 +16,7 @@ _OURS = "Written by `dhee install`, which replaces any edit."
 Change = Callable[[str | None], str | None]
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     path: str
     what: str
     add: Change  # raises ValueError for a file that it cannot read
@@ -28,7 +28,7 @@ class _Mistyped(TypeError):
     """Its argument is the setting's name."""
 
 
-def own_file(path: str, what: str, text: str, *, executable: bool = False) -> Edit:
+def own_file(path: str, what: str, text: str, *, executable: bool = False) -> FileEdit:
     """One that is all ours. Another's file of the same name is left alone."""
 
     text += f"<!-- {_OURS} -->\n" if path.endswith(".md") else f"# {_OURS}\n"
@@ -41,10 +41,10 @@ def own_file(path: str, what: str, text: str, *, executable: bool = False) -> Ed
             raise ValueError("it is your own, and only one file can have this name")
         return text
 
-    return Edit(path, what, add, lambda old: None if is_ours(old) else old, executable)
+    return FileEdit(path, what, add, lambda old: None if is_ours(old) else old, executable)
 
 
-def block(path: str, text: str) -> Edit:
+def block(path: str, text: str) -> FileEdit:
     pattern, ours = rf"(?s){_START}.*?{_END}\n?", f"{_START}\n{text}{_END}\n"
 
     def add(old: str | None) -> str:
@@ -57,10 +57,10 @@ def block(path: str, text: str) -> Edit:
     def remove(old: str | None) -> str | None:
         return re.sub(rf"(?s)\n?{pattern[4:]}", "", old) or None if old and _START in old else old
 
-    return Edit(path, "instructions", add, remove)
+    return FileEdit(path, "instructions", add, remove)
 
 
-def settings(path: str, what: str, wire: Callable[[Any], None], unwire: Callable[[Any], None]) -> Edit:
+def settings(path: str, what: str, wire: Callable[[Any], None], unwire: Callable[[Any], None]) -> FileEdit:
     """`wire` and `unwire` change the parsed JSON, TOML or YAML in place."""
 
     def change(alter: Callable[[Any], None]) -> Change:
@@ -81,7 +81,7 @@ def settings(path: str, what: str, wire: Callable[[Any], None], unwire: Callable
 
         return apply
 
-    return Edit(path, what, change(wire), change(unwire))
+    return FileEdit(path, what, change(wire), change(unwire))
 
 
 def _with_comments(old: str, new: str) -> str:

@@ -7,11 +7,10 @@ from contextlib import suppress
 
 from dhee.integrations.hosts import homes, record
 from dhee.integrations.hosts.record import Record
-from dhee.memory import places
-from dhee.memory.core import Memory
-from dhee.memory.projects import Checkout
-from dhee.memory.skills import folders as skill_folders
-from dhee.memory.skills.folders import Files
+from dhee.memory.core import Memory, places
+from dhee.memory.core.projects import Checkout
+from dhee.memory.skills import bundles
+from dhee.memory.skills.bundles import Files
 from dhee.store import host_files, projects
 from dhee.store.settings import AIDER_FILES
 from dhee.store.text import fingerprint
@@ -52,7 +51,7 @@ def _refresh_skills(memory: Memory, done: Record) -> list[str]:
         main = memory.documents.at(f"{skill.path}/{places.SKILL_MD}")
         if main is None:
             continue
-        files = skill_folders.files(memory, main)
+        files = bundles.masked_files(memory, main)
         roots: Sequence[str | None] = [None] if main.project is None else _roots(memory, main.project)
         folders = [
             homes.skills(host, wired["variables"], root)

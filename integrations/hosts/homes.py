@@ -3,9 +3,9 @@
 import os
 from collections.abc import Mapping
 
-from dhee.memory import agents
+from dhee.memory import episodes
 
-HOSTS = agents.HOSTS
+HOSTS = episodes.HOSTS
 _MOVED_BY = {
     "claude-code": "CLAUDE_CONFIG_DIR",
     "codex": "CODEX_HOME",

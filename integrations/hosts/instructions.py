@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from dhee.integrations.hosts import homes
-from dhee.memory import artifacts
+from dhee.memory.artifacts import artifacts
 from dhee.memory.core import Memory
 
 _TEXT = """\

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from dhee.integrations import programs
-from dhee.integrations.hosts import homes, installing
+from dhee.integrations.hosts import homes, installer
 from dhee.integrations.hosts.wiring import Setup
 from dhee.store import conversations, times
 from dhee.store.database import Database
@@ -29,11 +29,11 @@ def of_host(home: Home, db: Database, host: str) -> Status:
     last = None
     with suppress(StoreError):
         last = times.iso(at) if (at := conversations.last_of_host(db, host)) else None
-    setups = [setup for setup in installing.setups_of(home, host) if homes.is_present(host, setup.variables)]
+    setups = [setup for setup in installer.setups_of(home, host) if homes.is_present(host, setup.variables)]
     if not setups:
         return Status(host, "not found", [], last)
-    outcomes = installing.apply(home, setups, dry=True)
-    if not installing.wired(home, host) and not any(
+    outcomes = installer.apply(home, setups, dry=True)
+    if not installer.wired(home, host) and not any(
         o.result == "unchanged" and os.path.exists(o.path) for o in outcomes
     ):
         return Status(host, "not installed", [], last)

@@ -3,8 +3,8 @@
 from dhee.integrations.access import Access
 from dhee.integrations.hooks import recorder
 from dhee.integrations.hosts import exports, homes, record
-from dhee.integrations.importers import following, hermes_learnings
-from dhee.memory.agents.conversations import ABANDONED_AFTER, close
+from dhee.integrations.importers import follower, hermes_learnings
+from dhee.memory.episodes.conversations import ABANDONED_AFTER, close
 from dhee.store import conversations
 
 
@@ -16,7 +16,7 @@ def tend(access: Access, host: str = "") -> None:
         close(access.memory(folder=conversation.folder, agent=conversation.host), conversation)
     installed = record.read(access.home)
     for folder, wired in installed["hosts"].get("codex", {}).items():
-        following.follow(memory, folder, wired["since"])
+        follower.follow(memory, folder, wired["since"])
     if installed["hosts"]:
         exports.refresh(memory)
     if host == "hermes":

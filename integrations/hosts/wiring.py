@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from dhee.integrations import programs
 from dhee.integrations.hosts import edits, homes, instructions
-from dhee.integrations.hosts.edits import Edit, drop, section, set_items
+from dhee.integrations.hosts.edits import FileEdit, drop, section, set_items
 from dhee.store.settings import AIDER_FILES, ENFORCING, PASSED_ON, Home, to_pass_on
 
 # These cannot reach the host. dhee_bash, dhee_read and dhee_grep can, and are never approved in advance.
@@ -70,7 +70,7 @@ def _set_server(data: Any, table: str, entry: Mapping[str, Any]) -> None:
             servers["dhee"][key] = value
 
 
-def _server_edit(path: str, table: str, entry: Mapping[str, Any]) -> Edit:
+def _server_edit(path: str, table: str, entry: Mapping[str, Any]) -> FileEdit:
     return edits.settings(path, "MCP server", lambda d: _set_server(d, table, entry), lambda d: drop(d, table, "dhee"))
 
 
@@ -96,7 +96,7 @@ def _nested(setup: Setup, events: str, enforced: tuple[str, str] | None, timeout
     return dict.fromkeys(events.split(), group) | ({enforced[0]: {"matcher": enforced[1], **group}} if enforced else {})
 
 
-def _claude_code(setup: Setup, enforcing: bool) -> list[Edit]:
+def _claude_code(setup: Setup, enforcing: bool) -> list[FileEdit]:
     events = "SessionStart SubagentStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"
     allowed = [f"mcp__dhee__{tool}" for tool in SAFE_TOOLS]
 
@@ -118,7 +118,7 @@ def _claude_code(setup: Setup, enforcing: bool) -> list[Edit]:
     ]
 
 
-def _codex(setup: Setup, enforcing: bool) -> list[Edit]:
+def _codex(setup: Setup, enforcing: bool) -> list[FileEdit]:
     hooks = _nested(
         setup,
         "SessionStart UserPromptSubmit PostToolUse PreCompact Stop",
@@ -146,7 +146,7 @@ def _codex(setup: Setup, enforcing: bool) -> list[Edit]:
     ]
 
 
-def _gemini(setup: Setup, enforcing: bool) -> list[Edit]:
+def _gemini(setup: Setup, enforcing: bool) -> list[FileEdit]:
     events = "SessionStart BeforeAgent AfterTool AfterAgent PreCompress SessionEnd"
     hooks = _nested(setup, events, ("BeforeTool", "run_shell_command") if enforcing else None, 1000 * _TIMEOUT)
     rules = "".join(
@@ -172,7 +172,7 @@ def _gemini(setup: Setup, enforcing: bool) -> list[Edit]:
     ]
 
 
-def _hermes(setup: Setup, enforcing: bool) -> list[Edit]:
+def _hermes(setup: Setup, enforcing: bool) -> list[FileEdit]:
     with open(os.path.join(os.path.dirname(__file__), "hermes_shim.py"), encoding="utf-8") as source:
         shim = source.read().replace('["dhee-hook", "hermes"]', repr(setup.hook))
     shim = shim.replace('INSTRUCTIONS = ""', f"INSTRUCTIONS = {instructions.text('hermes')!r}")
@@ -197,11 +197,11 @@ def _hermes(setup: Setup, enforcing: bool) -> list[Edit]:
         edits.own_file(f"{setup.folder}/plugins/dhee/__init__.py", "memory provider", shim),
         edits.own_file(f"{setup.folder}/plugins/dhee/plugin.yaml", "its manifest", manifest),
         edits.settings(f"{setup.folder}/config.yaml", "provider, MCP server", wire, unwire),
-        *(Edit(path, "the original's plugin", lambda _: None, lambda old: old) for path in originals),
+        *(FileEdit(path, "the original's plugin", lambda _: None, lambda old: old) for path in originals),
     ]
 
 
-def _cursor(setup: Setup, enforcing: bool) -> list[Edit]:
+def _cursor(setup: Setup, enforcing: bool) -> list[FileEdit]:
     events = "sessionStart beforeSubmitPrompt postToolUse afterAgentResponse preCompact stop".split()  # noqa: SIM905
     hooks = dict.fromkeys(events, {"command": shlex.join(setup.hook), "timeout": _TIMEOUT})  # noqa: RUF024
 
@@ -215,7 +215,7 @@ def _cursor(setup: Setup, enforcing: bool) -> list[Edit]:
     ]
 
 
-def _cline(setup: Setup, enforcing: bool) -> list[Edit]:
+def _cline(setup: Setup, enforcing: bool) -> list[FileEdit]:
     script = f"#!/bin/sh\nexec {shlex.join(setup.hook)}\n"
     server = {**setup.server, "autoApprove": list(SAFE_TOOLS)}
     events = ("PreToolUse", "PostToolUse", "TaskComplete")
@@ -226,7 +226,7 @@ def _cline(setup: Setup, enforcing: bool) -> list[Edit]:
     ]
 
 
-def _aider(home: Home) -> list[Edit]:
+def _aider(home: Home) -> list[FileEdit]:
     file = home.file(f"{AIDER_FILES}/global.md")
 
     def set_read(*ours: str) -> Any:
@@ -237,7 +237,7 @@ def _aider(home: Home) -> list[Edit]:
     return [edits.settings(homes.aider_config(), "context file", set_read(file), set_read())]
 
 
-def edits_for(setup: Setup, home: Home) -> list[Edit]:
+def edits_for(setup: Setup, home: Home) -> list[FileEdit]:
     if setup.host == "aider":
         return _aider(home)
     plans = {"claude-code": _claude_code, "codex": _codex, "gemini": _gemini, "hermes": _hermes, "cursor": _cursor}

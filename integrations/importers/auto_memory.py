@@ -7,10 +7,9 @@ from contextlib import suppress
 from itertools import islice
 
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Outcome
-from dhee.memory import places
-from dhee.memory.core import Memory
-from dhee.memory.projects import Checkout
+from dhee.integrations.importers.logs import LogTotals
+from dhee.memory.core import Memory, places
+from dhee.memory.core.projects import Checkout
 from dhee.memory.text import capture
 from dhee.store.documents import erasure
 from dhee.store.documents.writer import encode_attributes
@@ -21,7 +20,7 @@ HOST = "claude-code"
 _INDEX_LINE = r"(?m)^\s*[-*] \[[^\]]*\]\([^)]*\.md\).*\n?"
 
 
-def store(memory: Memory, path: str, *, dry: bool = False) -> list[Outcome]:
+def store(memory: Memory, path: str, *, dry: bool = False) -> list[LogTotals]:
     """`path` is Claude Code's home, its `projects`, one folder in that, or that folder's `memory`."""
     patterns = ("projects/*/memory", "*/memory", "memory", "../memory" if path.endswith("/memory") else "")
     found = (glob.glob(pattern, root_dir=path) for pattern in patterns if pattern and os.path.isdir(path))
@@ -36,14 +35,14 @@ def store(memory: Memory, path: str, *, dry: bool = False) -> list[Outcome]:
         for file in logs.files_at(top, r".+\.md") if os.path.isdir(top) else []:
             try:
                 with logs.attempt(memory, dry=dry):
-                    outcome = _store(own, top, file) if checkout.captures else Outcome(valid(file), "skipped")
+                    outcome = _store(own, top, file) if checkout.captures else LogTotals(valid(file), "skipped")
             except (OSError, Invalid, PathError) as error:
-                outcome = Outcome(valid(file), "unreadable", valid(str(error)))
+                outcome = LogTotals(valid(file), "unreadable", valid(str(error)))
             outcomes.append(outcome)
     return outcomes
 
 
-def _store(memory: Memory, top: str, file: str) -> Outcome:
+def _store(memory: Memory, top: str, file: str) -> LogTotals:
     source, name = valid(file), valid(os.path.relpath(file, top))
     places.check_size(source, os.path.getsize(file))
     with open(file, "rb") as opened:
@@ -53,19 +52,19 @@ def _store(memory: Memory, top: str, file: str) -> Outcome:
     if name == "MEMORY.md":  # an index of the others, though it may hold notes too
         text = re.sub(_INDEX_LINE, "", text)
     if not re.search(r"(?m)^\s*[^#\s]", text):
-        return Outcome(source, "skipped")
+        return LogTotals(source, "skipped")
     data = text.strip().encode() + b"\n"
     origin = f"{HOST}:memory:{valid(os.path.basename(os.path.dirname(top)))}/{name}"
     attributes = {"source": HOST, "imported": fingerprint(data).hex()}
     with memory.change("import") as writer:
         known = memory.documents.by_origin_anywhere(origin)
         if erasure.is_dismissed(memory.db, known, origin, data):
-            return Outcome(source, "forgotten")
+            return LogTotals(source, "forgotten")
         if known and known.attributes.get("imported") == attributes["imported"]:  # An edit made in Dhee stays.
-            return Outcome(source, "unchanged", known.path)
+            return LogTotals(source, "unchanged", known.path)
         if known:
             writer.update(known, known._replace(attrs=encode_attributes(known.attributes | attributes)), data)
-            return Outcome(source, "updated", known.path)
+            return LogTotals(source, "updated", known.path)
         project = memory.own_project()
         path = memory.free_path(f"{places.notes_folder(project and project.name)}/{HOST}", name.removesuffix(".md"))
         memory.make_parents(writer, path)
@@ -73,7 +72,7 @@ def _store(memory: Memory, top: str, file: str) -> Outcome:
         writer.create(
             path, places.NOTE, data, project=project and project.id, attributes=attributes, origin=origin, at=at
         )
-        return Outcome(source, "added", path)
+        return LogTotals(source, "added", path)
 
 
 def _encoded(path: str) -> str:

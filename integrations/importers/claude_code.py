@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dhee.integrations.hooks.adapters import CLAUDE_FILE_TOOLS, claude_failure
 from dhee.integrations.hooks.events import SHELL, input_of, text_of
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Log, Record, Source, fields, objects, string
+from dhee.integrations.importers.logs import HostLog, LogSource, Record, fields, objects, string
 from dhee.store.events import Event
 
 _ADDED = ("system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook")
@@ -23,9 +23,9 @@ class _Timed(NamedTuple):
     event: Event
 
 
-def sources(path: str) -> list[Source]:
+def sources(path: str) -> list[LogSource]:
     files = logs.files_at(path, r"(?!agent-|history\.).*\.jsonl", ("projects",))
-    return [Source(file, logs.state_of(file, *_sub_agents(file)), partial(read, file)) for file in files]
+    return [LogSource(file, logs.state_of(file, *_sub_agents(file)), partial(read, file)) for file in files]
 
 
 def _sub_agents(path: str) -> list[str]:
@@ -33,14 +33,14 @@ def _sub_agents(path: str) -> list[str]:
     return logs.files_at(folder, r"agent-.*\.jsonl") if os.path.isdir(folder) else []
 
 
-def read(path: str) -> Log | None:
+def read(path: str) -> HostLog | None:
     """Sub-agents' tool calls join their parent's, as they do through the hooks. Their transcript alone is no log."""
     turns = list(_turns(path))
     own = [turn for turn in turns if not turn.get("isSidechain") and string(turn.get("sessionId"))]
     if not own:
         return None
     threads = [_events(turns), *(_events(_turns(file)) for file in _sub_agents(path))]
-    return Log(
+    return HostLog(
         string(own[-1]["sessionId"]),  # A fork begins with the records of the session that it came from.
         next(filter(None, (string(turn.get("cwd")) for turn in own)), ""),
         logs.time_of(own[0].get("timestamp")) or logs.modified(path),

@@ -7,7 +7,7 @@ from functools import partial
 
 from dhee.integrations.hooks.events import SHELL, input_of, text_of
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Log, Record, Source, fields, string
+from dhee.integrations.importers.logs import HostLog, LogSource, Record, fields, string
 from dhee.store.events import Event
 
 ROLLOUT = r"rollout-.*\.jsonl(\.zst)?"
@@ -16,12 +16,12 @@ _ROLES = {"UserMessage": "user", "AgentMessage": "assistant", "user_message": "u
 _HEADER = r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines|Script)\b.*\n)+Output:\n"
 
 
-def sources(path: str) -> list[Source]:
+def sources(path: str) -> list[LogSource]:
     files = logs.files_at(path, ROLLOUT, ("sessions", "archived_sessions"))
-    return [Source(file, logs.state_of(file), partial(read, file)) for file in files]
+    return [LogSource(file, logs.state_of(file), partial(read, file)) for file in files]
 
 
-def heading(path: str) -> Log | None:
+def heading(path: str) -> HostLog | None:
     """What the first record says. Nothing for a sub-agent's rollout, which may repeat its parent's."""
     for record in logs.records(path):
         if record.get("type") == "session_meta":
@@ -29,11 +29,11 @@ def heading(path: str) -> Log | None:
             if not string(meta.get("id")) or "subagent" in fields(meta.get("source")):
                 return None
             at = logs.time_of(meta.get("timestamp") or record.get("timestamp")) or logs.modified(path)
-            return Log(string(meta["id"]), string(meta.get("cwd")), at, [])
+            return HostLog(string(meta["id"]), string(meta.get("cwd")), at, [])
     return None
 
 
-def read(path: str) -> Log | None:
+def read(path: str) -> HostLog | None:
     log = heading(path)
     if log is None:
         return None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from dhee.integrations import git
 from dhee.integrations.daemon import client
 from dhee.integrations.hosts import exports
-from dhee.memory import artifacts, places
-from dhee.memory.core import Memory
+from dhee.memory.artifacts import artifacts
+from dhee.memory.core import Memory, places
 from dhee.store import paths
 from dhee.store.errors import Invalid, PathError
 from dhee.store.text import decode, is_text, plural, valid
@@ -37,14 +37,14 @@ _FILES_PER_COMMIT = 50
 _UTF_8 = "utf-8"
 
 
-class Outcome(NamedTuple):
+class Ingested(NamedTuple):
     source: str
     result: str  # added, updated, unchanged, removed or skipped
     detail: str  # the path in the tree, or why it was skipped
     encoding: str | None = None  # what it was read as, unless that is plain UTF-8
 
 
-class Source(NamedTuple):
+class SourceFile(NamedTuple):
     path: str
     name: str  # below the project's folder of artifacts
     encoding: str | None = None  # as the user gave it
@@ -62,11 +62,11 @@ def refresh(memory: Memory, top: str) -> None:
     ingest(memory, find(memory, instruction_files(top))[0], places_of)
 
 
-def find(memory: Memory, given: list[str]) -> tuple[list[Source], list[str]]:
+def find(memory: Memory, given: list[str]) -> tuple[list[SourceFile], list[str]]:
     """The files at or below these paths, and those of the paths that are folders."""
     top = memory.checkout.root if memory.checkout else None
     mounts = [folder for folder in client.mounts() if client.is_mounted(folder)]
-    sources: dict[str, Source] = {}
+    sources: dict[str, SourceFile] = {}
     folders = []
     for typed in given:
         path = os.path.abspath(os.path.expanduser(typed))
@@ -78,7 +78,7 @@ def find(memory: Memory, given: list[str]) -> tuple[list[Source], list[str]]:
         base = top if top and paths.within(path, top) else os.path.dirname(path)
         folders += [path] * os.path.isdir(path)
         for file in _walk(path, [*mounts, memory.home.data]) if os.path.isdir(path) else [path]:
-            sources.setdefault(file, Source(file, valid(os.path.relpath(file, base))))
+            sources.setdefault(file, SourceFile(file, valid(os.path.relpath(file, base))))
     return list(sources.values()), folders
 
 
@@ -107,8 +107,8 @@ def _walk(top: str, avoided: list[str]) -> Iterator[str]:
 
 
 def ingest(
-    memory: Memory, sources: list[Source], folders: list[str], step: Callable[[int], object] | None = None
-) -> list[Outcome]:
+    memory: Memory, sources: list[SourceFile], folders: list[str], step: Callable[[int], object] | None = None
+) -> list[Ingested]:
     """Store the sources, and remove what was ingested from `folders` and is no longer there."""
     outcomes = []
     for start in range(0, len(sources), _FILES_PER_COMMIT):
@@ -126,14 +126,14 @@ def ingest(
                 and "\ufffd" not in source
             ):
                 writer.remove(document)
-                outcomes.append(Outcome(source, "removed", document.path))
+                outcomes.append(Ingested(source, "removed", document.path))
     return outcomes
 
 
-def _store(memory: Memory, source: Source) -> Outcome:
+def _store(memory: Memory, source: SourceFile) -> Ingested:
     try:
         if not os.path.isfile(source.path):
-            return Outcome(source.path, "skipped", "not a regular file")
+            return Ingested(source.path, "skipped", "not a regular file")
         places.check_size(source.path, os.path.getsize(source.path))
         with open(source.path, "rb") as file:
             data = file.read()
@@ -141,19 +141,19 @@ def _store(memory: Memory, source: Source) -> Outcome:
         chosen = source.encoding or (None if _is_utf_8(data) else artifacts.encoding_of(memory, valid(source.path)))
         encoding = chosen or _encoding_of(data)
         if encoding is None:
-            return Outcome(source.path, "skipped", "a binary file")
+            return Ingested(source.path, "skipped", "a binary file")
         text = decode(data, encoding).removeprefix("\ufeff")
         places.check_path(paths.join(places.artifacts_folder(None), source.name))
         document, result = artifacts.store(memory, valid(source.path), source.name, text, encoding=chosen)
     except PathError as error:
-        return Outcome(source.path, "skipped", error.reason)
+        return Ingested(source.path, "skipped", error.reason)
     except OSError as error:
-        return Outcome(source.path, "skipped", error.strerror or "unreadable")
+        return Ingested(source.path, "skipped", error.strerror or "unreadable")
     if document is None:
-        return Outcome(source.path, "skipped", "it was forgotten")
+        return Ingested(source.path, "skipped", "it was forgotten")
     lost = text.count("\ufffd") - data.count("\ufffd".encode()) + (data.count(0) if encoding == _UTF_8 else 0)
     read_as = f"{encoding}, with {plural(lost, 'unreadable byte')}" if lost > 0 else encoding
-    return Outcome(source.path, result, document.path, None if read_as == _UTF_8 else read_as)
+    return Ingested(source.path, result, document.path, None if read_as == _UTF_8 else read_as)
 
 
 def _is_utf_8(data: bytes) -> bool:

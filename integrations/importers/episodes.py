@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from dhee.integrations import git
-from dhee.memory.episodes import Episode
-from dhee.memory.projects import Checkout
+from dhee.memory.core.projects import Checkout
+from dhee.memory.episodes.episodes import Episode
 from dhee.store import times
 from dhee.store.errors import Invalid
 from dhee.store.events import Event

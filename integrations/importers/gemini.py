@@ -9,18 +9,18 @@ from functools import partial
 from dhee.integrations.hooks.adapters import ADAPTERS
 from dhee.integrations.hooks.events import text_of
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Log, Record, Source, fields, objects, string
+from dhee.integrations.importers.logs import HostLog, LogSource, Record, fields, objects, string
 from dhee.store.events import Event
 
 _ROLES = {"user": "user", "gemini": "assistant"}
 
 
-def sources(path: str) -> list[Source]:
+def sources(path: str) -> list[LogSource]:
     files = logs.files_at(path, r"(session-|chat).*\.jsonl?", ("tmp",))
-    return [Source(file, logs.state_of(file), partial(read, file)) for file in files]
+    return [LogSource(file, logs.state_of(file), partial(read, file)) for file in files]
 
 
-def read(path: str) -> Log | None:
+def read(path: str) -> HostLog | None:
     head: Record = {}
     messages: dict[str, Record] = {}  # A message is written again as it grows, and keeps its place.
     for record in [fields(logs.decoded(_text(path)))] if path.endswith(".json") else logs.records(path):
@@ -31,7 +31,7 @@ def read(path: str) -> Log | None:
                 messages[string(message.get("id")) or str(len(messages))] = message
     if not string(head.get("sessionId")) or head.get("kind") == "subagent":
         return None
-    return Log(
+    return HostLog(
         string(head["sessionId"]),
         _folder(path, string(head.get("projectHash"))),
         logs.time_of(head.get("startTime")) or logs.modified(path),

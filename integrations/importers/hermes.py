@@ -11,7 +11,7 @@ import apsw
 from dhee.integrations.hooks.adapters import hermes_learning
 from dhee.integrations.hooks.events import SHELL, input_of, text_of
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Log, Record, Source, fields, objects, string
+from dhee.integrations.importers.logs import HostLog, LogSource, Record, fields, objects, string
 from dhee.store.errors import Invalid
 from dhee.store.events import Event
 
@@ -19,7 +19,7 @@ _MESSAGE = ("role", "content", "tool_calls", "tool_call_id", "tool_name", "activ
 _SUMMARY = "[CONTEXT COMPACTION"
 
 
-def sources(path: str) -> list[Source]:
+def sources(path: str) -> list[LogSource]:
     file = os.path.join(path, "state.db") if os.path.isdir(path) else path
     if not os.path.exists(file):
         return []
@@ -28,7 +28,7 @@ def sources(path: str) -> list[Source]:
         sizes = db.execute("SELECT session_id, count(*) || ':' || max(rowid) FROM messages GROUP BY 1")
         states = {session: str(state) for session, state in sizes}
     return [
-        Source(f"{file}#{session['id']}", states[session["id"]], partial(_read, file, session))
+        LogSource(f"{file}#{session['id']}", states[session["id"]], partial(_read, file, session))
         for session in sessions
         if session.get("id") in states
     ]
@@ -51,12 +51,12 @@ def _select(db: apsw.Connection, table: str, wanted: tuple[str, ...], rest: str,
     return [dict(zip(columns, row, strict=False)) for row in rows]
 
 
-def _read(file: str, session: Record) -> Log:
+def _read(file: str, session: Record) -> HostLog:
     with _opened(file) as db:
         rows = _select(db, "messages", _MESSAGE, "WHERE session_id = ? ORDER BY rowid", session["id"])
     kept = [row for row in rows if row.get("active") != 0 or row.get("compacted")]  # The others were undone.
     at = logs.time_of(session.get("started_at")) or logs.modified(file)
-    return Log(str(session["id"]), string(session.get("cwd")), at, list(_events(_once(kept))))
+    return HostLog(str(session["id"]), string(session.get("cwd")), at, list(_events(_once(kept))))
 
 
 def _once(rows: list[Record]) -> Iterator[Record]:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Outcome
+from dhee.integrations.importers.logs import LogTotals
 from dhee.integrations.importers.skills import folders_at, store, text_of
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places
+from dhee.memory.learnings import learnings, states
 from dhee.memory.text import markdown
 from dhee.memory.text.names import slug
 from dhee.store.documents.erasure import is_dismissed
@@ -27,24 +27,26 @@ _STOCK_SOUL = (
 )
 
 
-class Entry(NamedTuple):
+class Learnt(NamedTuple):
     file: str
     text: str
 
 
-def entries(home: str) -> list[Entry]:
+def entries(home: str) -> list[Learnt]:
     found = []
     for name in ("MEMORY.md", "USER.md"):
         file = os.path.join(home, "memories", name)
         file = file if os.path.exists(file) else os.path.join(home, name)
-        found += [Entry(file, text.strip()) for text in re.split(r"(?m)^[ \t]*§[ \t]*$", text_of(file)) if text.strip()]
+        found += [
+            Learnt(file, text.strip()) for text in re.split(r"(?m)^[ \t]*§[ \t]*$", text_of(file)) if text.strip()
+        ]
     return found
 
 
-def soul(home: str) -> list[Entry]:
+def soul(home: str) -> list[Learnt]:
     file = os.path.join(home, "SOUL.md")
     text = re.sub(r"(?s)<!--.*?-->", "", text_of(file)).strip()
-    return [] if re.fullmatch(_STOCK_SOUL, text) else [Entry(file, text)]
+    return [] if re.fullmatch(_STOCK_SOUL, text) else [Learnt(file, text)]
 
 
 def skills(home: str) -> Iterator[str]:
@@ -59,15 +61,15 @@ def skills(home: str) -> Iterator[str]:
             yield folder
 
 
-def sync_memories(memory: Memory, home: str, *, promote: bool = False) -> list[Outcome]:
+def sync_memories(memory: Memory, home: str, *, promote: bool = False) -> list[LogTotals]:
     return _sync(logs.acting_as(memory, HOST, None), home, "memory", entries(home), promote)
 
 
-def sync_soul(memory: Memory, home: str) -> list[Outcome]:
+def sync_soul(memory: Memory, home: str) -> list[LogTotals]:
     return _sync(logs.acting_as(memory, HOST, None), home, "policy", soul(home), promote=False)
 
 
-def _sync(memory: Memory, home: str, kind: str, found: list[Entry], promote: bool) -> list[Outcome]:
+def _sync(memory: Memory, home: str, kind: str, found: list[Learnt], promote: bool) -> list[LogTotals]:
     """An entry is known by its text, so one that Hermes has reworded leaves, and arrives as a new candidate."""
     start, home = f"{HOST}:{kind}:", valid(os.path.realpath(home))
     wanted = {start + fingerprint(" ".join(entry.text.split()).encode()).hex(): entry for entry in found}
@@ -78,7 +80,7 @@ def _sync(memory: Memory, home: str, kind: str, found: list[Entry], promote: boo
             data = entry.text.encode() + b"\n"
             known, result = memory.documents.by_origin_anywhere(origin), "unchanged"
             if is_dismissed(memory.db, known, origin, data):
-                outcomes.append(Outcome(valid(entry.file), "forgotten"))
+                outcomes.append(LogTotals(valid(entry.file), "forgotten"))
                 continue
             if known is None:
                 path = f"{_CANDIDATES}/{learnings.free_name(memory, slug(entry.text, kind))}.md"
@@ -89,20 +91,20 @@ def _sync(memory: Memory, home: str, kind: str, found: list[Entry], promote: boo
             elif known.attributes.get("left"):
                 known = writer.set_attributes(known, left=None)
                 if places.state_of(known.path) == "archived":
-                    known, result = learnings.set_state(memory, known, "candidate"), "added"
+                    known, result = states.set_state(memory, known, "candidate"), "added"
             if promote and places.state_of(known.path) == "candidate":
-                known, result = learnings.set_state(memory, known, "promoted"), "promoted"
-            outcomes.append(Outcome(valid(entry.file), result, known.path))
+                known, result = states.set_state(memory, known, "promoted"), "promoted"
+            outcomes.append(LogTotals(valid(entry.file), result, known.path))
     with memory.change("archive", "Hermes no longer holds it") as writer:
         for old in memory.documents.with_origins_from(start):
             gone = old.origin not in wanted and old.attributes.get("home") == home  # Each profile is a home.
             if gone and not old.attributes.get("left") and places.state_of(old.path) in ("candidate", "promoted"):
-                archived = learnings.set_state(memory, writer.set_attributes(old, left=True), "archived")
-                outcomes.append(Outcome(home, "archived", archived.path))
+                archived = states.set_state(memory, writer.set_attributes(old, left=True), "archived")
+                outcomes.append(LogTotals(home, "archived", archived.path))
     return outcomes
 
 
-def sync_skills(memory: Memory, home: str) -> list[Outcome]:
+def sync_skills(memory: Memory, home: str) -> list[LogTotals]:
     memory = logs.acting_as(memory, HOST, None)
     outcomes = []
     for folder in skills(home):
@@ -110,5 +112,5 @@ def sync_skills(memory: Memory, home: str) -> list[Outcome]:
             key = valid(os.path.relpath(folder, os.path.join(home, "skills")))
             outcomes.append(store(memory, folder, f"{HOST}:skill:{key}", HOST))
         except (OSError, Invalid, PathError) as error:
-            outcomes.append(Outcome(valid(folder), "unreadable", valid(str(error))))
+            outcomes.append(LogTotals(valid(folder), "unreadable", valid(str(error))))
     return outcomes

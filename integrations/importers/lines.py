@@ -18,13 +18,13 @@ from dhee.store.errors import Invalid
 _LONGEST_LINE = 256 * 1024 * 1024
 
 
-class Line(NamedTuple):
+class JsonLine(NamedTuple):
     number: int
     record: object
     fault: str | None = None
 
 
-def read(path: str) -> Iterator[Line]:
+def read(path: str) -> Iterator[JsonLine]:
     """`-` is the standard input. A file that is cut short gives its whole lines, and then a fault."""
     number = 0
     with ExitStack() as stack:
@@ -42,7 +42,7 @@ def read(path: str) -> Iterator[Line]:
                 if line.strip():
                     yield _parse(number, line)
         except (OSError, EOFError, lzma.LZMAError, zlib.error, zstandard.ZstdError) as error:
-            yield Line(number + 1, None, f"the file is damaged or cut short here ({error})")
+            yield JsonLine(number + 1, None, f"the file is damaged or cut short here ({error})")
 
 
 def _decompressed(raw: Any) -> Any:
@@ -85,12 +85,14 @@ class _Zstd(io.RawIOBase):
             data = frame.unused_data
 
 
-def _parse(number: int, line: str) -> Line:
+def _parse(number: int, line: str) -> JsonLine:
     if number == 1 and line.rstrip().endswith(("[", "{", ",")):
-        return Line(number, None, "this is JSON spread over many lines; give one record a line, as `jq -c` writes them")
+        return JsonLine(
+            number, None, "this is JSON spread over many lines; give one record a line, as `jq -c` writes them"
+        )
     try:
-        return Line(number, json.loads(line.lstrip("\ufeff"), strict=False))
+        return JsonLine(number, json.loads(line.lstrip("\ufeff"), strict=False))
     except json.JSONDecodeError as error:
-        return Line(number, None, f"not JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
+        return JsonLine(number, None, f"not JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
     except (RecursionError, ValueError):
-        return Line(number, None, "not JSON that can be read (nested too deeply, or a number is too long)")
+        return JsonLine(number, None, "not JSON that can be read (nested too deeply, or a number is too long)")

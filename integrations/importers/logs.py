@@ -10,10 +10,10 @@ from dhee.integrations import git
 from dhee.integrations.access import locate
 from dhee.integrations.importers import lines
 from dhee.integrations.importers.dry_run import undone_if
-from dhee.memory.agents.conversations import from_log
 from dhee.memory.core import Memory
-from dhee.memory.projects import Checkout
-from dhee.store import host_logs, times
+from dhee.memory.core.projects import Checkout
+from dhee.memory.episodes.conversations import from_log
+from dhee.store import conversations, times
 from dhee.store.errors import Invalid, PathError
 from dhee.store.events import Event
 from dhee.store.text import valid
@@ -21,7 +21,7 @@ from dhee.store.text import valid
 Record = dict[str, Any]
 
 
-class Log(NamedTuple):
+class HostLog(NamedTuple):
     session: str
     folder: str  # where it began; a bare name if only that is known, or nothing
     at: float
@@ -29,32 +29,32 @@ class Log(NamedTuple):
     finished: float | None = None  # when its last turn ended, if the log says that it has
 
 
-class Source(NamedTuple):
+class LogSource(NamedTuple):
     name: str
     state: str  # changes when the log does; taken before reading, so that nothing written meanwhile is missed
-    read: Callable[[], Log | None]
+    read: Callable[[], HostLog | None]
 
 
-class Outcome(NamedTuple):
+class LogTotals(NamedTuple):
     source: str
     result: str  # added, updated, unchanged, forgotten, skipped or unreadable; a learning also promoted or archived
     detail: str = ""  # the path in the tree, or why it is unreadable
 
 
-def store(memory: Memory, host: str, source: Source, *, dry: bool = False) -> Outcome:
-    if host_logs.state(memory.db, valid(source.name)) == source.state:
-        return Outcome(valid(source.name), "unchanged")
+def store(memory: Memory, host: str, source: LogSource, *, dry: bool = False) -> LogTotals:
+    if conversations.log_state(memory.db, valid(source.name)) == source.state:
+        return LogTotals(valid(source.name), "unchanged")
     try:
         log = source.read()
         if log is None or not git.captures(os.path.join("/", valid(log.folder).replace("\0", ""))):
-            return Outcome(valid(source.name), "skipped")
+            return LogTotals(valid(source.name), "skipped")
         with attempt(memory, dry=dry):
             result = from_log(seen_from(memory, host, log.folder), host, log.session, log.at, log.events)
             if result != "skipped":
-                host_logs.set_state(memory.db, valid(source.name), source.state)
+                conversations.set_log_state(memory.db, valid(source.name), source.state)
     except (Invalid, PathError, RecursionError) as error:
-        return Outcome(valid(source.name), "unreadable", valid(str(error)))
-    return Outcome(valid(source.name), result)
+        return LogTotals(valid(source.name), "unreadable", valid(str(error)))
+    return LogTotals(valid(source.name), result)
 
 
 def attempt(memory: Memory, *, dry: bool) -> AbstractContextManager[None]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from dhee.integrations.hosts import exports
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Outcome
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
+from dhee.integrations.importers.logs import LogTotals
+from dhee.memory.core import Memory, places
+from dhee.memory.learnings import learnings
 from dhee.memory.text import capture, markdown
 from dhee.store import paths
+from dhee.store.documents import FILE
 from dhee.store.documents.erasure import is_dismissed
-from dhee.store.documents.writer import FILE
 from dhee.store.errors import Invalid
 from dhee.store.text import NOT_TEXT, decode, fingerprint, is_text, valid
 
@@ -42,7 +42,7 @@ def text_of(file: str) -> str:
     return capture.clean(decode(data))
 
 
-def store(memory: Memory, folder: str, origin: str, source: str, project: int | None = None) -> Outcome:
+def store(memory: Memory, folder: str, origin: str, source: str, project: int | None = None) -> LogTotals:
     """Only a candidate follows its folder: what a person has judged is not changed behind their back."""
     shown, text = valid(folder), text_of(os.path.join(folder, places.SKILL_MD)).lstrip()
     if places.SKILL_MD not in os.listdir(folder):
@@ -50,15 +50,15 @@ def store(memory: Memory, folder: str, origin: str, source: str, project: int | 
     parts = dict(_parts(folder))
     imported = fingerprint(repr((text, parts)).encode()).hex()
     if not text.strip():
-        return Outcome(shown, "skipped")
+        return LogTotals(shown, "skipped")
     if re.match(r"---\s*\n\w+:", text) and not markdown.front_matter(text).fields:
         raise Invalid(f"{shown}/{places.SKILL_MD}: its front matter is not YAML, or lacks its closing `---`")
     with memory.change("import") as writer:
         known = memory.documents.by_origin_anywhere(origin)
         if is_dismissed(memory.db, known, origin, text.encode()):
-            return Outcome(shown, "forgotten")
+            return LogTotals(shown, "forgotten")
         if known and (known.attributes.get("imported") == imported or places.state_of(known.path) != "candidate"):
-            return Outcome(shown, "unchanged", known.path)
+            return LogTotals(shown, "unchanged", known.path)
         if known:
             main = writer.update(known, known, learnings.as_skill(text, learnings.name_of(known.path)).encode())
             main = writer.set_attributes(main, imported=imported)
@@ -72,7 +72,7 @@ def store(memory: Memory, folder: str, origin: str, source: str, project: int | 
         for name, (data, mode) in parts.items():
             memory.make_parents(writer, path := paths.join(main.folder, name))
             writer.create(path, places.SKILL_FILE, data, project=main.project, mode=mode)
-        return Outcome(shown, "updated" if known else "added", main.path)
+        return LogTotals(shown, "updated" if known else "added", main.path)
 
 
 def _parts(folder: str) -> Iterator[tuple[str, tuple[bytes, int]]]:

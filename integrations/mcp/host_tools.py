@@ -13,8 +13,8 @@ import trio
 from dhee.integrations.access import Access, working_folder
 from dhee.integrations.daemon import client
 from dhee.integrations.mcp.replies import LONGEST
-from dhee.router import expansion, policy, routing, running
-from dhee.router.routing import Request
+from dhee.router import expansion, outputs, policy, process
+from dhee.router.outputs import ToolCall
 from dhee.router.spool import Spool
 from dhee.store.errors import Invalid, UsageError
 
@@ -36,20 +36,20 @@ class RouterTools:
             raise UsageError("a path cannot hold a NUL character")
         return os.path.join(self._access.folder, os.path.expanduser(path))
 
-    def _route(self, output: Spool, request: Request, whole: Spool | None = None) -> str:
+    def _route(self, output: Spool, request: ToolCall, whole: Spool | None = None) -> str:
         memory = self._access.memory(folder=request.folder or None)
         budget = request.budget and min(request.budget, _LARGEST_BUDGET)
         placed = request._replace(
             mount=client.live_mount(memory.home) if self._is_local else None, budget=budget or None
         )
-        return routing.route(memory, output, placed, whole=whole)["digest"]
+        return outputs.route(memory, output, placed, whole=whole)["digest"]
 
-    def _run(self, argv: Sequence[str], request: Request, timeout: float, *, fine: Sequence[int] = (0,)) -> str:
-        routing.check_budget(request.budget or None)
+    def _run(self, argv: Sequence[str], request: ToolCall, timeout: float, *, fine: Sequence[int] = (0,)) -> str:
+        outputs.check_budget(request.budget or None)
         if any("\0" in word for word in argv):
             raise UsageError("a command cannot hold a NUL character")
         with Spool() as output:
-            ending = running.run(argv, output, cwd=request.folder, timeout=timeout, interrupted=_cancelled)
+            ending = process.run(argv, output, cwd=request.folder, timeout=timeout, interrupted=_cancelled)
             text = self._route(output, request._replace(exit_code=ending.exit_code, ended=ending.how))
         if ending.exit_code not in fine:
             raise Invalid(text)
@@ -60,8 +60,8 @@ class RouterTools:
         matter, and a pointer to the rest."""
         if not command.strip() or not timeout > 0:
             raise UsageError("give a command, and a timeout above 0 seconds")
-        request = Request("bash", command, folder=working_folder(self._host_path(cwd)), budget=budget)
-        return self._run(running.through_shell(command), request, min(timeout, _LONGEST_RUN))
+        request = ToolCall("bash", command, folder=working_folder(self._host_path(cwd)), budget=budget)
+        return self._run(process.through_shell(command), request, min(timeout, _LONGEST_RUN))
 
     def dhee_grep(
         self,
@@ -83,7 +83,7 @@ class RouterTools:
             argv += _glob_for_grep(glob) if glob else []
         argv += ["-i"] * case_insensitive + ["-F"] * fixed_string + [f"-C{context}"] * (context > 0)
         argv += ["-e", pattern, "--", os.path.expanduser(path or ".")]
-        request = Request("grep", shlex.join(argv), folder=self._access.folder, budget=budget)
+        request = ToolCall("grep", shlex.join(argv), folder=self._access.folder, budget=budget)
         return self._run(argv, request, 120, fine=(0, 1))
 
     def dhee_read(
@@ -113,7 +113,7 @@ class RouterTools:
                         part.write(data)
             except OSError as error:
                 raise Invalid(f"{file_path}: {error.strerror}") from error
-            request = Request(
+            request = ToolCall(
                 "read", f"cat {shlex.quote(path)}", file=file_path, first_line=first, focus=query, budget=budget
             )
             return self._route(part, request, whole) if limit or first > 1 else self._route(whole, request)
@@ -121,7 +121,7 @@ class RouterTools:
     def dhee_agent(self, text: str, source: str = "", budget: int = 0) -> str:
         """Digest a sub-agent's long report: its headings, file references and errors, and a pointer to all."""
         with Spool(text.encode(errors="replace")) as output:
-            return self._route(output, Request("agent", source, budget=budget))
+            return self._route(output, ToolCall("agent", source, budget=budget))
 
     def dhee_expand_result(self, ptr: str, range: str = "", pattern: str = "", symbol: str = "") -> str:  # noqa: A002
         """Get more from behind a digest's pointer: a `range` of lines such as "40:90", the lines around a regex

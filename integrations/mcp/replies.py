@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from dhee.memory.core import Memory
-from dhee.router import routing
+from dhee.router import outputs
 from dhee.store.errors import StoreError
 
 LONGEST = 24_000
@@ -16,7 +16,7 @@ def capped(memory: Memory, text: str, command: str) -> str:
     head = text[: LONGEST - 300]
     head = head[: head.rfind("\n") + 1] or head
     try:
-        pointer = routing.keep(memory, text.encode(errors="replace"), command)
+        pointer = outputs.keep(memory, text.encode(errors="replace"), command)
     except StoreError as error:
         return f"{head}\n[cut: {len(text) - len(head):,} more characters, which could not be kept: {error}]"
     lines = head.count("\n")

@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 from dhee.integrations.access import Access
-from dhee.integrations.web import serving
+from dhee.integrations.web import json_routes
 from dhee.integrations.web.views import activity, conflicts, episodes, files, providers, review, router, skills
 
 _PAGE = Path(__file__).parent / "page"
@@ -49,12 +49,12 @@ _ROUTES: dict[str, tuple[_View, ...]] = {
 
 
 def build(access: Access) -> Starlette:
-    def answer(view: _View, fields: serving.Fields) -> object:
+    def answer(view: _View, fields: json_routes.Fields) -> object:
         project = str(fields.pop("project", "") or "")
-        return serving.call(partial(view, access.in_project(project)), fields)
+        return json_routes.call(partial(view, access.in_project(project)), fields)
 
     routes = [
-        serving.route(access, method, f"/api/{view.__name__}", partial(answer, view))
+        json_routes.route(access, method, f"/api/{view.__name__}", partial(answer, view))
         for method, views in _ROUTES.items()
         for view in views
     ]

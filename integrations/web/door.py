@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from dhee.integrations.access import Access
 from dhee.integrations.api import ContextWorkspace, Dhee, over
 from dhee.integrations.mcp import server
-from dhee.integrations.web import serving
+from dhee.integrations.web import json_routes
 from dhee.integrations.web.guard import LARGEST_BODY
 from dhee.store.errors import UsageError
 
@@ -32,19 +32,19 @@ def build(access: Access) -> Starlette:
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # The guard does that.
     )
     app.router.routes += [
-        serving.route(access, "POST", f"/v1/{name}", partial(_answer, access, name)) for name in NAMES
+        json_routes.route(access, "POST", f"/v1/{name}", partial(_answer, access, name)) for name in NAMES
     ]
     return app
 
 
-def _answer(access: Access, name: str, fields: serving.Fields) -> object:
+def _answer(access: Access, name: str, fields: json_routes.Fields) -> object:
     """The fields and the results are those of the Python interface."""
     repo, agent = (fields.pop(field, None) or "" for field in ("repo", "agent_id"))
     if not isinstance(repo, str) or not isinstance(agent, str):
         raise UsageError("`repo` and `agent_id` must be text")
     own = access.for_request(repo, agent)
     if name == "shell":
-        return serving.call(over(ContextWorkspace, own).execute, fields).to_dict()
+        return json_routes.call(over(ContextWorkspace, own).execute, fields).to_dict()
     dhee = over(_Remote, own)
-    result = serving.call(getattr(dhee, name), fields)
+    result = json_routes.call(getattr(dhee, name), fields)
     return {"results": result, "notice": dhee.notice} if name == "recall" else result

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from dhee.memory.commands.command import Command, is_assignment
+from dhee.memory.commands.command import HostCommand, is_assignment
 
 VIEW, EDIT, SETUP, WORK = "view", "edit", "setup", "work"
 
@@ -48,7 +48,7 @@ class Anatomy(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def anatomy(command: Command) -> Anatomy:
+def anatomy(command: HostCommand) -> Anatomy:
     argv, head, at = command.argv, list[str](), 0
     script, interpreted = "", False
     while at < len(argv):
@@ -89,20 +89,20 @@ def _late_verb(words: tuple[str, ...]) -> list[str]:
     return [word for word in bare if word in _SCRIPT_VERBS or _purpose_of([word])][-1:]
 
 
-def operands(command: Command) -> list[str]:
+def operands(command: HostCommand) -> list[str]:
     head, length, *_ = anatomy(command)
     rest = (word for word in command.argv[length:] if not word.startswith("-") and not is_assignment(word))
     return [word for word in rest if word != head.split()[-1]]
 
 
-def flags(command: Command) -> list[str]:
+def flags(command: HostCommand) -> list[str]:
     return [
         word for word in command.argv[1:] if re.match(r"--?[A-Za-z]|\+[a-z]|[A-Z][A-Z_0-9]*=", word) and word != "-m"
     ]
 
 
 @lru_cache(maxsize=1 << 14)
-def role(command: Command) -> str:
+def role(command: HostCommand) -> str:
     head, _, script, _ = anatomy(command)
     program, words, rest = os.path.basename(command.argv[0]), head.split(), command.argv[1:]
     if program == "cp" and re.search(r"\.(?:example|sample|dist|template)\b", " ".join(rest[-2:-1])):
@@ -119,7 +119,7 @@ def role(command: Command) -> str:
     return SETUP if program in _SETUP or _SETUP_VERBS & set(words[1:]) else WORK
 
 
-def purpose(command: Command) -> str:
+def purpose(command: HostCommand) -> str:
     """test, lint, format, types, build, deploy, or nothing."""
     words = anatomy(command).head.split()
     return _purpose_of([os.path.splitext(os.path.basename(word))[0] for word in words])
@@ -132,7 +132,7 @@ def _purpose_of(words: list[str]) -> str:
     return next((name for part in parts for name, pattern in _PURPOSES.items() if re.search(pattern, part)), "")
 
 
-def needs_a_person(command: Command) -> bool:
+def needs_a_person(command: HostCommand) -> bool:
     """Working well does not make a command wise. It must be of a kind that stays in the checkout, and skip no check."""
     risky = (
         r"(?i)\b(?:sudo|doas|curl|wget|ssh|scp|rm|dd|chown|push|publish|deploy|release|destroy|drop|prune|delete|reset"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 SLOT = r"\{([a-z][a-z0-9_]*)\}"
 
 
-class Command(NamedTuple):
+class HostCommand(NamedTuple):
     argv: tuple[str, ...]
     env: tuple[str, ...] = ()  # each is NAME=value
     folder: str = ""  # relative to the project; empty for its top
@@ -30,7 +30,7 @@ def is_assignment(word: str) -> bool:
     return bool(re.match(r"[A-Za-z_]\w*=", word))
 
 
-def from_line(line: str) -> Command:
+def from_line(line: str) -> HostCommand:
     """Reads `[cd FOLDER &&] [NAME=value...] PROGRAM [ARGUMENT...]`. Raises ValueError for what needs a shell."""
     unquoted = re.sub(r"""\\.|'[^']*'|"(?:[^"\\$`]|\\.)*\"""", "Q", line)
     if found := re.search(r"[|&;<>()$`*]|(?<!\S)[~#]", re.sub(r"^cd \S+ && ", "", unquoted)):
@@ -43,4 +43,4 @@ def from_line(line: str) -> Command:
         env.append(words.pop(0))
     if not words:
         raise ValueError("it names no program")
-    return Command(tuple(words), tuple(env), folder)
+    return HostCommand(tuple(words), tuple(env), folder)

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from dhee.memory.commands.anatomy import anatomy, flags
-from dhee.memory.commands.command import SLOT, Command
+from dhee.memory.commands.command import SLOT, HostCommand
 
 _AGREED = 0.8  # of the instances must have a value for it to be kept as it is
 _CHATTER = r"-[vqsx]+|--(?:verbose|verbosity|quiet|silent|color|no-color|tb|nocapture|reporter)(?:=.*)?"
 
-Steps = Sequence[Command]
+Steps = Sequence[HostCommand]
 
 
 class Slot(NamedTuple):
@@ -20,7 +20,7 @@ class Slot(NamedTuple):
 
 
 class Template(NamedTuple):
-    steps: tuple[Command, ...]
+    steps: tuple[HostCommand, ...]
     slots: dict[str, Slot]
 
 
@@ -55,7 +55,7 @@ def generalise(instances: Sequence[tuple[int, Steps]]) -> Template:
         env = [merged(words) for words in zip(*(c.env for c in same), strict=True)]
         above, _, last = same[0].folder.rpartition("/")
         folder = f"{above}/{merged([c.folder.rpartition('/')[2] for c in same], '--folder')}" if above else last
-        made.append(Command((*spelling, *rest), tuple(env), folder))
+        made.append(HostCommand((*spelling, *rest), tuple(env), folder))
     return Template(tuple(made), slots)
 
 
@@ -65,13 +65,13 @@ def _key(word: str) -> str:
     return found[0] if found else ""
 
 
-def _shape(command: Command) -> Hashable:
+def _shape(command: HostCommand) -> Hashable:
     head, length, *_ = anatomy(command)
     rest = tuple(_key(word) or (word if word.startswith("-") else "") for word in command.argv[length:])
     return head, rest, tuple(map(_key, command.env)), whereabouts(command)
 
 
-def whereabouts(command: Command) -> str:
+def whereabouts(command: HostCommand) -> str:
     """The folders of a monorepo's packages count as one place."""
     return (
         command.folder
@@ -89,12 +89,12 @@ def _type_of(values: Sequence[str]) -> str:
     return "path" if 2 * paths > len(values) else "name"
 
 
-def telling_flags(command: Command) -> set[str]:
+def telling_flags(command: HostCommand) -> set[str]:
     """Those that do more than change how much is printed."""
     return {flag for flag in flags(command) if not re.fullmatch(_CHATTER, flag)}
 
 
-def applies(template: Command, command: Command) -> bool:
+def applies(template: HostCommand, command: HostCommand) -> bool:
     """Whether `command` is the template at work: the same thing is run, with all that the template holds fixed."""
     own, other = anatomy(template), anatomy(command)
     if not _fits(own.head, other.head) or not (own.script or _fits(template.folder, command.folder)):

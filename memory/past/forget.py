@@ -4,16 +4,17 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from dhee.memory import confirming, episodes, gate, handoff, indexing, learnings, places
-from dhee.memory.agents import capturing
-from dhee.memory.core import Memory
+from dhee.memory import gate
+from dhee.memory.core import Document, Memory, places, search_index
+from dhee.memory.episodes import captured_events, episodes
+from dhee.memory.handoffs import handoff
+from dhee.memory.learnings import learnings
 from dhee.memory.past import quotes
 from dhee.memory.team import folders
 from dhee.memory.text.secrets import mask
 from dhee.store import checkouts, conversations, events, paths, pointers, projects, refusals, synced, upkeep
 from dhee.store.database import Database
 from dhee.store.documents import erasure, requests, revisions
-from dhee.store.documents.reader import Document
 from dhee.store.errors import DheeError, NotFound, Refused, StoreError
 from dhee.store.pointers import Pointer
 from dhee.store.projects import Project
@@ -34,13 +35,13 @@ def forget(memory: Memory, path: str) -> Forgotten:
     if not (_pointers(memory, path) or _projects(memory, path) or _doomed(memory, path)):
         raise NotFound(path, "nothing is or was stored there")
     if gate.is_unchecked(memory):
-        raise confirming.ask(memory, path, "forget", "forgetting cannot be undone")
+        raise gate.ask(memory, path, "forget", "forgetting cannot be undone")
     return erase(memory, lambda: _doomed(memory, path), path)
 
 
 def erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> Forgotten:
     """`find` is asked again under the write lock. `path` is what refusals and requests know the documents by."""
-    capturing.take_all_deferred(memory.db)
+    captured_events.take_all_deferred(memory.db)
     upkeep.clear_leftovers(memory.db)
     uids = [document.uid for document in find()]
     gone = _erase(memory, find, path)
@@ -71,7 +72,7 @@ def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> For
         for document in partly:
             erasure.delete_versions(db, document.id, told[document])
             if (left := memory.documents.by_id(document.id)) and left.live:
-                indexing.index(memory, left)
+                search_index.index(memory, left)
         erasure.erase(db, doomed)
     warning = None
     try:

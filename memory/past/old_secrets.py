@@ -5,13 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dhee.memory import indexing, places
-from dhee.memory.core import Memory
+from dhee.memory.core import Document, Memory, places, search_index
 from dhee.memory.text import secrets
 from dhee.memory.text.names import slug
 from dhee.store import events, rewrites
 from dhee.store.documents import erasure, revisions
-from dhee.store.documents.reader import Document
 from dhee.store.documents.writer import encode_attributes
 
 # These mask what they store. Any other step that gives a document new bytes may be carrying a file that a user wrote.
@@ -27,16 +25,16 @@ class _Row(NamedTuple):
     text: str
 
 
-class Found(NamedTuple):
+class StoredSecrets(NamedTuple):
     captured: set[str]  # the secrets themselves
     written: list[str]  # the paths of the files that a user wrote, or a team shares, which hold any
     blobs: dict[tuple[int, int], set[str]]  # by document and blob, the secrets in captured text
     rows: list[_Row]
 
 
-def find(memory: Memory) -> Found:
+def find(memory: Memory) -> StoredSecrets:
     """It reads every text of the store, and takes no lock."""
-    db, found, written = memory.db, Found(set(), [], {}, []), set()
+    db, found, written = memory.db, StoredSecrets(set(), [], {}, []), set()
     with db.reading():
         for number, blob, data in rewrites.blobs(db):
             if not (held := _secrets_in(_text(data))) or not (document := memory.documents.by_id(number)):
@@ -54,7 +52,7 @@ def find(memory: Memory) -> Found:
     return found._replace(written=sorted(written))
 
 
-def mask(memory: Memory, found: Found) -> None:
+def mask(memory: Memory, found: StoredSecrets) -> None:
     db = memory.db
     with db.transaction():
         renamed = dict(_rename(memory, found))
@@ -73,8 +71,8 @@ def mask(memory: Memory, found: Found) -> None:
         touched = {document for document, _ in blobs} | {row.document for row in found.rows if row.document}
         for changed in memory.documents.by_ids(list(touched)).values():
             rewrites.drop_derived(db, changed.id)
-            if changed.live and indexing.is_searched(changed):
-                indexing.index(memory, changed)
+            if changed.live and search_index.is_searched(changed):
+                search_index.index(memory, changed)
         erasure.erase(db, [])
     erasure.scrub(db)
 
@@ -125,7 +123,7 @@ def _captured_blobs(memory: Memory, document: Document) -> set[int | None]:
     return {blob for blob, _ in seen} - written
 
 
-def _rename(memory: Memory, found: Found) -> Iterator[tuple[str, str]]:
+def _rename(memory: Memory, found: StoredSecrets) -> Iterator[tuple[str, str]]:
     """A file is named by its first words, and a secret may be among them. Gives each old path with the new one."""
     for (number, _), held in found.blobs.items():
         document = memory.documents.by_id(number)

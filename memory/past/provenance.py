@@ -2,14 +2,13 @@
 
 from typing import TypedDict
 
-from dhee.memory import artifacts, learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import lineage, trials
-from dhee.memory.recall import retention
+from dhee.memory.artifacts import artifacts
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings, lineage, trials
+from dhee.memory.search import retention
 from dhee.memory.text import markdown
 from dhee.store import times, usage
 from dhee.store.documents import revisions
-from dhee.store.documents.reader import Document
 from dhee.store.documents.revisions import Revision
 from dhee.store.pointers import Pointer
 from dhee.store.text import one_line, plural, shorten
@@ -23,7 +22,7 @@ _REVERSED = {
 _SHOWN_LINKS = 8  # of one relation
 
 
-class Change(TypedDict):
+class HistoryLine(TypedDict):
     at: str
     action: str
     path: str
@@ -33,7 +32,7 @@ class Change(TypedDict):
     size: int | None  # None if it removed the document
 
 
-class Link(TypedDict):
+class Relation(TypedDict):
     relation: str
     path: str
     id: str
@@ -52,9 +51,9 @@ class Tried(TypedDict):
 class Provenance(TypedDict):
     path: str
     facts: dict[str, str]
-    links: list[Link]
+    links: list[Relation]
     trials: list[Tried]
-    history: list[Change]
+    history: list[HistoryLine]
 
 
 def explain(memory: Memory, document: Document) -> Provenance:
@@ -75,7 +74,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
     ]
     if document.kind == places.LEARNING:
         facts |= {
-            "kind": f"learning ({learnings.kind_of(memory, document)})",
+            "kind": f"learning ({learnings.category_of(memory, document)})",
             "state": places.state_of(document.path) or "",
             "scope": learnings.scope_of(document),
             "to be written to": attributes.get("for", ""),
@@ -83,7 +82,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
             "fitness": str(trials.fitness_of(memory, document)) if evidence else "",
         }
         if evidence and places.state_of(document.path) == "candidate":
-            from dhee.memory.evidence import policy
+            from dhee.memory.learnings import policy
 
             facts["waits for a person"] = policy.obstacle(memory, document) or ""
     facts |= {
@@ -106,7 +105,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
             "retention": f"{retention.retention(document, use, memory.clock()):.0%}",
         }
     links = [
-        Link(
+        Relation(
             relation=relation if outward else _REVERSED.get(relation, relation),
             path=other.path,
             id=other.uid,
@@ -146,9 +145,9 @@ def explain_pointer(memory: Memory, pointer: Pointer) -> Provenance:
     return Provenance(path=path, facts={k: v for k, v in facts.items() if v}, links=[], trials=[], history=[])
 
 
-def change(revision: Revision) -> Change:
+def change(revision: Revision) -> HistoryLine:
     step, document = revision.step, revision.document
-    return Change(
+    return HistoryLine(
         at=times.iso(step.at),
         action=step.action,
         path=document.path,
@@ -159,7 +158,7 @@ def change(revision: Revision) -> Change:
     )
 
 
-def describe(entry: Change) -> str:
+def describe(entry: HistoryLine) -> str:
     removed = " (removed)" if entry["size"] is None and entry["action"] != "rm" else ""
     reason = f": {shorten(entry['reason'], 400)}" if entry["reason"] else ""
     who = f"by {entry['agent']} through {entry['door']}"

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dhee.memory import handoff, places
-from dhee.memory.core import Memory
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.handoffs import handoff
 from dhee.store import events, paths, pointers
 from dhee.store.documents import erasure
-from dhee.store.documents.reader import Document
 from dhee.store.search import terms
 from dhee.store.text import decode, is_text
 

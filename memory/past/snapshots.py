@@ -2,8 +2,7 @@
 
 import errno
 
-from dhee.memory import places
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places
 from dhee.memory.text.names import first_free
 from dhee.store import paths, times
 from dhee.store.documents import revisions

@@ -3,13 +3,11 @@
 import errno
 from collections import defaultdict
 
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
+from dhee.memory.core import Document, Memory, Writer, places
+from dhee.memory.learnings import learnings
 from dhee.store import paths
-from dhee.store.documents import revisions
-from dhee.store.documents.reader import SCRATCH, Document
+from dhee.store.documents import SCRATCH, Edit, revisions
 from dhee.store.documents.revisions import Revision
-from dhee.store.documents.writer import Edit, Writer
 from dhee.store.errors import Invalid, PathError
 
 # Steps whose revisions make sense only together.

@@ -8,16 +8,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.memory import learnings, places
 from dhee.memory.commands.anatomy import anatomy
-from dhee.memory.commands.command import Command, from_line
-from dhee.memory.core import Memory
+from dhee.memory.commands.command import HostCommand, from_line
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings
 from dhee.memory.text import markdown
-from dhee.store.documents.reader import Document
 
 
 class Advice(NamedTuple):
-    steps: tuple[Command, ...]
+    steps: tuple[HostCommand, ...]
     errors: list[str]
     prepares: bool  # its steps come before the command that failed, and not in its place
 
@@ -26,13 +25,13 @@ def of(memory: Memory, learning: Document) -> Advice:
     """With no steps, if it has none or they need a shell."""
     matter = markdown.front_matter(memory.text(learning))
     lines = matter.texts("run") or matter.texts("first")
-    steps: tuple[Command, ...] = ()
+    steps: tuple[HostCommand, ...] = ()
     with suppress(ValueError):
         steps = tuple(map(from_line, step_lines(matter.body) if learnings.is_skill(learning) else lines))
     return Advice(steps, matter.texts("errors"), bool(lines) and not matter.texts("run"))
 
 
-def was_rejected(memory: Memory, project: int | None, steps: Sequence[Command]) -> bool:
+def was_rejected(memory: Memory, project: int | None, steps: Sequence[HostCommand]) -> bool:
     """Whether a learning that advises these commands has been turned down."""
     heads = [anatomy(step).head for step in steps]
     rejected = (d for d in memory.documents.below(places.STATES["rejected"]) if d.kind == places.LEARNING)

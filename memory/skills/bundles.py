@@ -2,18 +2,18 @@
 
 import base64
 import binascii
+import re
 import stat
 from collections.abc import Callable
 from typing import Any
 
-from dhee.memory import places
-from dhee.memory.core import Memory
+from dhee.memory.core import Document, Memory, Writer, places
+from dhee.memory.learnings import learnings
+from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask_bytes
-from dhee.memory.text.secrets.restoring import restored
+from dhee.memory.text.secrets.restore import restored
 from dhee.store import paths
-from dhee.store.documents import erasure
-from dhee.store.documents.reader import Document
-from dhee.store.documents.writer import FILE, Writer
+from dhee.store.documents import FILE, erasure
 from dhee.store.errors import DheeError
 from dhee.store.text import decode, is_text, valid
 
@@ -21,14 +21,14 @@ Packed = dict[str, Any]
 WITHHELD = "withheld"  # It is not text, and holds something that may not leave. Masking that would break it.
 
 
-def kind_of(mode: int) -> Packed:
+def flags_of(mode: int) -> Packed:
     flags = {"link": stat.S_ISLNK(mode), "executable": stat.S_ISREG(mode) and bool(mode & 0o100)}
     return {name: True for name, holds in flags.items() if holds}
 
 
 def pack(data: bytes, mode: int, outgoing: Callable[[str], str]) -> Packed:
     """`outgoing` masks a text. What is not UTF-8 keeps its bytes, unless that would keep a secret."""
-    packed, text = kind_of(mode), data.decode(errors="surrogateescape")
+    packed, text = flags_of(mode), data.decode(errors="surrogateescape")
     if "\0" not in text and valid(text) == text:
         return packed | {"text": outgoing(text)}
     data = data if "\0" in text else mask_bytes(data)
@@ -78,3 +78,32 @@ def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> N
         except DheeError:
             continue
         writer.create(path, places.SKILL_FILE, data, project=skill.project, mode=mode)
+
+
+Files = dict[str, tuple[bytes, int]]  # by name: the bytes, and the permissions
+_FIELDS = ("name", "description", "license", "compatibility", "allowed-tools", "metadata")
+
+
+def masked_files(memory: Memory, skill: Document) -> Files:
+    """With its secrets masked."""
+    parts = (part for part in memory.documents.below(skill.folder) if part.is_file and not part.is_aside)
+    return {
+        part.path.removeprefix(skill.folder + "/"): (mask_bytes(memory.documents.read(part)), part.mode & 0o777)
+        for part in parts
+    }
+
+
+def portable(memory: Memory, skill: Document) -> tuple[str, Files]:
+    """Its name and files, mended where they break the format's rules. Fields that it lacks go under `metadata`."""
+    own = learnings.name_of(skill.path)
+    name = own if re.fullmatch(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*", own) else learnings.stem_for(own, skill=True)
+    text = learnings.as_skill(memory.text(skill), name)
+    matter = markdown.front_matter(text)
+    extra = {key: "; ".join(matter.texts(key)) for key in matter.fields if key not in _FIELDS}
+    if extra or len(matter.text("description")) > 1024:
+        metadata = matter.fields.get("metadata")
+        fields = {key: value for key, value in matter.fields.items() if key in _FIELDS}
+        fields["description"] = matter.text("description")[:1024]
+        fields |= {"metadata": (metadata if isinstance(metadata, dict) else {}) | extra} if extra else {}
+        text = markdown.with_front_matter(fields, matter.body)
+    return name, masked_files(memory, skill) | {places.SKILL_MD: (mask_bytes(text.encode()), 0o644)}

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from dhee.memory import learnings
-from dhee.memory.commands.command import SLOT, Command, from_line
+from dhee.memory.commands.command import SLOT, HostCommand, from_line
 from dhee.memory.commands.templates import Slot, Template
+from dhee.memory.learnings import learnings
 from dhee.memory.skills import advice
 from dhee.memory.text import markdown
 from dhee.store.errors import Invalid, UsageError
@@ -22,7 +22,7 @@ TYPES = {
 _BUILT_IN = ("source", ".", "export", "unset", "ulimit", "cd", "alias", "set", "eval")
 
 
-def needs_shell(command: Command) -> bool:
+def needs_shell(command: HostCommand) -> bool:
     return command.argv[0] in _BUILT_IN
 
 
@@ -67,7 +67,7 @@ def usage(path: str, template: Template) -> str:
     return " ".join(["dhee skill run", learnings.name_of(path), *slots])
 
 
-def fill(path: str, template: Template, given: Iterable[str]) -> list[Command]:
+def fill(path: str, template: Template, given: Iterable[str]) -> list[HostCommand]:
     """`given` holds NAME=VALUE words. A slot that is a whole argument may be given several times."""
     values: dict[str, list[str]] = defaultdict(list)
     for word in given:
@@ -92,7 +92,7 @@ def fill(path: str, template: Template, given: Iterable[str]) -> list[Command]:
         return values[whole[1]] if whole else [re.sub(SLOT, only, word)]
 
     return [
-        Command(
+        HostCommand(
             tuple(value for word in step.argv for value in filled(word)),
             tuple(re.sub(SLOT, only, pair) for pair in step.env),
             re.sub(SLOT, only, step.folder),

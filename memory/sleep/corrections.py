@@ -2,11 +2,11 @@
 
 import re
 
-from dhee.memory import notes
 from dhee.memory.commands.anatomy import SETUP, WORK, anatomy
+from dhee.memory.notes import notes
 from dhee.memory.sleep import proposals
-from dhee.memory.sleep.night import Night, Replayed
 from dhee.memory.sleep.proposals import Proposal, code
+from dhee.memory.sleep.state import Replayed, Sleep
 from dhee.memory.sleep.traces import Run, Turn
 from dhee.memory.text import markdown
 from dhee.store.search import terms
@@ -40,12 +40,12 @@ _PASSING = (
 _MOST = 5  # from one episode
 
 
-def run(night: Night) -> None:
-    for project, group in night.by_project():
+def run(sleep: Sleep) -> None:
+    for project, group in sleep.by_project():
         for replayed in (replayed for replayed in group if replayed.fresh):
             turns = [turn for turn in replayed.trace.turns if is_correction(turn) or _names_the_way(replayed, turn)]
             for turn in turns[:_MOST]:
-                proposals.offer(night, project, _proposal(replayed, turn))
+                proposals.offer(sleep, project, _proposal(replayed, turn))
 
 
 def is_correction(turn: Turn) -> bool:

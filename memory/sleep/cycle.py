@@ -5,9 +5,9 @@ stage has seen it, so a sleep that is interrupted is finished by the next.
 """
 
 from dhee.memory.core import Memory
-from dhee.memory.sleep import corrections, duplicates, fading, fixes, pruning, replay, routines, testing, twins
-from dhee.memory.sleep.dreams import dreaming
-from dhee.memory.sleep.night import Night, Report
+from dhee.memory.sleep import corrections, decay, duplicates, fixes, old_episodes, replay, routines, trial_counts, twins
+from dhee.memory.sleep.dreams import stages
+from dhee.memory.sleep.state import Sleep, SleepReport
 from dhee.store.host_files import alone
 
 STAGES = (
@@ -16,27 +16,27 @@ STAGES = (
     ("routines", routines.run),
     ("corrections", corrections.run),
     ("twins", twins.run),
-    ("trials", testing.count_trials),
+    ("trials", trial_counts.count_trials),
     ("duplicates", duplicates.run),
-    ("fading", fading.run),
-    ("fading", pruning.run),
-    ("policy", testing.apply_policy),
+    ("fading", decay.run),
+    ("fading", old_episodes.run),
+    ("policy", trial_counts.apply_policy),
     ("replay", replay.settle),
-    ("dreams", dreaming.run),
+    ("dreams", stages.run),
 )
 
 
-def sleep(memory: Memory, *, dry_run: bool = False, unattended: bool = False) -> Report:
+def sleep(memory: Memory, *, dry_run: bool = False, unattended: bool = False) -> SleepReport:
     if not dry_run:
         with alone(memory.home.file("sleep.lock"), memory.db.on_wait):
-            return _run(Night(memory, dry_run=False, unattended=unattended))
+            return _run(Sleep(memory, dry_run=False, unattended=unattended))
     with memory.db.scratch_copy() as copy:
-        return _run(Night(memory.in_database(copy), dry_run=True))
+        return _run(Sleep(memory.in_database(copy), dry_run=True))
 
 
-def _run(night: Night) -> Report:
-    for night.stage, stage in STAGES:
-        stage(night)
-    if night.report["changes"] and not night.report["dry_run"]:
-        night.memory.db.sync()
-    return night.report
+def _run(sleep: Sleep) -> SleepReport:
+    for sleep.stage, stage in STAGES:
+        stage(sleep)
+    if sleep.report["changes"] and not sleep.report["dry_run"]:
+        sleep.memory.db.sync()
+    return sleep.report

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from contextlib import suppress
 
-from dhee.memory import learnings, notes, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import lineage, trials
-from dhee.memory.sleep.night import Night
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings, lineage, trials
+from dhee.memory.notes import notes
+from dhee.memory.sleep.state import Sleep
 from dhee.memory.text import markdown
 from dhee.store import usage
-from dhee.store.documents.reader import Document
 from dhee.store.errors import ModelUnavailable
 from dhee.store.search import terms
 from dhee.store.search.passages import Scope
@@ -24,8 +23,8 @@ _TELLING = frozenset(
 )
 
 
-def run(night: Night) -> None:
-    memory = night.memory
+def run(sleep: Sleep) -> None:
+    memory = sleep.memory
     groups: dict[tuple[bool, str], list[Document]] = defaultdict(list)
     for learning in learnings.every(memory):
         if places.state_of(learning.path) in _ORDER and "for" not in learning.attributes:
@@ -47,9 +46,9 @@ def run(night: Night) -> None:
                 unchanged = all(memory.documents.by_id(d.id) == d for d in filter(None, (folded, kept)))
                 if kept and unchanged and _may_go(memory, folded):
                     lineage.merge(memory, folded, kept)
-                    night.note("merged", memory.documents.by_id(folded.id) or folded, f"into {kept.path}")
-    if night.replayed:
-        _suggest(night)
+                    sleep.note("merged", memory.documents.by_id(folded.id) or folded, f"into {kept.path}")
+    if sleep.replayed:
+        _suggest(sleep)
 
 
 def meaning(text: str) -> str:
@@ -83,8 +82,8 @@ def _may_go(memory: Memory, learning: Document) -> bool:
     )
 
 
-def _suggest(night: Night) -> None:
-    memory, said = night.memory, set()
+def _suggest(sleep: Sleep) -> None:
+    memory, said = sleep.memory, set()
     prose = [d for d in learnings.candidates(memory) if d.attributes.get("stage") not in _IN_STOCK_WORDS]
     with suppress(ModelUnavailable):
         for learning in prose[-_MOST_ASKED:]:
@@ -95,4 +94,4 @@ def _suggest(night: Night) -> None:
                 if other and match.score >= _NEAR and (pair := frozenset((learning.id, other.id))) not in said:
                     said.add(pair)
                     names = f"{learnings.name_of(learning.path)} {learnings.name_of(other.path)}"
-                    night.report["notices"].append(f"two learnings are alike; if they say the same, run: merge {names}")
+                    sleep.report["notices"].append(f"two learnings are alike; if they say the same, run: merge {names}")

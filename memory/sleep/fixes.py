@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dhee.memory.commands import anatomy, templates
-from dhee.memory.commands.command import Command
+from dhee.memory.commands.command import HostCommand
 from dhee.memory.sleep import proposals, sightings, topics
-from dhee.memory.sleep.night import Night, Replayed, fresh_topics
 from dhee.memory.sleep.proposals import Proposal, code
 from dhee.memory.sleep.sightings import Fix, Sighting
+from dhee.memory.sleep.state import Replayed, Sleep, fresh_topics
 from dhee.memory.text import errors, markdown
-from dhee.store.documents.reader import Document
+from dhee.store.documents import Document
 from dhee.store.text import plural
 
 _WITNESSES = 2  # episodes; an agent in a loop repeats one fix many times, and is still one witness
@@ -28,11 +28,11 @@ class _Lesson(NamedTuple):
     steps: dict[Fix, list[tuple[Document, Sighting]]]
 
 
-def run(night: Night) -> None:
-    for project, group in night.by_project():
+def run(sleep: Sleep) -> None:
+    for project, group in sleep.by_project():
         for fix, lesson in _mine(group).items():
-            if learning := proposals.offer(night, project, _proposal(fix, lesson)):
-                _extend(night, learning, lesson.errors)
+            if learning := proposals.offer(sleep, project, _proposal(fix, lesson)):
+                _extend(sleep, learning, lesson.errors)
 
 
 def _mine(group: list[Replayed]) -> dict[Fix, _Lesson]:
@@ -94,7 +94,7 @@ def _proposal(fix: Fix, lesson: _Lesson) -> Proposal:
     )
 
 
-def _name(command: Command) -> str:
+def _name(command: HostCommand) -> str:
     """As it was typed, without its operands or a program's absolute folder."""
     head, length, script, _ = anatomy.anatomy(command)
     [program, *rest] = command.argv[:length]
@@ -102,10 +102,10 @@ def _name(command: Command) -> str:
     return " ".join([program.rpartition("/")[2] if program[0] == "/" else program, *rest, *late_verb])
 
 
-def _extend(night: Night, learning: Document, named: list[str]) -> None:
+def _extend(sleep: Sleep, learning: Document, named: list[str]) -> None:
     """The same fix may turn out to mend another error."""
-    matter = markdown.front_matter(night.memory.text(learning))
+    matter = markdown.front_matter(sleep.memory.text(learning))
     has = errors.as_triggers(matter.texts("errors"))
     if new := [error for error in named if errors.plain(error) not in has]:
         text = markdown.with_front_matter(matter.fields | {"errors": matter.texts("errors") + new}, matter.body)
-        proposals.revise(night, learning, text, "extended", f"to {plural(len(new), 'more error')}")
+        proposals.revise(sleep, learning, text, "extended", f"to {plural(len(new), 'more error')}")

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory import learnings, places
-from dhee.memory.recall import retention
-from dhee.memory.sleep.night import Night
+from dhee.memory.core import Document, places
+from dhee.memory.learnings import learnings
+from dhee.memory.search import retention
+from dhee.memory.sleep.state import Sleep
 from dhee.memory.text import capture
 from dhee.store.documents import erasure
-from dhee.store.documents.reader import Document
 from dhee.store.text import fingerprint, plural
 
 
@@ -21,23 +21,23 @@ class Proposal(NamedTuple):
     is_habit: bool = False  # it is about scripts that agents write for themselves
 
 
-def _origin(night: Night, key: str) -> str:
-    return f"sleep:{night.stage}:{fingerprint(key.encode()).hex()}"
+def _origin(sleep: Sleep, key: str) -> str:
+    return f"sleep:{sleep.stage}:{fingerprint(key.encode()).hex()}"
 
 
-def known(night: Night, project: int | None, key: str) -> Document | None:
+def known(sleep: Sleep, project: int | None, key: str) -> Document | None:
     """Also if it has been made global since."""
-    own, wider = (night.memory.documents.by_origin(_origin(night, key), owner) for owner in (project, None))
+    own, wider = (sleep.memory.documents.by_origin(_origin(sleep, key), owner) for owner in (project, None))
     return own or (wider if wider and wider.attributes.get("from") == project else None)
 
 
-def offer(night: Night, project: int | None, proposal: Proposal) -> Document | None:
+def offer(sleep: Sleep, project: int | None, proposal: Proposal) -> Document | None:
     """Make it a candidate, or add its sources to the one that it is already. Nothing, if it was turned down."""
-    memory, origin, text = night.memory, _origin(night, proposal.key), capture.clean(proposal.text)
+    memory, origin, text = sleep.memory, _origin(sleep, proposal.key), capture.clean(proposal.text)
     sources = list({source.id: source for source in proposal.sources}.values())
     noun = places.EPISODE if all(source.kind == places.EPISODE for source in sources) else "source"
-    with memory.change("propose", f"{night.stage}, from {plural(len(sources), noun)}", durable=False) as writer:
-        learning = known(night, project, proposal.key)
+    with memory.change("propose", f"{sleep.stage}, from {plural(len(sources), noun)}", durable=False) as writer:
+        learning = known(sleep, project, proposal.key)
         if learning and (not learning.live or places.state_of(learning.path) == "rejected"):
             return None
         if learning is None and erasure.was_forgotten(memory.db, origin.encode()):
@@ -49,7 +49,7 @@ def offer(night: Night, project: int | None, proposal: Proposal) -> Document | N
             attributes = {
                 "kind": proposal.kind,
                 "from": project,
-                "stage": night.stage,
+                "stage": sleep.stage,
                 "habit": proposal.is_habit or None,
             }
             name = learnings.free_name(memory, stem)
@@ -58,22 +58,22 @@ def offer(night: Night, project: int | None, proposal: Proposal) -> Document | N
             )
         added = sum(writer.link(learning, learnings.DERIVED_FROM, source) for source in sources)
         if is_new:
-            night.note("proposed", learning, learnings.title_of(memory, learning))
+            sleep.note("proposed", learning, learnings.title_of(memory, learning))
         elif added:
             retention.note_evidence(memory, learning)
-            night.note("supported", learning, f"by {plural(added, f'more {noun}')}")
+            sleep.note("supported", learning, f"by {plural(added, f'more {noun}')}")
         return learning
 
 
-def revise(night: Night, learning: Document, text: str, action: str, detail: str) -> None:
+def revise(sleep: Sleep, learning: Document, text: str, action: str, detail: str) -> None:
     """Not what someone has edited; and behind a closed gate, a promoted one stays as it was read."""
-    memory = night.memory
+    memory = sleep.memory
     is_open = places.state_of(learning.path) != "promoted" or memory.settings.gate == "open"
     if is_open and not learnings.is_written_by_hand(memory, learning):
         with memory.change("revise", detail, durable=False) as writer:
             if memory.documents.by_id(learning.id) == learning:
                 writer.update(learning, learning, text.encode())
-                night.note(action, learning, detail)
+                sleep.note(action, learning, detail)
 
 
 def code(text: str) -> str:

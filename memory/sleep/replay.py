@@ -5,12 +5,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from dhee.memory import places
 from dhee.memory.commands.anatomy import WORK, anatomy
-from dhee.memory.core import Memory
-from dhee.memory.evidence import drift, trials
+from dhee.memory.core import Memory, places
+from dhee.memory.learnings import drift, trials
 from dhee.memory.sleep import topics, traces
-from dhee.memory.sleep.night import Night, Replayed
+from dhee.memory.sleep.state import Replayed, Sleep
 from dhee.memory.text.errors import plain
 from dhee.store import events
 from dhee.store.evidence import progress
@@ -23,8 +22,8 @@ _BATCH = 20
 _FAILURE, _RECENCY, _SURPRISE = 0.5, 0.3, 0.2
 
 
-def run(night: Night) -> None:
-    memory, db = night.memory, night.memory.db
+def run(sleep: Sleep) -> None:
+    memory, db = sleep.memory, sleep.memory.db
     unread = iter(progress.unread(db, places.EPISODE, traces.READER))
     while batch := list(itertools.islice(unread, _BATCH)):
         read = []
@@ -43,12 +42,12 @@ def run(night: Night) -> None:
                 progress.add_topics(db, episode.id, episode.project, own)
     if fresh := _loaded(memory, progress.unsettled(db)):
         related = [replayed for replayed in _loaded(memory, _related(memory, fresh)) if replayed.episode.live]
-        night.replayed, night.report["replayed"] = _by_priority(memory, fresh + related), len(fresh)
+        sleep.replayed, sleep.report["replayed"] = _by_priority(memory, fresh + related), len(fresh)
 
 
-def remembered(night: Night) -> list[Replayed]:
+def remembered(sleep: Sleep) -> list[Replayed]:
     """The latest episodes, whether or not anything new is related to them."""
-    return _by_priority(night.memory, _loaded(night.memory, progress.newest(night.memory.db, _REMEMBERED)))
+    return _by_priority(sleep.memory, _loaded(sleep.memory, progress.newest(sleep.memory.db, _REMEMBERED)))
 
 
 def _topics(memory: Memory, replayed: Replayed) -> set[str]:
@@ -99,7 +98,7 @@ def priority(replayed: Replayed, seen: Counter[tuple[int | None, str]], now: flo
     return _FAILURE * failure + _RECENCY * recency + _SURPRISE * surprise
 
 
-def settle(night: Night) -> None:
-    if fresh := [replayed.episode.id for replayed in night.replayed if replayed.fresh]:
-        with night.memory.db.transaction(durable=False):
-            progress.settle(night.memory.db, fresh)
+def settle(sleep: Sleep) -> None:
+    if fresh := [replayed.episode.id for replayed in sleep.replayed if replayed.fresh]:
+        with sleep.memory.db.transaction(durable=False):
+            progress.settle(sleep.memory.db, fresh)

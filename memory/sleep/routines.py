@@ -4,18 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from dhee.memory import learnings, places
 from dhee.memory.commands import anatomy, templates
 from dhee.memory.commands.anatomy import WORK
 from dhee.memory.commands.templates import Template
-from dhee.memory.evidence import policy
+from dhee.memory.core import Document, places
+from dhee.memory.learnings import learnings, policy
 from dhee.memory.skills import advice, macros
 from dhee.memory.sleep import proposals, topics
-from dhee.memory.sleep.night import Night, Replayed, fresh_topics
 from dhee.memory.sleep.proposals import Proposal, code
+from dhee.memory.sleep.state import Replayed, Sleep, fresh_topics
 from dhee.memory.sleep.traces import Run
 from dhee.memory.text import markdown
-from dhee.store.documents.reader import Document
 from dhee.store.evidence import progress
 
 _WITNESSES = 3  # episodes
@@ -36,8 +35,8 @@ _Heads = tuple[str, ...]
 _Instances = dict[_Heads, list[tuple[Document, list[Run]]]]
 
 
-def run(night: Night) -> None:
-    for project, group in night.by_project():
+def run(sleep: Sleep) -> None:
+    for project, group in sleep.by_project():
         fresh = fresh_topics(group)
         for heads, instances in _mine(group).items():
             if not fresh.issuperset(map(topics.of_step, heads)):
@@ -46,23 +45,23 @@ def run(night: Night) -> None:
                 [(episode.id, [run.command for run in runs]) for episode, runs in instances]
             )
             is_commonplace = _is_bare_tool(template) and (
-                progress.count_projects(night.memory.db, topics.of_success(heads[0]), _WITNESSES) >= _COMMONPLACE
+                progress.count_projects(sleep.memory.db, topics.of_success(heads[0]), _WITNESSES) >= _COMMONPLACE
             )
-            if not is_commonplace and not advice.was_rejected(night.memory, project, template.steps):
+            if not is_commonplace and not advice.was_rejected(sleep.memory, project, template.steps):
                 tests = 2 * sum(runs[-1].tested for _, runs in instances) > len(instances)
                 proposal = _proposal(heads, template, tests, [episode for episode, _ in instances])
-                if skill := proposals.offer(night, project, proposal):
-                    _revise(night, skill, template, proposal)
+                if skill := proposals.offer(sleep, project, proposal):
+                    _revise(sleep, skill, template, proposal)
 
 
-def _revise(night: Night, skill: Document, template: Template, proposal: Proposal) -> None:
+def _revise(sleep: Sleep, skill: Document, template: Template, proposal: Proposal) -> None:
     """More episodes show better what varies. What a person has promoted keeps its steps."""
-    memory = night.memory
+    memory = sleep.memory
     is_ours = places.state_of(skill.path) == "candidate" or learnings.arrival(memory, skill).step.agent == policy.AGENT
     is_safe = not any(map(anatomy.needs_a_person, template.steps)) or places.state_of(skill.path) != "promoted"
     if is_ours and is_safe and advice.of(memory, skill).steps != template.steps:
         text = learnings.as_skill(proposal.text, learnings.name_of(skill.path))
-        proposals.revise(night, skill, text, "revised", "; ".join(step.line for step in template.steps))
+        proposals.revise(sleep, skill, text, "revised", "; ".join(step.line for step in template.steps))
 
 
 def _mine(group: list[Replayed]) -> _Instances:

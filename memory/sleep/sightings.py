@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dhee.memory.commands import anatomy, templates
 from dhee.memory.commands.anatomy import EDIT, SETUP, WORK
-from dhee.memory.commands.command import Command
+from dhee.memory.commands.command import HostCommand
 from dhee.memory.sleep.traces import SCRATCH, Run
 from dhee.memory.text.errors import plain
 
@@ -25,8 +25,8 @@ class Fix(NamedTuple):
 class Sighting(NamedTuple):
     error: str
     fix: Fix
-    failed: Command
-    command: Command
+    failed: HostCommand
+    command: HostCommand
     is_own: bool  # what failed was a script that the agent had written
 
 
@@ -87,7 +87,7 @@ def _explains(failed: Run, run: Run, fix: Fix, edited: bool) -> bool:
     return not edited and (before.head.split()[-1] == after.head.split()[-1] or run.tested)
 
 
-def _targets(command: Command) -> set[str]:
+def _targets(command: HostCommand) -> set[str]:
     script = anatomy.anatomy(command).script
     named = [word.partition("::")[0] for word in anatomy.operands(command) if not word.isdecimal()]
     return {os.path.basename(word.rstrip("/")) for word in (*named, script)} - {"", ".", "..."}
@@ -105,7 +105,7 @@ def same_job(failed: Run, run: Run) -> bool:
     return _targets(one) <= {os.path.basename(anatomy.anatomy(one).script)} and (len(last_words) == 1 or same_purpose)
 
 
-def _difference(failed: Command, command: Command) -> Fix | None:
+def _difference(failed: HostCommand, command: HostCommand) -> Fix | None:
     before, after = anatomy.anatomy(failed), anatomy.anatomy(command)
     same_script = bool(before.script) and os.path.basename(before.script) == os.path.basename(after.script)
     if before.head != after.head and not same_script:

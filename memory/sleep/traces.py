@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory.commands import anatomy, parsing
+from dhee.memory.commands import anatomy, parser
 from dhee.memory.commands.anatomy import EDIT, SETUP, VIEW, WORK
-from dhee.memory.commands.command import Command
+from dhee.memory.commands.command import HostCommand
 from dhee.memory.text import errors, secrets, tools
 from dhee.store.events import Event
 
@@ -25,7 +25,7 @@ _NONE_PASSED = r"\b0 (?:passed|passing)|\bpass 0\b|= \d+ failed in |Tests: +\d+ 
 class Run(NamedTuple):
     step: int  # which of the episode's tool calls
     role: str  # edit, setup, work or scratch
-    command: Command  # of an edit, only the file
+    command: HostCommand  # of an edit, only the file
     ok: bool | None  # None if that is not known
     error: str = ""
     printed: bool = False
@@ -59,7 +59,7 @@ class Trace(NamedTuple):
 
 def loads(text: str) -> Trace:
     task, runs, turns = json.loads(text)
-    commands = (Command(tuple(argv), tuple(env), folder) for _, _, (argv, env, folder), *_ in runs)
+    commands = (HostCommand(tuple(argv), tuple(env), folder) for _, _, (argv, env, folder), *_ in runs)
     whole = [Run._make([*run[:2], command, *run[3:]]) for run, command in zip(runs, commands, strict=True)]
     return Trace(task, whole, list(map(Turn._make, turns)))
 
@@ -76,7 +76,7 @@ def read(events: Sequence[Event], task: str | None) -> Trace:
                 runs += _runs(step, event, written)
             elif tools.is_edit(event.tool):
                 file = event.text.partition("\n")[0][:200]
-                runs.append(Run(step, EDIT, Command((file,)), not event.exit))
+                runs.append(Run(step, EDIT, HostCommand((file,)), not event.exit))
                 written.update([os.path.basename(file)] * bool(file and re.search("(?i)write|create", event.tool)))
         elif event.role == "user" and previous and len(event.text) <= 1000:
             stopped = r"(?i)doesn't want to proceed|(?:rejected|denied|aborted|interrupted|cancell?ed) by (?:the )?user"
@@ -89,7 +89,7 @@ def read(events: Sequence[Event], task: str | None) -> Trace:
 
 
 def _runs(step: int, event: Event, written: set[str]) -> list[Run]:
-    simple = parsing.split(event.text)
+    simple = parser.split(event.text)
     found = [pair for part in simple for pair in _roles(part, written)]
     doers = [part for role, part in found if role != EDIT]
     others_print = any(anatomy.role(p.command) == VIEW and not p.filters and not p.writes for p in simple)
@@ -112,7 +112,7 @@ def _runs(step: int, event: Event, written: set[str]) -> list[Run]:
     return runs
 
 
-def _roles(part: parsing.Simple, written: set[str]) -> list[tuple[str, parsing.Simple]]:
+def _roles(part: parser.Simple, written: set[str]) -> list[tuple[str, parser.Simple]]:
     """Nothing for one that only looks, and an edit for each file that it changes. Adds what it makes to `written`."""
     command = part.command
     role, (_, length, script, interpreted) = anatomy.role(command), anatomy.anatomy(command)
@@ -123,12 +123,12 @@ def _roles(part: parsing.Simple, written: set[str]) -> list[tuple[str, parsing.S
     if role in (VIEW, EDIT):
         written.update(filter(None, map(os.path.basename, part.writes)))
         in_place = [command.argv[-1] * (command.argv[0] in ("sed", "perl") and part.literal)] * (role == EDIT)
-        return [(EDIT, parsing.Simple(Command((file,)), True, False)) for file in part.writes or in_place]
+        return [(EDIT, parser.Simple(HostCommand((file,)), True, False)) for file in part.writes or in_place]
     is_own = written & {os.path.basename(script), command.folder.partition("/")[0]} or script.startswith("/tmp/")
     return [(SCRATCH if role == WORK and is_own else role, part)]
 
 
-def _outcome(event: Event, doers: list[parsing.Simple], others_print: bool) -> tuple[bool | None, str]:
+def _outcome(event: Event, doers: list[parser.Simple], others_print: bool) -> tuple[bool | None, str]:
     """Whether the line succeeded, and its error."""
     if event.exit is not None and not any(part.hidden for part in doers):
         error = errors.cause(event.output, is_failure=not others_print) if event.exit else ""
@@ -140,7 +140,7 @@ def _outcome(event: Event, doers: list[parsing.Simple], others_print: bool) -> t
     return not error and not re.search(r"[1-9]\d* fail|\bFAILED\b", event.output[-1000:]), error
 
 
-def _blamed(doers: list[parsing.Simple], output: str) -> parsing.Simple:
+def _blamed(doers: list[parser.Simple], output: str) -> parser.Simple:
     """Of the commands on a line that failed: the last that the output names, or else the last."""
     words = set(re.findall(r"[\w.:-]*\w", output))
     named = [part for part in doers if os.path.basename(anatomy.anatomy(part.command).head.split()[-1]) in words]

@@ -5,18 +5,18 @@ import itertools
 from collections import defaultdict
 
 from dhee.memory.commands.anatomy import EDIT, SETUP, WORK
-from dhee.memory.evidence import drift
+from dhee.memory.learnings import drift
 from dhee.memory.sleep import proposals, topics
-from dhee.memory.sleep.night import Night, Replayed
 from dhee.memory.sleep.proposals import Proposal, code
+from dhee.memory.sleep.state import Replayed, Sleep
 from dhee.store.text import shorten
 
 _MOST = 5  # for one project in one sleep, by priority
 
 
-def run(night: Night) -> None:
-    for project, group in night.by_project():
-        words = {r.episode.id: drift.words_of(night.memory, r.trace.task) for r in group if r.succeeded is not None}
+def run(sleep: Sleep) -> None:
+    for project, group in sleep.by_project():
+        words = {r.episode.id: drift.words_of(sleep.memory, r.trace.task) for r in group if r.succeeded is not None}
         passed: dict[str, list[Replayed]] = defaultdict(list)
         for success in (r for r in group if r.succeeded and len(words[r.episode.id]) > 1):
             for topic in topics.of_task(words[success.episode.id]):
@@ -32,7 +32,7 @@ def run(night: Night) -> None:
             if len(found) == _MOST:
                 break
         for proposal in found:
-            proposals.offer(night, project, proposal)
+            proposals.offer(sleep, project, proposal)
 
 
 def _path(replayed: Replayed) -> list[str]:

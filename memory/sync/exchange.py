@@ -4,9 +4,9 @@ import json
 from typing import Protocol, TypedDict
 
 from dhee.memory.core import Memory
-from dhee.memory.sync import items, outgoing
-from dhee.memory.sync.incoming import Receiver
-from dhee.memory.sync.outgoing import Sent
+from dhee.memory.sync import items, push
+from dhee.memory.sync.pull import Receiver
+from dhee.memory.sync.push import Sent
 from dhee.store import synced
 from dhee.store.entries.log import Log
 from dhee.store.errors import Invalid
@@ -37,17 +37,17 @@ class Remote(Protocol):
         """None if the two changed the same lines."""
 
 
-class Report(TypedDict):
+class SyncReport(TypedDict):
     sent: int
     received: list[str]
     notices: list[str]
 
 
-def sync(memory: Memory, remote: Remote, machine: str) -> Report:
+def sync(memory: Memory, remote: Remote, machine: str) -> SyncReport:
     """Nothing is changed here until the push has gone through."""
     last = json.loads(synced.in_sync(memory.db) or "{}")
     if last.get("state") == _state(memory) and last["version"] == remote.latest_version():
-        return Report(sent=0, received=[], notices=last["notices"])
+        return SyncReport(sent=0, received=[], notices=last["notices"])
     for _ in range(_ATTEMPTS):
         data, log = remote.fetch(), Log()
         log.load(FILE, data, longest=_LONGEST_LINE)
@@ -55,17 +55,17 @@ def sync(memory: Memory, remote: Remote, machine: str) -> Report:
             raise Invalid(
                 "another machine syncs with a newer release of Dhee; nothing was changed, so upgrade this one"
             )
-        state, sent = _state(memory), outgoing.Sender(memory, log, machine, remote.merge_text).run()
+        state, sent = _state(memory), push.Sender(memory, log, machine, remote.merge_text).run()
         if not sent.new or remote.push(_without_forgotten([*data.splitlines(), *(v.line for v in sent.new)], log)):
             receiver = Receiver(memory, log, sent)
             receiver.run()
             # What was received has changed the store, so it is looked at again. The state is always taken first.
             left = Sent([], {}, set(), sent.notices)
             if _state(memory) != state or receiver.received:
-                state, left = _state(memory), outgoing.Sender(memory, log, machine, remote.merge_text).run()
+                state, left = _state(memory), push.Sender(memory, log, machine, remote.merge_text).run()
             if not left.new:
                 _note_in_sync(memory, state, remote.version, [*map(str, log.faults), *left.notices])
-            return Report(
+            return SyncReport(
                 sent=len(sent.changed), received=receiver.received, notices=[*map(str, log.faults), *sent.notices]
             )
     raise Invalid("other machines keep pushing first; nothing was changed here, so run `dhee sync` again")
@@ -83,7 +83,7 @@ def _note_in_sync(memory: Memory, state: str, version: str, notices: list[str]) 
 
 
 def _without_forgotten(lines: list[bytes], log: Log) -> bytes:
-    forgotten = {name for name, entry in log.entries.items() if outgoing.is_forgotten(entry)}
+    forgotten = {name for name, entry in log.entries.items() if push.is_forgotten(entry)}
     erased = {
         version.line
         for name, entry in log.entries.items()

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings
 from dhee.memory.skills import bundles
 from dhee.memory.text.secrets import mask
 from dhee.store import paths, projects, usage
-from dhee.store.documents.reader import Document
 from dhee.store.entries.versions import Body
 from dhee.store.text import fingerprint
 from dhee.store.version import VERSION

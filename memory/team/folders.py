@@ -3,8 +3,7 @@
 import os
 from contextlib import suppress
 
-from dhee.memory import places
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places
 from dhee.memory.team import files
 from dhee.store import checkouts, projects
 from dhee.store.checkouts import Mirrored

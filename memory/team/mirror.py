@@ -4,16 +4,14 @@ import os
 import re
 import time
 
-from dhee.memory import places
-from dhee.memory.core import Memory
+from dhee.memory.core import Document, Memory, Writer, places
 from dhee.memory.team import files, folders, pages, skills
 from dhee.memory.text.names import slug
-from dhee.memory.text.secrets.restoring import restored
+from dhee.memory.text.secrets.restore import restored
 from dhee.store import checkouts, paths
 from dhee.store.checkouts import Mirrored
 from dhee.store.documents import erasure
-from dhee.store.documents.reader import Document
-from dhee.store.documents.writer import Writer, encode_attributes
+from dhee.store.documents.writer import encode_attributes
 from dhee.store.entries.log import Entry, keys
 from dhee.store.errors import Invalid
 from dhee.store.text import valid

@@ -3,14 +3,12 @@ host's skills, and it holds for that version alone. There is one copy, which fol
 
 from contextlib import suppress
 
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.skills import bundles, folders
-from dhee.memory.text.secrets.restoring import restored
+from dhee.memory.core import Document, Memory, Writer, places
+from dhee.memory.learnings import learnings, states
+from dhee.memory.skills import bundles
+from dhee.memory.text.secrets.restore import restored
 from dhee.store.checkouts import Mirrored
 from dhee.store.documents import erasure
-from dhee.store.documents.reader import Document
-from dhee.store.documents.writer import Writer
 from dhee.store.entries.log import Entry
 from dhee.store.errors import DheeError
 from dhee.store.text import fingerprint
@@ -40,7 +38,7 @@ def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> 
     if places.state_of(known.path) == "promoted":
         approved.add(known.attributes.get("shared"))
     state = "archived" if body.deleted else "promoted" if body.digest in approved else "candidate"
-    known = learnings.set_state(memory, known, state)
+    known = states.set_state(memory, known, state)
     if not body.deleted:
         data = learnings.as_skill(body.content + "\n", learnings.name_of(known.path)).encode()
         known = writer.update(known, known, restored(data, memory.documents.read(known)))
@@ -51,7 +49,7 @@ def follow(memory: Memory, writer: Writer, checkout: Mirrored, entry: Entry) -> 
 
 
 def _content(memory: Memory, skill: Document) -> str:
-    return fingerprint(repr(sorted(folders.files(memory, skill).items())).encode()).hex()
+    return fingerprint(repr(sorted(bundles.masked_files(memory, skill).items())).encode()).hex()
 
 
 def mark_shared(memory: Memory, writer: Writer, skill: Document, digest: str) -> Document:

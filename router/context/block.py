@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dhee.memory import learnings, places
+from dhee.memory.core import Document, places
+from dhee.memory.learnings import learnings
 from dhee.memory.text.secrets import mask
 from dhee.store import times
-from dhee.store.documents.reader import Document
 from dhee.store.text import fingerprint
 
 

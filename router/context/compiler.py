@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.memory import handoff, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import drift
-from dhee.memory.recall import corrections, excerpts, ranking, retention
-from dhee.memory.recall.ranking import Ranked
+from dhee.memory.core import Memory, places
+from dhee.memory.handoffs import handoff
+from dhee.memory.learnings import drift
+from dhee.memory.search import corrections, excerpts, ranking, retention
+from dhee.memory.search.ranking import Ranked
 from dhee.memory.text import capture
 from dhee.router.context import block, learnt, relevance, standing
 from dhee.router.context.block import Piece
-from dhee.store import shown, usage
+from dhee.store import usage
 from dhee.store.errors import StoreError, UsageError
 from dhee.store.search import passages, terms
 from dhee.store.search.passages import Scope
@@ -74,10 +74,10 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
         pieces += [piece._replace(score=piece.score + 2) for piece in relevant] if request.start else relevant
         notice = found.notice
     if (request.start or request.conversation) and not request.unprompted:
-        received = shown.to(memory.db, _as_reader(memory))
+        received = usage.shown_to(memory.db, _as_reader(memory))
         pieces += [message for message in standing.messages(memory, now) if message.mark not in received]
     conversation = None if request.start and not request.resumed else request.conversation
-    chosen = _fill(pieces, budget, shown.to(memory.db, valid(conversation)) if conversation else set(), left_out)
+    chosen = _fill(pieces, budget, usage.shown_to(memory.db, valid(conversation)) if conversation else set(), left_out)
     text = block.render(chosen)
     return Compiled(text, count_tokens(text), notice, chosen, left_out)
 
@@ -100,10 +100,10 @@ def note_delivery(memory: Memory, request: Request, compiled: Compiled) -> None:
         with suppress(StoreError), memory.db.impatient(), memory.db.transaction(durable=False):
             retention.note_use(memory, {piece.document.id for piece in compiled.chosen}, now)
             messages = [piece.mark for piece in compiled.chosen if piece.once_for]
-            shown.add(memory.db, _as_reader(memory), messages, now, afresh=False)
+            usage.add_shown(memory.db, _as_reader(memory), messages, now, afresh=False)
             if request.conversation:
                 marks = [piece.mark for piece in compiled.chosen]
-                shown.add(
+                usage.add_shown(
                     memory.db, valid(request.conversation), marks, now, afresh=request.start and not request.resumed
                 )
 

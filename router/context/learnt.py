@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import drift, moments
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import drift, error_triggers, learnings
 from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask
 from dhee.router.context import block
 from dhee.router.context.block import Piece
-from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid
 from dhee.store.search.passages import Scope
 from dhee.store.text import shorten
@@ -45,7 +43,7 @@ def with_paths(memory: Memory, pieces: list[Piece]) -> list[Piece]:
 
 
 def called_up(memory: Memory, task: str, scope: Scope, pulls: dict[int, float]) -> Iterator[Piece]:
-    for learning in moments.for_output(memory, task):
+    for learning in error_triggers.for_output(memory, task):
         yield Piece(learning, 1, brief(memory, learning), 8.0)
     for learning in memory.documents.by_ids([d for d, pull in pulls.items() if pull >= drift.CALLS_UP]).values():
         if learning.live and scope.admits(learning.project, learning.path):
@@ -54,10 +52,10 @@ def called_up(memory: Memory, task: str, scope: Scope, pulls: dict[int, float]) 
 
 def at_failure(memory: Memory, output: str) -> str:
     """A block for a hook. What a digest has shown already is not said twice."""
-    found = [learning for learning in moments.for_output(memory, output) if learning.path not in output]
+    found = [learning for learning in error_triggers.for_output(memory, output) if learning.path not in output]
     return block.render(Piece(d, 1, f"This error is known. {brief(memory, d)}", 0.0) for d in found)
 
 
 def for_digest(memory: Memory, output: str) -> list[str]:
-    found = moments.for_output(memory, output)
+    found = error_triggers.for_output(memory, output)
     return [mask(f"Known error ({d.path}): {shorten(brief(memory, d), _BRIEF)}") for d in found]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from dhee.memory.recall.ranking import Ranked
+from dhee.memory.search.ranking import Ranked
 
 # The numbers are fitted on what benchmarks/context.py measures.
 _BAR = 0.44

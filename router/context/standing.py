@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from dhee.memory import handoff, learnings, places
-from dhee.memory.agents import sharing
-from dhee.memory.core import Memory
-from dhee.memory.recall import corrections, retention
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.handoffs import handoff
+from dhee.memory.learnings import learnings
+from dhee.memory.messages import messages as sharing
+from dhee.memory.search import corrections, retention
 from dhee.memory.text import capture, markdown
 from dhee.router.context.block import Piece
 from dhee.store import times, usage
-from dhee.store.documents.reader import Document
 from dhee.store.search import keywords, terms
 from dhee.store.search.passages import Scope
 from dhee.store.text import shorten
@@ -78,7 +78,9 @@ def _playbooks(memory: Memory, scope: Scope, every_lesson: bool) -> list[Documen
     lessons += memory.documents.having("kind", places.ENTRY, scope.project, among=_STANDING_KINDS)
     newest = sorted((d for d in lessons if scope.admits(d.project, d.path)), key=lambda d: -d.at)[:_MOST]
     return [
-        d for d in newest if every_lesson or d.kind == places.ENTRY or learnings.kind_of(memory, d) in _STANDING_KINDS
+        d
+        for d in newest
+        if every_lesson or d.kind == places.ENTRY or learnings.category_of(memory, d) in _STANDING_KINDS
     ]
 
 

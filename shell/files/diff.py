@@ -6,17 +6,16 @@ import re
 import time
 from collections.abc import Iterator
 
-from dhee.shell.arguments import Flag
-from dhee.shell.call import LARGEST_INPUT, MOST_LINES, STREAMS, Call, Sink, encode
-from dhee.shell.command import command
+from dhee.shell.call import LARGEST_INPUT, MOST_LINES, STREAMS, Sink, encode
+from dhee.shell.command import Call, Flag, command
 from dhee.shell.files import edits
-from dhee.shell.files.edits import Change
+from dhee.shell.files.edits import Hunk
 from dhee.shell.files.ls import full_time
-from dhee.shell.files.walking import Node, Walk
+from dhee.shell.files.walk import Visit, Walk
 from dhee.shell.syntax import globs
 from dhee.store import paths
 from dhee.store.errors import PathError, UsageError
-from dhee.vfs.entries import READ_ONLY, Entry
+from dhee.vfs.entries import READ_ONLY, DirEntry
 
 _ABSENT = ""  # the path of what -N takes to be empty
 
@@ -69,9 +68,9 @@ class _Comparison:
             old, new = (inside, new) if old.entry.is_dir else (old, inside)
         self._pair(old, new)
 
-    def _operand(self, typed: str, other: str) -> Node:
+    def _operand(self, typed: str, other: str) -> Visit:
         if typed in STREAMS:
-            return Node(typed, typed, Entry(typed, READ_ONLY, 0, time.time_ns()))
+            return Visit(typed, typed, DirEntry(typed, READ_ONLY, 0, time.time_ns()))
         try:
             return self._walk.start(typed)
         except PathError as error:
@@ -79,7 +78,7 @@ class _Comparison:
                 raise
             return _absent(typed, self._walk.start(other))
 
-    def _pair(self, old: Node, new: Node) -> None:
+    def _pair(self, old: Visit, new: Visit) -> None:
         if old.entry.is_dir != new.entry.is_dir:
             self._report(f"File {old.shown} is a {_kind(old)} while file {new.shown} is a {_kind(new)}")
         elif not old.entry.is_dir:
@@ -94,7 +93,7 @@ class _Comparison:
         else:
             self._folders(old, new)
 
-    def _folders(self, old: Node, new: Node) -> None:
+    def _folders(self, old: Visit, new: Visit) -> None:
         olds, news = (
             {child.entry.name: child for child in (self._walk.children(node) if node.path else ())}
             for node in (old, new)
@@ -119,12 +118,12 @@ class _Comparison:
         self.differs = True
         self._call.print(line)
 
-    def _read(self, node: Node) -> bytes:
+    def _read(self, node: Visit) -> bytes:
         if node.path in STREAMS:
             return self._call.read(node.path)
         return self._walk.read(node) if node.path else b""
 
-    def _files(self, old: Node, new: Node) -> bool:
+    def _files(self, old: Visit, new: Visit) -> bool:
         """Print how they differ, and say whether they do."""
         a, b = old.entry, new.entry
         if old.path == new.path or (a.blob is not None and (a.blob, a.size) == (b.blob, b.size)):
@@ -168,11 +167,11 @@ class _Comparison:
         return [line.rstrip() for line in lines] if "ignore-trailing-space" in self._given else lines
 
 
-def _absent(shown: str, like: Node) -> Node:
-    return Node(shown, _ABSENT, Entry(like.entry.name, like.entry.mode, 0, 0), like.above)
+def _absent(shown: str, like: Visit) -> Visit:
+    return Visit(shown, _ABSENT, DirEntry(like.entry.name, like.entry.mode, 0, 0), like.above)
 
 
-def _kind(node: Node) -> str:
+def _kind(node: Visit) -> str:
     return "directory" if node.entry.is_dir else "regular file" if node.entry.size else "regular empty file"
 
 
@@ -198,7 +197,7 @@ def _write_lines(write: Sink, mark: bytes, lines: list[bytes]) -> None:
         write(mark + line + (b"" if line.endswith(b"\n") else b"\n\\ No newline at end of file\n"))
 
 
-def _normal(write: Sink, old: list[bytes], new: list[bytes], changes: list[Change]) -> None:
+def _normal(write: Sink, old: list[bytes], new: list[bytes], changes: list[Hunk]) -> None:
     def numbers(start: int, end: int) -> bytes:
         return b"%d,%d" % (start + 1, end) if end - start > 1 else b"%d" % end
 
@@ -211,7 +210,7 @@ def _normal(write: Sink, old: list[bytes], new: list[bytes], changes: list[Chang
         _write_lines(write, b"> ", added)
 
 
-def _unified(write: Sink, old: list[bytes], new: list[bytes], changes: list[Change], context: int) -> None:
+def _unified(write: Sink, old: list[bytes], new: list[bytes], changes: list[Hunk], context: int) -> None:
     def numbers(start: int, end: int) -> bytes:
         return b"%d" % end if end - start == 1 else b"%d,%d" % (start + (end > start), end - start)
 
@@ -228,8 +227,8 @@ def _unified(write: Sink, old: list[bytes], new: list[bytes], changes: list[Chan
         _write_lines(write, b" ", old[position:end])
 
 
-def _hunks(changes: list[Change], context: int) -> Iterator[list[Change]]:
-    hunk: list[Change] = []
+def _hunks(changes: list[Hunk], context: int) -> Iterator[list[Hunk]]:
+    hunk: list[Hunk] = []
     for change in changes:
         if hunk and change.old - hunk[-1].old_end > 2 * context:
             yield hunk

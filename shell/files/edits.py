@@ -12,7 +12,7 @@ _ROUGH_DEPTH = 48
 _STEPS, _STEPS_A_LINE = 2_000_000, 8
 
 
-class Change(NamedTuple):
+class Hunk(NamedTuple):
     """The old lines from `old` to `old_end` give way to the new ones from `new` to `new_end`."""
 
     old: int
@@ -21,7 +21,7 @@ class Change(NamedTuple):
     new_end: int
 
 
-def changes(old: Sequence[Hashable], new: Sequence[Hashable], margin: int = 0) -> list[Change]:
+def changes(old: Sequence[Hashable], new: Sequence[Hashable], margin: int = 0) -> list[Hunk]:
     """A change may slide `margin` lines into the ends that both share, as it does in GNU's diff."""
     head = _shared(old, new)
     tail = max(_shared(old[max(head - margin, 0) :][::-1], new[max(head - margin, 0) :][::-1]) - margin, 0)
@@ -42,7 +42,7 @@ def changes(old: Sequence[Hashable], new: Sequence[Hashable], margin: int = 0) -
     x = y = 0
     for next_x, next_y in zip(_kept(a_changed), _kept(b_changed), strict=True):
         if (x, y) != (next_x, next_y):
-            found.append(Change(head + x, head + next_x, head + y, head + next_y))
+            found.append(Hunk(head + x, head + next_x, head + y, head + next_y))
         x, y = next_x + 1, next_y + 1
     return found
 
@@ -102,7 +102,7 @@ class _Matcher:
         """The places of the lines that stay, in no order."""
         a, b = self._a, self._b
         depth = _EXACT_DEPTH
-        pending = [Change(0, len(a), 0, len(b))]
+        pending = [Hunk(0, len(a), 0, len(b))]
         while pending:
             x, x_end, y, y_end = pending.pop()
             while x < x_end and y < y_end and a[x] == b[y]:
@@ -113,16 +113,16 @@ class _Matcher:
                 yield x_end, y_end
             if x == x_end or y == y_end or self._steps < 0:
                 continue
-            box = Change(x, x_end, y, y_end)
+            box = Hunk(x, x_end, y, y_end)
             middle, is_exact = self._middle(box, depth)
             cuts = [middle]
             if not is_exact and depth == _EXACT_DEPTH:
                 depth, cuts = _ROUGH_DEPTH, self._anchors(box) or cuts
             for cut in reversed([(x, y), *cuts]):
-                pending.append(Change(cut[0], x_end, cut[1], y_end))
+                pending.append(Hunk(cut[0], x_end, cut[1], y_end))
                 x_end, y_end = cut
 
-    def _middle(self, box: Change, depth: int) -> tuple[tuple[int, int], bool]:
+    def _middle(self, box: Hunk, depth: int) -> tuple[tuple[int, int], bool]:
         """A point on a shortest path, where searches from both corners meet; or, at `depth`, the furthest one."""
         a, b = self._a, self._b
         left, right, top, bottom = box
@@ -152,7 +152,7 @@ class _Matcher:
         points = ((min(x, right), min(x - diagonal, bottom)) for diagonal, x in ahead.items())
         return max(points, key=sum), False
 
-    def _anchors(self, box: Change) -> list[tuple[int, int]]:
+    def _anchors(self, box: Hunk) -> list[tuple[int, int]]:
         """Of the lines that occur once in each text, the longest chain that is in the same order in both."""
         a, b = self._a[box.old : box.old_end], self._b[box.new : box.new_end]
         a_counts, b_counts = Counter(a), Counter(b)
@@ -171,7 +171,7 @@ class _Matcher:
         return chain[::-1]
 
 
-def _diagonals(box: Change, origin: int, cost: int) -> range:
+def _diagonals(box: Hunk, origin: int, cost: int) -> range:
     """Those inside the box that a path from `origin` can end on after `cost` edits, highest first."""
     highest = min(origin + cost, box.old_end - box.new)
     lowest = max(origin - cost, box.old - box.new_end)

@@ -8,14 +8,14 @@ import stat
 import time
 from collections.abc import Callable
 
-from dhee.shell.call import Call, encode
-from dhee.shell.command import command
-from dhee.shell.files.walking import Node, Walk
+from dhee.shell.call import encode
+from dhee.shell.command import Call, command
+from dhee.shell.files.walk import Visit, Walk
 from dhee.shell.syntax import globs
 from dhee.store.errors import DheeError, Invalid, PathError, UsageError
 from dhee.store.text import shorten, suggestion
 
-Test = Callable[[Node], object]
+Test = Callable[[Visit], object]
 
 _DEEPEST_NESTING = 32
 _UNITS = {"": 512, "b": 512, "c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
@@ -49,7 +49,7 @@ def find(call: Call) -> None:
             search.visit(node, test)
 
 
-def _kind(node: Node) -> str:
+def _kind(node: Visit) -> str:
     return "d" if node.entry.is_dir else "l" if node.entry.is_link else "f"
 
 
@@ -67,13 +67,13 @@ class _Search:
         self._is_pruned = False
         self._step: int | None = None
 
-    def start(self, typed: str) -> Node:
+    def start(self, typed: str) -> Visit:
         node = self.walk.start(typed, follow=False)
         node = node if self.links == "-P" else self.walk.target_or_link(node)
         self.top = typed
         return node._replace(entry=node.entry._replace(name=typed.rstrip("/").rpartition("/")[2] or "/"))
 
-    def visit(self, node: Node, test: Test) -> None:
+    def visit(self, node: Visit, test: Test) -> None:
         if self.has_quit:
             return
         if node.loops:
@@ -89,20 +89,20 @@ class _Search:
         if is_tested and self.contents_first and not self.has_quit:
             test(node)
 
-    def prune(self, node: Node) -> bool:
+    def prune(self, node: Visit) -> bool:
         self._is_pruned = True
         return True
 
-    def quit(self, node: Node) -> bool:
+    def quit(self, node: Visit) -> bool:
         self.has_quit = True
         return False
 
-    def is_empty(self, node: Node) -> bool:
+    def is_empty(self, node: Visit) -> bool:
         if node.entry.is_dir:
             return not self.call.tree.entries(node.path)
         return not node.entry.is_link and not node.entry.size
 
-    def delete(self, node: Node) -> bool:
+    def delete(self, node: Visit) -> bool:
         """All that one `find` deletes is one step, which one `undo` takes back."""
         try:
             if node.entry.name == "..":
@@ -201,8 +201,8 @@ class _Parser:
         near = suggestion(word, [*self._plain, *self._with_value])
         raise UsageError(f"unknown flag {shorten(word, 40)}{near or '; --help lists the flags'}")
 
-    def _printing(self, text: Callable[[Node], str]) -> Test:
-        def show(node: Node) -> bool:
+    def _printing(self, text: Callable[[Visit], str]) -> Test:
+        def show(node: Visit) -> bool:
             self._search.call.write(encode(text(node._replace(shown=self._search.call.listed(node.shown)))))
             return True
 
@@ -245,7 +245,7 @@ class _Parser:
             if not (escape or text or field in _FIELDS or re.fullmatch("T[YymdHMFbaj]", field)):
                 raise UsageError(f"-printf knows no %{field}; it has %{' %'.join(_FIELDS)} and %TY, %Tm...")
 
-        def render(node: Node, width: str, field: str, escape: str, text: str) -> str:
+        def render(node: Visit, width: str, field: str, escape: str, text: str) -> str:
             if not field:
                 return text or {"n": "\n", "t": "\t", "0": "\0", "\\": "\\"}.get(escape, f"\\{escape}")
             value = _FIELDS[field](node, self._search) if field in _FIELDS else _clock(node, f"%{field[1]}")
@@ -261,12 +261,12 @@ def _parsed(word: str, value: str, form: str) -> re.Match[str]:
     return found
 
 
-def _clock(node: Node, form: str) -> str:
+def _clock(node: Visit, form: str) -> str:
     seconds, fraction = divmod(node.entry.mtime, 10**9)
     return time.strftime(form.replace("%N", f"{fraction:09}0"), time.localtime(seconds))
 
 
-_FIELDS: dict[str, Callable[[Node, _Search], object]] = {
+_FIELDS: dict[str, Callable[[Visit, _Search], object]] = {
     "%": lambda node, search: "%",
     "p": lambda node, search: node.shown,
     "P": lambda node, search: node.shown.removeprefix(search.top).removeprefix("/"),

@@ -1,14 +1,14 @@
-"""grep: its flags, and which files it reads. `dhee.shell.files.selecting` searches each."""
+"""grep: its flags, and which files it reads. `dhee.shell.files.selection` searches each."""
 
 import re
 from collections.abc import Iterator
 
-from dhee.shell.arguments import Arguments, Flag
-from dhee.shell.call import STREAMS, Call
-from dhee.shell.command import command
+from dhee.shell.arguments import Arguments
+from dhee.shell.call import STREAMS
+from dhee.shell.command import Call, Flag, command
 from dhee.shell.files import patterns
-from dhee.shell.files.selecting import Selector
-from dhee.shell.files.walking import Node, Walk
+from dhee.shell.files.selection import Selector
+from dhee.shell.files.walk import Visit, Walk
 from dhee.shell.syntax import globs
 from dhee.store import paths
 from dhee.store.errors import PathError, UsageError
@@ -163,7 +163,7 @@ class _Files:
                     continue
             yield path[length:], data
 
-    def _linked(self, folder: Node, prefix: str) -> Iterator[tuple[str, bytes]]:
+    def _linked(self, folder: Visit, prefix: str) -> Iterator[tuple[str, bytes]]:
         for child in self._walk.children(folder):
             name = child.entry.name
             try:

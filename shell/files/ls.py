@@ -5,10 +5,8 @@ import stat
 import time
 from functools import cached_property
 
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import command
-from dhee.shell.files.walking import Node, Walk
+from dhee.shell.command import Call, Flag, command
+from dhee.shell.files.walk import Visit, Walk
 from dhee.store import paths
 from dhee.store.errors import PathError, UsageError
 
@@ -92,14 +90,14 @@ class _Lister:
             if opens and node.entry.is_dir:
                 self._folder(node, titled=self._recursive or len(operands) > 1)
 
-    def _operand(self, typed: str) -> Node:
+    def _operand(self, typed: str) -> Visit:
         node = self._walk.start(typed, follow=self._follow)
         if not (self._long or self._marks == "classify" or "directory" in self._call.arguments):
             target = self._walk.target_or_link(node)
             node = target if target.entry.is_dir else node
         return _named(node, typed)
 
-    def _folder(self, folder: Node, *, titled: bool) -> None:
+    def _folder(self, folder: Visit, *, titled: bool) -> None:
         if titled:
             self._call.print("\n" * self._has_printed + f"{self._call.listed(folder.shown)}:")
         self._has_printed = True
@@ -121,7 +119,7 @@ class _Lister:
             else:
                 self._folder(node, titled=True)
 
-    def _followed(self, node: Node) -> Node:
+    def _followed(self, node: Visit) -> Visit:
         try:
             return self._walk.target(node)
         except PathError as error:
@@ -129,7 +127,7 @@ class _Lister:
             self._call.status = self._call.status or 1
             return node._replace(entry=node.entry._replace(size=0, mtime=0))
 
-    def _sorted(self, nodes: list[Node]) -> list[Node]:
+    def _sorted(self, nodes: list[Visit]) -> list[Visit]:
         nodes = sorted(nodes, key=lambda node: node.entry.name)
         if self._order:
             nodes.sort(key=lambda node: -(node.entry.mtime if self._order == "t" else node.entry.size))
@@ -139,7 +137,7 @@ class _Lister:
             nodes.sort(key=lambda node: not self._walk.target_or_link(node).entry.is_dir)
         return nodes
 
-    def _print(self, nodes: list[Node], measured: list[Node]) -> None:
+    def _print(self, nodes: list[Visit], measured: list[Visit]) -> None:
         if not self._long:
             self._call.print(
                 "".join(f"{self._call.listed(node.entry.name)}{self._mark(node)}\n" for node in nodes), end=""
@@ -149,7 +147,7 @@ class _Lister:
         for node in nodes:
             self._call.print(self._call.listed(self._row(node, width)))
 
-    def _row(self, node: Node, width: int) -> str:
+    def _row(self, node: Visit, width: int) -> str:
         entry, (user, group) = node.entry, self._owner
         when = self._time(entry.mtime)
         if entry.is_link and self._follow:  # It leads nowhere.
@@ -161,7 +159,7 @@ class _Lister:
         target = self._walk.target_or_link(node) if self._marks == "classify" else node
         return f"{row} -> {self._call.tree.readlink(node.path)}{'' if target is node else self._mark(target)}"
 
-    def _mark(self, node: Node) -> str:
+    def _mark(self, node: Visit) -> str:
         if self._marks and node.entry.is_dir:
             return "/"
         if self._marks != "classify":
@@ -189,5 +187,5 @@ class _Lister:
         return user, group
 
 
-def _named(node: Node, name: str) -> Node:
+def _named(node: Visit, name: str) -> Visit:
     return node._replace(entry=node.entry._replace(name=name))

@@ -6,10 +6,8 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from dhee.memory import places
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import command
+from dhee.memory.core import places
+from dhee.shell.command import Call, Flag, command
 from dhee.shell.files import sed_script
 from dhee.shell.files.sed_machine import Machine
 from dhee.shell.files.sed_script import Instruction

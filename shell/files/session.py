@@ -3,9 +3,7 @@
 import errno
 import os
 
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import command
+from dhee.shell.command import Call, Flag, command
 from dhee.store.errors import Invalid, PathError
 from dhee.vfs import lookup
 

@@ -2,10 +2,9 @@
 
 import re
 
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call, encode
-from dhee.shell.command import command
-from dhee.shell.files.walking import Node, Walk
+from dhee.shell.call import encode
+from dhee.shell.command import Call, Flag, command
+from dhee.shell.files.walk import Visit, Walk
 from dhee.shell.syntax import globs
 from dhee.store.errors import Invalid, PathError
 
@@ -64,7 +63,7 @@ class _Drawing:
         if self._below(target, ""):  # tree counts the top folder only if it holds something.
             self.folders += 1
 
-    def _below(self, folder: Node, indent: str) -> int:
+    def _below(self, folder: Visit, indent: str) -> int:
         """Gives the number of entries that it drew for the folder itself."""
         children = [
             (node, self._walk.target_or_link(node))
@@ -89,7 +88,7 @@ class _Drawing:
                 self._below(node, indent + ("    " if is_last else "|   "))
         return len(children)
 
-    def _mark(self, node: Node) -> str:
+    def _mark(self, node: Visit) -> str:
         if "F" not in self._given:
             return ""
         if node.entry.is_dir:

@@ -2,9 +2,7 @@
 
 from dhee.router.context import compiler
 from dhee.router.context.block import Piece
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.shell.verbs import results
 from dhee.store.errors import UsageError
 from dhee.store.text import count_tokens, shorten

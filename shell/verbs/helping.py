@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from dhee.shell.call import Call
-from dhee.shell.command import FILE_COMMANDS, VERBS, command, load
+from dhee.shell.command import FILE_COMMANDS, VERBS, Call, command, load
 from dhee.store.errors import UsageError
 from dhee.store.text import suggestion
 

@@ -1,10 +1,8 @@
 """propose, promote, reject, archive, feedback and merge."""
 
-from dhee.memory import learnings, places
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
-from dhee.store.documents.reader import Document
+from dhee.memory.core import Document, places
+from dhee.memory.learnings import learnings, states
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.errors import UsageError
 from dhee.vfs import subjects
 
@@ -25,14 +23,14 @@ def _move(call: Call, state: str, *, scope: str | None = None) -> None:
     reason = " ".join([*call.operands[1:], *call.arguments.every("reason")])
     with call.editor.attempt(document.path):
         if scope not in learnings.TEAM_SCOPES:
-            moved = learnings.set_state(call.memory, document, state, reason=reason, scope=scope)
+            moved = states.set_state(call.memory, document, state, reason=reason, scope=scope)
             if state != "promoted" and (shared_as := moved.attributes.get("entry")):
                 call.warn(f"the team still has it, and so do your agents; `dhee team delete {shared_as}` withdraws it")
             _report(call, moved)
             return
-        from dhee.memory.team import sharing
+        from dhee.memory.team import shared_learnings
 
-        learning, entry = sharing.share(call.memory, document, reason)
+        learning, entry = shared_learnings.share(call.memory, document, reason)
         told = _described(learning) | {"entry": entry and entry.path}
         call.report(told, f"{told['path']}\n{told['entry'] or ''}")
 
@@ -87,7 +85,7 @@ def archive(call: Call) -> None:
 @command("feedback", "X good|bad [NOTE]", JSON, parsing="prose")
 def feedback(call: Call) -> None:
     """Say that a learning helped or misled, or that an episode went well or badly."""
-    from dhee.memory.evidence import policy, trials
+    from dhee.memory.learnings import policy, trials
 
     if call.operands[1:2] not in (["good"], ["bad"]):
         raise UsageError("say good or bad after the learning or episode; usage: feedback X good|bad [NOTE]")
@@ -109,7 +107,7 @@ def feedback(call: Call) -> None:
 @command("merge", "X Y", JSON)
 def merge(call: Call) -> None:
     """Fold X into Y, which keeps its text and gains X's evidence and lineage. X is archived."""
-    from dhee.memory.evidence import lineage
+    from dhee.memory.learnings import lineage
 
     folded, kept = (subjects.document(call.tree, subject, call.shell.cwd) for subject in call.operands)
     with call.editor.attempt(folded.path):

@@ -1,8 +1,6 @@
 """remember, recall, pin, unpin and checkpoint."""
 
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.shell.verbs import results
 from dhee.store.text import one_line, shorten
 from dhee.vfs import subjects
@@ -39,7 +37,7 @@ def remember(call: Call) -> None:
 )
 def recall(call: Call) -> None:
     """Search by meaning and by keyword: one hit a line, its path first."""
-    from dhee.memory.recall import hits
+    from dhee.memory.search import hits
 
     limit, under = call.arguments.count("limit", 5), call.arguments.get("under")
     place = "/" if under is None else call.existing(under)[0]
@@ -66,8 +64,9 @@ def _by(author: str | None) -> str:
 
 
 def _set_pinned(call: Call, pinned: bool) -> None:
-    from dhee.memory import learnings, places
-    from dhee.memory.recall import retention
+    from dhee.memory.core import places
+    from dhee.memory.learnings import learnings
+    from dhee.memory.search import retention
 
     document = subjects.document(call.tree, call.operands[0], call.shell.cwd)
     if document.is_dir and document.path == places.learning_root(document.path):
@@ -104,10 +103,10 @@ def unpin(call: Call) -> None:
 )
 def checkpoint(call: Call) -> None:
     """Hand your work over: write the handoff of this project and branch, and an episode."""
-    from dhee.memory.handoff import Report
+    from dhee.memory.handoffs.handoff import Handoff
 
     given = call.arguments
-    report = Report(
+    report = Handoff(
         summary=call.text("SUMMARY"),
         status=given.get("status") or "paused",
         what_worked=given.get("what-worked"),

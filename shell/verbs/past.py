@@ -1,13 +1,10 @@
 """why, history, undo, forget and snapshot."""
 
-from dhee.memory import places
+from dhee.memory.core import places
 from dhee.memory.past import provenance
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import paths, times
-from dhee.store.documents import revisions
-from dhee.store.documents.writer import Edit
+from dhee.store.documents import Edit, revisions
 from dhee.store.errors import NotFound, UsageError
 from dhee.store.text import one_line
 from dhee.vfs import subjects

@@ -2,13 +2,11 @@
 
 from typing import TYPE_CHECKING, TypedDict
 
-from dhee.memory import places
-from dhee.memory.core import Memory
-from dhee.store.documents.reader import Document
+from dhee.memory.core import Document, Memory, places
 from dhee.store.errors import UsageError
 
 if TYPE_CHECKING:
-    from dhee.memory.handoff import Report
+    from dhee.memory.handoffs.handoff import Handoff
     from dhee.router.context.compiler import Request
 
 
@@ -37,7 +35,7 @@ class Checkpoint(TypedDict):
 
 
 def remember(memory: Memory, text: str, *, scope: str, supersedes: Document | None) -> Remembered:
-    from dhee.memory import notes
+    from dhee.memory.notes import notes
     from dhee.memory.text import capture
 
     note, new = notes.remember(memory, text, everywhere=is_global(scope), supersedes=supersedes)
@@ -47,7 +45,7 @@ def remember(memory: Memory, text: str, *, scope: str, supersedes: Document | No
 
 
 def is_global(scope: str) -> bool:
-    from dhee.memory.learnings import SCOPES
+    from dhee.memory.learnings.learnings import SCOPES
 
     if scope not in SCOPES:
         raise UsageError(f"unknown scope {scope!r}; use project or global")
@@ -61,8 +59,8 @@ def context(memory: Memory, request: "Request") -> Context:
     return Context(text=compiled.text, tokens=compiled.tokens, notice=compiled.notice)
 
 
-def checkpoint(memory: Memory, report: "Report") -> Checkpoint:
-    from dhee.memory import handoff
+def checkpoint(memory: Memory, report: "Handoff") -> Checkpoint:
+    from dhee.memory.handoffs import handoff
 
     saved = handoff.checkpoint(memory, report)
     return Checkpoint(

@@ -2,10 +2,8 @@
 
 from collections import Counter
 
-from dhee.memory.sleep.night import Report
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.memory.sleep.state import SleepReport
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.text import plural
 
 _SHOWN = 60
@@ -25,7 +23,7 @@ def sleep(call: Call) -> None:
     call.report(report, "\n".join([*lines, summary(report)]))
 
 
-def summary(report: Report) -> str:
+def summary(report: SleepReport) -> str:
     done = [f"{count:,} {action}" for action, count in Counter(c["action"] for c in report["changes"]).items()]
     done += [plural(n, noun) for n, noun in ((report["trials"], "trial"), (report["llm_calls"], "LLM call")) if n]
     dry = " (a dry run: nothing was changed)" * report["dry_run"]

@@ -5,20 +5,20 @@ from typing import NamedTuple
 from dhee.store.database import Database
 
 
-class Request(NamedTuple):
+class PendingRequest(NamedTuple):
     path: str
     action: str
     at: float
     agent: str
 
 
-def add(db: Database, request: Request) -> None:
+def add(db: Database, request: PendingRequest) -> None:
     with db.transaction():
         db.run("REPLACE INTO requests VALUES (?, ?, ?, ?)", request)
 
 
-def waiting(db: Database) -> list[Request]:
-    return list(map(Request._make, db.rows("SELECT path, action, at, agent FROM requests ORDER BY at")))
+def waiting(db: Database) -> list[PendingRequest]:
+    return list(map(PendingRequest._make, db.rows("SELECT path, action, at, agent FROM requests ORDER BY at")))
 
 
 def drop(db: Database, path: str, action: str | None = None) -> None:

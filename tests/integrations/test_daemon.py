@@ -11,7 +11,7 @@ import pytest
 from support import BIN
 
 import dhee
-from dhee.integrations.daemon import client, lock, mounting
+from dhee.integrations.daemon import client, lock, mount_checks
 from dhee.store.models import hub
 from dhee.store.settings import Settings
 
@@ -172,7 +172,7 @@ def test_the_login_unit_holds_a_command_that_mounts(box, mount):
         assert service.stdout.readline().startswith(b"Mounted")
         assert (mount / "README.md").exists()
         service.terminate()
-    assert service.returncode == 0 and not client.is_mounted(str(mount)) and not mounting.is_dead(str(mount))
+    assert service.returncode == 0 and not client.is_mounted(str(mount)) and not mount_checks.is_dead(str(mount))
 
 
 def test_doctor_finds_and_mends_the_indexes(box, sh):

@@ -10,8 +10,8 @@ import pytest
 
 from dhee.integrations.access import Access
 from dhee.integrations.hosts import homes, record, upkeep
-from dhee.integrations.importers import codex, following
-from dhee.memory import episodes
+from dhee.integrations.importers import codex, follower
+from dhee.memory.episodes import episodes
 from dhee.store import conversations, events
 from dhee.store.events import Event
 
@@ -263,7 +263,7 @@ def test_a_resumed_conversation_is_found_in_each_codex_home(box, app, access):
         rollout(box, app, name, *CURRENT[:3])
         for day in range(1, 5):
             (box.home / f".codex/sessions/2099/01/0{day}").mkdir(parents=True)
-        following.follow(access.memory(), str((box.home / ".codex").rename(box.home / name)), 0)
+        follower.follow(access.memory(), str((box.home / ".codex").rename(box.home / name)), 0)
 
         assert stored(access, f"codex:{name}") == [ASKED, RAN]
 

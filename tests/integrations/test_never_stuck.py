@@ -12,9 +12,8 @@ from agents import Agent
 from support import MODEL_CACHE
 
 from dhee.integrations.hooks import recorder
-from dhee.memory import episodes
-from dhee.memory.agents import capturing
-from dhee.memory.episodes import Episode
+from dhee.memory.episodes import captured_events, episodes
+from dhee.memory.episodes.episodes import Episode
 from dhee.store import deferred, events
 from dhee.store.events import Event
 
@@ -72,11 +71,13 @@ def test_hooks_give_context_and_their_events_are_stored_later_in_order(box, app)
 
 def test_a_deferred_event_counts_once_though_its_file_outlived_the_commit(box, app, sh):
     db = sh.access.db
-    deferred.put(db, capturing.Captured("codex", "one", str(app), time.time(), Event("user", "Once"), capturing.STOP))
+    deferred.put(
+        db, captured_events.Captured("codex", "one", str(app), time.time(), Event("user", "Once"), captured_events.STOP)
+    )
     [file] = (box.data / "deferred").iterdir()
     kept = file.read_bytes()
     (box.data / "deferred/0-cut-by-a-power-failure.json").touch()
-    capturing.take_all_deferred(db)
+    captured_events.take_all_deferred(db)
     file.write_bytes(kept)
 
     recorder.catch_up(sh.access)
@@ -132,7 +133,9 @@ def test_a_very_long_turn_is_handed_over_at_once_and_recorded_in_the_background(
     calls = [Event("tool", "src/first.py", "Edit"), *(Event("tool", f"make {n}", "bash", "ok", 0) for n in range(1500))]
     with sh.access.db.transaction():
         for call in [*calls, Event("tool", "make last", "bash", "", 2)]:
-            capturing.add(sh.access.db, capturing.Captured("claude-code", "one", str(app), time.time(), call))
+            captured_events.add(
+                sh.access.db, captured_events.Captured("claude-code", "one", str(app), time.time(), call)
+            )
 
     claude.stop("Half of it is ported.")
 
@@ -147,8 +150,8 @@ def test_a_stop_reads_no_earlier_event_and_gives_what_recording_all_would(box, a
     turns = [[Event("user", f"Step {n} of it"), Event("tool", f"make {n % 3}", "bash", "ok", 0)] for n in range(6)]
     for turn in turns:
         for event in turn:
-            captured = capturing.Captured("codex", "one", str(app), 1.7e9, event, capturing.STOP)
-            capturing.add(sh.access.db, captured)
+            captured = captured_events.Captured("codex", "one", str(app), 1.7e9, event, captured_events.STOP)
+            captured_events.add(sh.access.db, captured)
         recorder.catch_up(sh.access)
         monkeypatch.setattr(events, "of_episode", None)
         monkeypatch.setattr(events, "outline", None)

@@ -11,9 +11,9 @@ import pytest
 from llm_server import DROP, HANG, INVALID_JSON, NO_CHOICES, RATE_LIMIT, SERVER_ERROR, TRICKLE, LlmServer, Raw, error
 from support import ROOT
 
-from dhee.integrations.providers import chain, sdks
-from dhee.integrations.providers.survey import PROBE, survey
-from dhee.integrations.providers.table import PROVIDERS
+from dhee.integrations.llm import chain, sdks
+from dhee.integrations.llm.survey import PROBE, survey
+from dhee.integrations.llm.table import PROVIDERS
 from dhee.store.errors import LlmUnavailable
 
 KEY = "plain-looking-key"

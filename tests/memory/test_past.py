@@ -3,8 +3,7 @@ import time
 import pytest
 
 from dhee.integrations.importers.episodes import episode_from
-from dhee.memory import episodes
-from dhee.memory.agents import capturing
+from dhee.memory.episodes import captured_events, episodes
 from dhee.store.events import Event
 
 
@@ -120,7 +119,7 @@ def test_forget_blanks_its_quotes_and_leaves_what_stands_around_them(box, sh):
     sh.fails("echo 'The domain is ours' > /episodes/x")
     db = sh.access.db
     for command in ("git push origin main", "cat domain.py"):
-        capturing.add(db, capturing.Captured("codex", "one", "/", 0, Event("tool", command, "bash")))
+        captured_events.add(db, captured_events.Captured("codex", "one", "/", 0, Event("tool", command, "bash")))
 
     sh("forget /memories/branch.md")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dhee.memory.recall import dates
+from dhee.memory.search import dates
 
 OTHERS = [
     "The staging database is reset every night",

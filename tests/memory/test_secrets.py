@@ -9,7 +9,7 @@ from secret_forms import PLAIN, SECRETS, encoded, key_block
 
 from dhee.memory.text import capture, secrets
 from dhee.memory.text.secrets import MASK, mask, mask_output, names
-from dhee.memory.text.secrets.restoring import restored
+from dhee.memory.text.secrets.restore import restored
 
 PASSWORD = "Zq8Lm2Vx7Rt4"
 

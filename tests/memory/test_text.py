@@ -7,8 +7,8 @@ import pexpect
 import pytest
 from support import BIN
 
-from dhee.memory import notes
-from dhee.memory.recall import dates
+from dhee.memory.notes import notes
+from dhee.memory.search import dates
 from dhee.memory.text import markdown
 from dhee.store.times import DAY
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import apsw
 
-from dhee.memory.agents import capturing
+from dhee.memory.episodes import captured_events
 from dhee.store.events import Event
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -20,9 +20,9 @@ from episodes import teach_jest
 from llm_server import LlmServer
 from support import Sandbox
 
-from dhee.integrations.sharing import remote
+from dhee.integrations.repositories import remote
 from dhee.memory.sync import exchange
-from dhee.store import deferred, host_logs
+from dhee.store import conversations, deferred
 from dhee.store.calls import Bucket, Depth, set_depth
 from dhee.store.schema import MIGRATIONS
 
@@ -58,10 +58,12 @@ def fill(box):
         box.configure(server.settings())
         sh("sleep; merge npx shop-use-npx-jest; promote shop-jest --scope team; context --start --conversation one")
     payload = {"session_id": "one", "cwd": str(shop), "hook_event_name": "PostToolUse", "tool_name": "Bash"}
-    deferred.put(sh.access.db, capturing.Captured("codex", "one", str(shop), time.time(), Event("user", "Locked out")))
-    capturing.take_all_deferred(sh.access.db)
+    deferred.put(
+        sh.access.db, captured_events.Captured("codex", "one", str(shop), time.time(), Event("user", "Locked out"))
+    )
+    captured_events.take_all_deferred(sh.access.db)
     box.run("dhee-hook", "codex", stdin=json.dumps(payload | {"tool_input": {"command": "make"}}))
-    host_logs.set_state(sh.access.db, "codex:rollout", "1:1")
+    conversations.set_log_state(sh.access.db, "codex:rollout", "1:1")
     set_depth(sh.access.db, Bucket("bash", "other", "none"), Depth("deep", 1.7e9))
     box.bash("git init -q --bare -b main private.git")
     with remote.opened(box.place, str(box.home / "private.git"), "desk") as repository:

@@ -14,8 +14,9 @@ from dhee.integrations.access import Access
 from dhee.integrations.cli.main import COMMANDS
 from dhee.integrations.mcp import server
 from dhee.integrations.web import door
-from dhee.memory import learnings, places
-from dhee.memory.agents import HOSTS
+from dhee.memory.core import places
+from dhee.memory.episodes import HOSTS
+from dhee.memory.learnings import learnings
 from dhee.shell.command import FILE_COMMANDS, VERBS, load
 from dhee.store.settings import Settings
 from dhee.vfs import routes

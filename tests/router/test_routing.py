@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dhee.router import routing
+from dhee.router import outputs
 from dhee.router.digests import digest
 from dhee.router.digests.classes import runs
 from dhee.router.digests.output import Output
@@ -186,10 +186,10 @@ def test_pointers_expire_by_age_and_by_size_and_say_so(sh, monkeypatch):
     def keep(command, days_ago=0):
         memory = sh.access.memory()
         memory.clock = lambda: time.time() - days_ago * 86_400
-        return routing.keep(memory, os.urandom(1000), command)
+        return outputs.keep(memory, os.urandom(1000), command)
 
     old, recent = keep("make old", 31), keep("make recent", 29)
-    monkeypatch.setattr(routing, "TOTAL", 2500)
+    monkeypatch.setattr(outputs, "TOTAL", 2500)
     keep("a")
     assert re.search("expired on .*`make old`", sh.fails(f"cat {old}")) and sh(f"wc -c < {recent}") == "1000\n"
 

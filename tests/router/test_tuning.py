@@ -1,6 +1,6 @@
 import json
 
-from dhee.router import routing
+from dhee.router import outputs
 from dhee.router.spool import Spool
 
 LOG = "".join(f"a line of plain output, number {number}\n" for number in range(500))
@@ -8,7 +8,7 @@ LOG = "".join(f"a line of plain output, number {number}\n" for number in range(5
 
 def route(sh, text=LOG, **request):
     with Spool(text.encode()) as spool:
-        return routing.route(sh.access.memory(), spool, routing.Request(**{"tool": "bash", "exit_code": 1, **request}))
+        return outputs.route(sh.access.memory(), spool, outputs.ToolCall(**{"tool": "bash", "exit_code": 1, **request}))
 
 
 def test_savings_are_against_what_the_host_would_have_shown_less_the_expansions(box, sh):

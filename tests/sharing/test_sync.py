@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from secret_forms import encoded, key_block
 
-from dhee.integrations.sharing import remote as remotes
-from dhee.memory.sync import exchange, incoming
+from dhee.integrations.repositories import remote as remotes
+from dhee.memory.sync import exchange, pull
 
 SECRET = "ghp_" + "a1" * 18
 
@@ -174,7 +174,7 @@ def test_a_sync_that_dies_after_its_push_makes_no_conflict(desk, laptop, sync, m
     sync(desk, laptop)
     desk.sh("echo two > /memories/a.md; echo new > /memories/b.md")
     with monkeypatch.context() as patch:
-        patch.setattr(incoming.Receiver, "run", lambda _: None)
+        patch.setattr(pull.Receiver, "run", lambda _: None)
         sync(desk)
     sync(laptop)
     laptop.sh("echo three > /memories/a.md; echo newer > /memories/b.md")

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from dhee import DheeError
-from dhee.memory.files import saving
-from dhee.memory.team import conflicts, files, publishing
+from dhee.memory.core import files as saving
+from dhee.memory.team import conflicts, files, log_writer
 
 LOG = ".dhee/context/entries.jsonl"
 SECRET = "ghp_" + "a1" * 18
@@ -256,7 +256,7 @@ def test_branches_and_work_trees_leave_my_own_skill_alone(alice):
 def test_only_this_machines_paths_are_rewritten(alice):
     root, home = "/work/app", os.environ["HOME"]
     text = f"cc -I{root}/inc {root} {root}-2 https://ci.example{root}/log file://{home}/x"
-    assert publishing.outgoing(text, root) == f"cc -Iinc . {root}-2 https://ci.example{root}/log file://~/x"
+    assert log_writer.outgoing(text, root) == f"cc -Iinc . {root}-2 https://ci.example{root}/log file://~/x"
     alice.sh("promote --scope team " + alice.sh.path(f"propose '{alice.repo}/src holds code'"))
     assert alice.sh("ls /repo/context") == "src-holds-code.md\n"
 
@@ -362,7 +362,7 @@ def test_three_clones_converge_and_lose_no_version(person, alice, seed):
     def settle(who, keep):
         memory = who.sh.access.memory()
         for entry in files.load(str(who.repo)).conflicts():
-            publishing.put(memory, publishing.linked(memory), entry.id, conflicts.chosen(entry, keep))
+            log_writer.put(memory, log_writer.linked(memory), entry.id, conflicts.chosen(entry, keep))
 
     for turn in range(90):
         who, move = chance.choice(people), chance.random()

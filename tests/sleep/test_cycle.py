@@ -5,9 +5,9 @@ import time
 import pytest
 from episodes import PASSED, jest_is_missing, learnt, ran, record, teach_jest
 
-from dhee.memory.evidence import fitness
+from dhee.memory.learnings import fitness
 from dhee.memory.sleep import cycle, replay, traces
-from dhee.memory.sleep.night import Night
+from dhee.memory.sleep.state import Sleep
 from dhee.store.times import DAY
 
 LESSON = "app-use-npx-jest"
@@ -74,7 +74,7 @@ def test_failure_recency_and_surprise_come_first(box, app, sh):
     surprising = record(box, app, ran("bazel query", "x"), at=old)
     recent = record(box, app, usual)
     failed = record(box, app, usual, at=old, outcome="failure")
-    night = Night(sh.access.memory(), dry_run=False)
+    night = Sleep(sh.access.memory(), dry_run=False)
     replay.run(night)
     assert [replayed.episode.path for replayed in night.replayed] == [failed, recent, surprising, *dull]
 

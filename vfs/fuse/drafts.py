@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from dhee.vfs.editor import Editor
-from dhee.vfs.entries import Content, Entry
+from dhee.vfs.entries import Content, DirEntry
 from dhee.vfs.fuse.nodes import Node
 
 
@@ -26,7 +26,7 @@ class Draft:
         self.writers: set[Writing] = set()
         self._touched = time.time_ns()
 
-    def entry(self, stored: Entry) -> Entry:
+    def entry(self, stored: DirEntry) -> DirEntry:
         mtime = self._touched if self.mtime is None else self.mtime
         return stored._replace(size=len(self.data), mode=self.mode or stored.mode, mtime=mtime)
 
@@ -72,7 +72,7 @@ class Handle:
     def __init__(self, node: Node, content: Content | None = None, writing: "Writing | None" = None) -> None:
         self.node = node
         self.content = content  # of a computed file, as it was when opened; of a stored one, as last read
-        self.version: Entry | None = None
+        self.version: DirEntry | None = None
         self.writing = writing
         self.bytes_read = 0  # of a computed file; below 0 once that has been counted
         node.handles += 1

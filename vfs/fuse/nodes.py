@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import pyfuse3
 from pyfuse3 import EntryAttributes, InodeT
 
-from dhee.vfs.entries import Entry
+from dhee.vfs.entries import DirEntry
 
 if TYPE_CHECKING:
     from dhee.vfs.fuse.drafts import Draft
@@ -29,7 +29,7 @@ class Node:
         "parent", "stamp",
     )  # fmt: skip
 
-    def __init__(self, inode: int, parent: "Node | None", name: bytes, entry: Entry) -> None:
+    def __init__(self, inode: int, parent: "Node | None", name: bytes, entry: DirEntry) -> None:
         self.inode = InodeT(inode)
         self.parent = parent  # None for the root, and for a node that has lost its name
         self.name = name
@@ -56,7 +56,7 @@ class Node:
     def is_a(self, mode: int) -> bool:
         return stat.S_IFMT(mode) == stat.S_IFMT(self.entry.mode)
 
-    def describe(self, entry: Entry, *, cached: bool, links: int = 1) -> EntryAttributes:
+    def describe(self, entry: DirEntry, *, cached: bool, links: int = 1) -> EntryAttributes:
         found = EntryAttributes()
         found.st_ino = self.inode
         found.st_mode = pyfuse3.ModeT(entry.mode)
@@ -68,7 +68,7 @@ class Node:
         found.entry_timeout = found.attr_timeout = _TIMEOUT if cached else 0
         return found
 
-    def learn(self, entry: Entry, *, current: bool) -> EntryAttributes:
+    def learn(self, entry: DirEntry, *, current: bool) -> EntryAttributes:
         """Take in what the tree said, and give the attributes to answer with."""
         if self.draft:
             return self.describe(self.draft.entry(entry), cached=False)
@@ -87,13 +87,13 @@ class Node:
 
 
 class Nodes:
-    def __init__(self, root: Entry) -> None:
+    def __init__(self, root: DirEntry) -> None:
         self.root = Node(pyfuse3.ROOT_INODE, None, b"", root)
         self.by_inode = {self.root.inode: self.root}
         self._numbers = itertools.count(pyfuse3.ROOT_INODE + 1)
         self._again: list[InodeT] = []
 
-    def adopt(self, parent: Node, name: bytes, entry: Entry) -> Node:
+    def adopt(self, parent: Node, name: bytes, entry: DirEntry) -> Node:
         """The node for `name`. An inode cannot change its type, so a folder in a file's place gets a new one."""
         node = parent.child(name)
         if node is None or not node.is_a(entry.mode):

@@ -24,14 +24,13 @@ from pyfuse3 import (
     StatvfsData,
 )
 
-from dhee.memory import places
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places
 from dhee.router import expansion
 from dhee.store import paths
 from dhee.store.documents import changes
 from dhee.store.documents.reader import read_blob
 from dhee.store.errors import DheeError
-from dhee.vfs.entries import DIRECTORY, Content, Entry
+from dhee.vfs.entries import DIRECTORY, Content, DirEntry
 from dhee.vfs.fuse.drafts import Handle
 from dhee.vfs.fuse.nodes import Node, Nodes
 from dhee.vfs.tree import Tree
@@ -77,7 +76,7 @@ class Reading(pyfuse3.Operations):
         self._memory_for = memory_for
         self._memory = memory_for(None)
         self._position = changes.position(self._memory.db)
-        self._nodes = Nodes(Entry("", DIRECTORY, 0, 0))
+        self._nodes = Nodes(DirEntry("", DIRECTORY, 0, 0))
         self._numbers = itertools.count(1)
         self._handles: dict[int, Handle] = {}
         self._listings: dict[int, tuple[Node, list[tuple[bytes, Node]]]] = {}

@@ -15,13 +15,11 @@ from typing import TypeVar
 import trio
 from pyfuse3 import EntryAttributes, FileHandleT, FileInfo, FileNameT, FlagT, FUSEError, InodeT, ModeT, RequestContext
 
-from dhee.memory import places
-from dhee.memory.core import Memory
-from dhee.memory.files import saving
-from dhee.store.documents.reader import SCRATCH, SIDE_FILE
+from dhee.memory.core import Memory, files, places
+from dhee.store.documents import SCRATCH, SIDE_FILE
 from dhee.store.errors import DheeError
 from dhee.vfs.editor import CONTROL, Control, Editor
-from dhee.vfs.entries import Entry
+from dhee.vfs.entries import DirEntry
 from dhee.vfs.fuse.drafts import Draft, Handle, Writing
 from dhee.vfs.fuse.nodes import Node
 from dhee.vfs.fuse.reading import Reading, answers
@@ -58,7 +56,7 @@ class FileWriting(Reading):
             if new:
                 with editor.attempt(path):
                     places.check_path(path)
-                saving.bring_back(editor.memory, stored_path(path))
+                files.bring_back(editor.memory, stored_path(path))
             writing = Writing(editor, editor.prepare(path, private=private), append=bool(flags & os.O_APPEND))
             stored = editor.memory.documents.at(stored_path(path))
             if new or flags & os.O_TRUNC:
@@ -143,7 +141,7 @@ class FileWriting(Reading):
             self._nodes.invalidate(parent)
             raise FUSEError(errno.EEXIST if flags & os.O_EXCL else errno.ESTALE)
         writing = await self._begin(path, flags, ctx.pid, private=private, new=True)
-        entry = Entry(os.fsdecode(name), stat.S_IFREG | stat.S_IMODE(mode), 0, time.time_ns())
+        entry = DirEntry(os.fsdecode(name), stat.S_IFREG | stat.S_IMODE(mode), 0, time.time_ns())
         if ghost := parent.child(name):
             self._nodes.detach(ghost)
         node = self._nodes.adopt(parent, name, entry)

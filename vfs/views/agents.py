@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dhee.memory import places
+from dhee.memory.core import places
 from dhee.store import paths, times
 from dhee.store.documents import authors
 from dhee.vfs.entries import Content
@@ -14,15 +14,15 @@ _INBOX = 50
 
 
 def shared(tree: "Tree") -> str:
-    from dhee.memory.agents import sharing
+    from dhee.memory.messages import messages
 
-    return sharing.folder(tree.memory)
+    return messages.folder(tree.memory)
 
 
 def inbox(tree: "Tree", project: str) -> Content:
-    from dhee.memory.agents import sharing
+    from dhee.memory.messages import messages
 
-    recent = sharing.messages(tree.memory, places.shared_folder(project))[-_INBOX:]
+    recent = messages.messages(tree.memory, places.shared_folder(project))[-_INBOX:]
     text = "".join(f"{times.iso(message.at)} {message.agent}: {message.text}\n" for message in recent)
     return Content.of(text.encode(), int(recent[-1].at * 1e9) if recent else None)
 

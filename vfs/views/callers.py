@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dhee.memory import places, projects
+from dhee.memory.core import places, projects
 from dhee.memory.team import folders
 from dhee.store import paths
 from dhee.vfs.entries import Content
@@ -44,7 +44,7 @@ def context(tree: "Tree") -> str:
 
 
 def handoff(tree: "Tree") -> str:
-    from dhee.memory.handoff import branch_folder
+    from dhee.memory.handoffs.handoff import branch_folder
 
     return branch_folder(tree.memory) if tree.memory.checkout or tree.snapshot else OUTSIDE
 
@@ -66,7 +66,7 @@ def outside_recent(tree: "Tree") -> str:
 
 
 def outside_file(tree: "Tree", name: str) -> Content | None:
-    from dhee.memory.handoff import heading
+    from dhee.memory.handoffs.handoff import heading
 
     own = tree.documents.at(paths.join(places.OUTSIDE_HANDOFFS, name))
     document = tree.documents.newest(places.HANDOFF) if name == places.LATEST else own

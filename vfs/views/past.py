@@ -4,10 +4,9 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from dhee.memory import places
+from dhee.memory.core import Document, places
 from dhee.store import paths, times
 from dhee.store.documents import revisions
-from dhee.store.documents.reader import Document
 from dhee.vfs.entries import Content
 
 if TYPE_CHECKING:

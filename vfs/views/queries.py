@@ -3,8 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from dhee.memory import places, projects
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places, projects
 from dhee.store import checkouts, paths
 from dhee.store.checkouts import Mirrored
 from dhee.vfs.entries import Content
@@ -51,7 +50,7 @@ def context(tree: "Tree", project: str, task: str) -> Content | None:
 
 
 def _hits(tree: "Tree", project: str, words: str) -> dict[str, str]:
-    from dhee.memory.recall.hits import recall
+    from dhee.memory.search.hits import recall
 
     hits = tree.recent(("search", project, words), lambda: recall(_as(tree, project), _text(words), limit=_HITS).hits)
     return {f"{rank:02}-{_label(found['path'])}": found["path"] for rank, found in enumerate(hits, 1)}

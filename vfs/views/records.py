@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dhee.memory import places, projects
+from dhee.memory.core import places, projects
 from dhee.router import expansion
 from dhee.store import paths, pointers, refusals, times
 from dhee.store import projects as stored_projects

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dhee.memory import places
+from dhee.memory.core import places
 from dhee.memory.team import folders
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from dhee.integrations.cli.callers import stand_in_repo
 from dhee.memory.core import Memory
-from dhee.memory.projects import Checkout
+from dhee.memory.core.projects import Checkout
 from dhee.memory.team import files, folders
 from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
@@ -24,10 +24,10 @@ def repository(memory: Memory) -> tuple[Checkout, str]:
 
 
 def open_log(call: Call) -> tuple[Memory, Mirrored, Log]:
-    from dhee.memory.team import publishing
+    from dhee.memory.team import log_writer
 
     memory = stand_in_repo(call)
-    checkout = publishing.linked(memory)
+    checkout = log_writer.linked(memory)
     return memory, checkout, warned(call, files.load(checkout.root))
 
 

@@ -18,9 +18,7 @@ from dhee.integrations.cli.team.common import (
 )
 from dhee.memory.team import files, folders
 from dhee.memory.text import capture
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import checkouts
 from dhee.store.entries.log import Entry, Log
 from dhee.store.errors import Invalid, UsageError
@@ -95,7 +93,7 @@ def check(call: Call) -> int:
 )
 def resolve(call: Call) -> None:
     """Settle the conflict of one entry, or of all. The other versions stay in the log."""
-    from dhee.memory.team import conflicts, publishing
+    from dhee.memory.team import conflicts, log_writer
 
     memory, checkout, log = open_log(call)
     keep, text = call.arguments.get("keep"), call.arguments.get("text")
@@ -115,7 +113,7 @@ def resolve(call: Call) -> None:
         for entry in open_ones
     ]
     settled = [
-        publishing.put(memory, checkout, entry.id, body)[0] for entry, body in zip(open_ones, bodies, strict=True)
+        log_writer.put(memory, checkout, entry.id, body)[0] for entry, body in zip(open_ones, bodies, strict=True)
     ]
     lines = [
         f"Resolved {e.id}: {'deleted' if b.deleted else shorten(b.content, 100)}"

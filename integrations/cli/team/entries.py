@@ -8,9 +8,7 @@ from dhee.integrations.cli.team.common import (
     path_of,
 )
 from dhee.memory.text import capture
-from dhee.shell.arguments import Flag
-from dhee.shell.call import Call
-from dhee.shell.command import JSON, command
+from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.entries.versions import Body
 from dhee.store.text import shorten, unhidden
 
@@ -26,16 +24,16 @@ from dhee.store.text import shorten, unhidden
 )
 def add(call: Call) -> None:
     """Add an entry to the team's context, and print its path. Commit .dhee/ to share it."""
-    from dhee.memory.team import publishing
+    from dhee.memory.team import log_writer
     from dhee.memory.text import markdown
 
     text = capture.required(typed := call.text("TEXT"), "the entry")
     memory, checkout, _ = open_log(call)
     title, kind = (" ".join((call.arguments.get(flag) or "").split()) for flag in ("title", "kind"))
     body = Body(
-        kind or publishing.DEFAULT_KIND, title or markdown.title(publishing.outgoing(text, checkout.root)), text, {}
+        kind or log_writer.DEFAULT_KIND, title or markdown.title(log_writer.outgoing(text, checkout.root)), text, {}
     )
-    entry, document = publishing.put(memory, checkout, None, body)
+    entry, document = log_writer.put(memory, checkout, None, body)
     data = described(entry, document and document.path) | {"masked": call.warn_of_masking(typed, title)}
     call.report(data, document.path if document else entry.id)
 
@@ -69,9 +67,9 @@ def show(call: Call) -> None:
 @command("team delete", "ID", REPO, JSON)
 def delete(call: Call) -> None:
     """Delete an entry for the whole team. The log keeps its text."""
-    from dhee.memory.team import publishing
+    from dhee.memory.team import log_writer
 
     memory, checkout, log = open_log(call)
     entry = find(memory, checkout, log, call.operands[0])
-    entry, _ = publishing.put(memory, checkout, entry.id, entry.heads[0].body._replace(deleted=True))
+    entry, _ = log_writer.put(memory, checkout, entry.id, entry.heads[0].body._replace(deleted=True))
     call.report(described(entry, None), f"Deleted {entry.id}")

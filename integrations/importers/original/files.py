@@ -10,9 +10,9 @@ from typing import NamedTuple
 import apsw
 
 from dhee.integrations.importers import lines, logs
-from dhee.integrations.importers.logs import Outcome, Record
+from dhee.integrations.importers.logs import LogTotals, Record
 from dhee.memory.core import Memory
-from dhee.memory.projects import Checkout, clean_name
+from dhee.memory.core.projects import Checkout, clean_name
 from dhee.memory.text import capture
 from dhee.store.errors import Invalid
 from dhee.store.text import fingerprint, shorten, valid
@@ -59,7 +59,7 @@ class Row(NamedTuple):
 
 class Read(NamedTuple):
     rows: list[Row]
-    faults: list[Outcome]
+    faults: list[LogTotals]
     remarks: list[str]
 
 
@@ -73,9 +73,9 @@ def json_lines(file: str) -> Read:
             if isinstance(record, dict):
                 rows[logs.string(record.get("id")) or number] = Row(place, record, modified)
             else:
-                faults.append(Outcome(place, "unreadable", fault or "not a JSON object"))
+                faults.append(LogTotals(place, "unreadable", fault or "not a JSON object"))
     except Invalid as error:
-        faults.append(Outcome(valid(file), "unreadable", valid(str(error))))
+        faults.append(LogTotals(valid(file), "unreadable", valid(str(error))))
     return Read(list(rows.values()), faults, [])
 
 
@@ -97,7 +97,7 @@ def table(file: str, name: str, needed: str, wanted: tuple[str, ...]) -> Read:
                 texts = (None if value is None else value.decode(errors="replace") for value in values)
                 read.rows.append(Row(f"{shown}, row {number}", dict(zip(columns, texts, strict=True)), modified))
     except (apsw.Error, OSError, Invalid) as error:
-        read.faults.append(Outcome(shown, "unreadable", valid(str(error))))
+        read.faults.append(LogTotals(shown, "unreadable", valid(str(error))))
     return read
 
 

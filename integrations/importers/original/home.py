@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Outcome
+from dhee.integrations.importers.logs import LogTotals
 from dhee.integrations.importers.original import files, handoffs, lessons, notes
 from dhee.integrations.importers.original.files import Read, Row
 from dhee.memory.core import Memory
@@ -32,7 +32,7 @@ _LEFT = {
 
 
 class Imported(NamedTuple):
-    groups: dict[str, list[Outcome]]
+    groups: dict[str, list[LogTotals]]
     remarks: list[str]
 
 
@@ -44,14 +44,14 @@ def store(memory: Memory, home: str, *, dry: bool = False, tick: Callable[[], ob
         raise Invalid(f"{valid(home)} holds none of {', '.join(_FILES.values())}; {advice}")
     now = memory.clock()
 
-    def each(read: Read, rows: list[Row], put: Callable[[Memory, Row], Outcome]) -> list[Outcome]:
+    def each(read: Read, rows: list[Row], put: Callable[[Memory, Row], LogTotals]) -> list[LogTotals]:
         outcomes = list(read.faults)
         for row in rows:
             try:
                 with logs.attempt(memory, dry=dry):
                     outcome = put(memory, row)
             except (Invalid, PathError) as error:
-                outcome = Outcome(row.place, "unreadable", valid(str(error)))
+                outcome = LogTotals(row.place, "unreadable", valid(str(error)))
             outcomes.append(outcome)
             tick()
         return outcomes

@@ -1,16 +1,14 @@
 """The original's learnings with their states and counts, and its insights as candidates."""
 
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Outcome
+from dhee.integrations.importers.logs import LogTotals
 from dhee.integrations.importers.original.files import REASON, Row
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import trials
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings, states, trials
 from dhee.memory.text import capture, markdown
 from dhee.store import times
 from dhee.store.documents import erasure, revisions
 from dhee.store.documents.erasure import is_dismissed
-from dhee.store.documents.reader import Document
 from dhee.store.errors import Invalid
 from dhee.store.evidence.trials import INHERITED, Trial
 from dhee.store.text import fingerprint, shorten
@@ -22,34 +20,34 @@ def _origin(given: str) -> str:
     return f"dhee:learning:{given}"
 
 
-def store_insight(memory: Memory, row: Row) -> Outcome:
+def store_insight(memory: Memory, row: Row) -> LogTotals:
     failed = "what_failed" in row.texts("tags") or row.text("insight_type") == "warning"
     fields = {"body": row.required("content"), "kind": "contrast" if failed else "heuristic"}
     kept = {name: row.fields.get(name) for name in ("id", "created_at")}
     return store_learning(memory, row._replace(fields=fields | kept))
 
 
-def store_learning(memory: Memory, row: Row) -> Outcome:
+def store_learning(memory: Memory, row: Row) -> LogTotals:
     body, state = row.required("body"), row.text("status") or "candidate"
     if state not in places.STATES:
         raise Invalid(f"`status` is '{shorten(state, 40)}', and not one of: {', '.join(places.STATES)}")
     given = row.id(body)
     known = memory.documents.by_origin_anywhere(_origin(given))
     if is_dismissed(memory.db, known, _origin(given), body.encode()):
-        return Outcome(row.place, "forgotten")
+        return LogTotals(row.place, "forgotten")
     if known:
         return _follow(memory, row, known, state)
     checkout = row.checkout(memory)
     if checkout and not checkout.captures:
-        return Outcome(row.place, "skipped")
+        return LogTotals(row.place, "skipped")
     text = learnings.titled(body, " ".join(row.text("title").split()))
     if erasure.was_forgotten(memory.db, text.encode()):
-        return Outcome(row.place, "forgotten")
+        return LogTotals(row.place, "forgotten")
     learning = _add(logs.acting_as(memory, row.agent("source_agent_id"), checkout), row, given, text)
     _record_trials(memory, row, learning)
     if state != "candidate":
-        learning = learnings.set_state(memory, learning, state, reason=_reason(row, state))
-    return Outcome(row.place, "added", learning.path)
+        learning = states.set_state(memory, learning, state, reason=_reason(row, state))
+    return LogTotals(row.place, "added", learning.path)
 
 
 def _add(memory: Memory, row: Row, given: str, text: str) -> Document:
@@ -73,15 +71,15 @@ def _add(memory: Memory, row: Row, given: str, text: str) -> Document:
         )
 
 
-def _follow(memory: Memory, row: Row, known: Document, state: str) -> Outcome:
+def _follow(memory: Memory, row: Row, known: Document, state: str) -> LogTotals:
     """The original may still be in use. Its state counts only until someone changes the learning here."""
     counted = _record_trials(memory, row, known)
     if state != places.state_of(known.path) and all(
         revision.step.reason.startswith(REASON) for revision in revisions.of_document(memory.db, known.id)
     ):
-        moved = learnings.set_state(memory, known, state, reason=_reason(row, state))
-        return Outcome(row.place, "updated", moved.path)
-    return Outcome(row.place, "updated" if counted else "unchanged", known.path)
+        moved = states.set_state(memory, known, state, reason=_reason(row, state))
+        return LogTotals(row.place, "updated", moved.path)
+    return LogTotals(row.place, "updated" if counted else "unchanged", known.path)
 
 
 def _record_trials(memory: Memory, row: Row, learning: Document) -> bool:

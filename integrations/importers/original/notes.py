@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 
 from dhee.integrations.importers import logs
-from dhee.integrations.importers.logs import Outcome
+from dhee.integrations.importers.logs import LogTotals
 from dhee.integrations.importers.original.files import REASON, Row
-from dhee.memory import notes, places
-from dhee.memory.core import Memory
-from dhee.memory.recall import retention
+from dhee.memory.core import Memory, places
+from dhee.memory.notes import notes
+from dhee.memory.search import retention
 from dhee.memory.text.names import slug
 from dhee.store.documents.erasure import is_dismissed
 from dhee.store.text import plural
@@ -17,7 +17,7 @@ COLUMNS = ("id", "metadata", "created_at", "tombstone", "expiration_date")
 _FOLDER = places.notes_folder(None)
 
 
-def sift(rows: list[Row], now: float) -> tuple[list[Row], list[Outcome], list[str]]:
+def sift(rows: list[Row], now: float) -> tuple[list[Row], list[LogTotals], list[str]]:
     """The rows to store, the outcomes of the others, and remarks on those."""
     kept: dict[str, Row] = {}
     outcomes, left = [], Counter[str]()
@@ -33,10 +33,10 @@ def sift(rows: list[Row], now: float) -> tuple[list[Row], list[Outcome], list[st
             text = row.text("memory")
             first = kept.setdefault(notes.gist(text, _FOLDER) if text else row.place, row)
             first.fields["standing"] = first.fields.get("standing") or about.get("tier") == "shruti"
-            outcomes += [Outcome(row.place, "folded")] * (first is not row)
+            outcomes += [LogTotals(row.place, "folded")] * (first is not row)
             continue
         left[why] += 1
-        outcomes.append(Outcome(row.place, "skipped"))
+        outcomes.append(LogTotals(row.place, "skipped"))
     remarks = [
         f"not imported: {plural(left[why], f'{why} memory', f'{why} memories')}"
         for why in ("deleted", "expired")
@@ -49,20 +49,20 @@ def sift(rows: list[Row], now: float) -> tuple[list[Row], list[Outcome], list[st
     return list(kept.values()), outcomes, remarks
 
 
-def store_memory(memory: Memory, row: Row) -> Outcome:
+def store_memory(memory: Memory, row: Row) -> LogTotals:
     return _store(memory, row, row.required("memory"), _FOLDER, {}, pinned=row.fields["standing"])
 
 
-def store_intention(memory: Memory, row: Row) -> Outcome:
+def store_intention(memory: Memory, row: Row) -> LogTotals:
     if row.text("status") not in ("active", ""):
-        return Outcome(row.place, "skipped")
+        return LogTotals(row.place, "skipped")
     triggers = {"triggers": row.texts("trigger_keywords") or None}
     return _store(memory, row, row.required("description"), _FOLDER + places.REMINDERS, triggers)
 
 
 def _store(
     memory: Memory, row: Row, text: str, folder: str, attributes: Mapping[str, object], *, pinned: bool = False
-) -> Outcome:
+) -> LogTotals:
     """It has the origin that `remember` would give it, so neither repeats the other."""
     data, origin = text.encode() + b"\n", notes.gist(text, folder)
     places.check_size("the note", len(data))
@@ -71,13 +71,13 @@ def _store(
         if not known and (moved := memory.documents.by_origin_anywhere(origin)) and "source" in moved.attributes:
             known = moved
         if is_dismissed(memory.db, known, origin, data):
-            return Outcome(row.place, "forgotten")
+            return LogTotals(row.place, "forgotten")
         if known:
-            return Outcome(row.place, "unchanged", known.path)
+            return LogTotals(row.place, "unchanged", known.path)
         path, at = memory.free_path(folder, slug(text, "note")), row.time("created_at", now=memory.clock())
         memory.make_parents(writer, path)
         attributes = {**attributes, "source": row.id(text)}
         note = writer.create(path, places.NOTE, data, attributes=attributes, origin=origin, at=at)
         if pinned:
             retention.set_pinned(memory, note, True)
-        return Outcome(row.place, "added", path)
+        return LogTotals(row.place, "added", path)

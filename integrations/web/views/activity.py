@@ -5,8 +5,8 @@ from collections import defaultdict
 from dhee import __version__
 from dhee.integrations.daemon import client
 from dhee.integrations.web.views.review import in_view
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, places
+from dhee.memory.learnings import learnings
 from dhee.memory.team import folders
 from dhee.router import report
 from dhee.store import activity, calls, checkouts, projects, times

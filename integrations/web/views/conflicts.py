@@ -2,7 +2,7 @@
 
 from dhee.memory.core import Memory
 from dhee.memory.team import conflicts as settling
-from dhee.memory.team import files, publishing
+from dhee.memory.team import files, log_writer
 from dhee.store import checkouts
 from dhee.store.entries.log import keys
 from dhee.store.errors import Invalid
@@ -33,5 +33,5 @@ def resolve(memory: Memory, checkout: int, entry: str, seen: str, keep: str) -> 
         found = mirrored and files.load(mirrored.root).entries.get(entry)
         if not mirrored or not found or keys(found.heads) != seen:
             raise Invalid("this entry has changed since it was shown; look at it again")
-        publishing.put(memory, mirrored, entry, settling.chosen(found, keep))
+        log_writer.put(memory, mirrored, entry, settling.chosen(found, keep))
     return {"file": f"{mirrored.root}/{files.ENTRIES}"}

@@ -1,11 +1,9 @@
 """Episodes, and one as a timeline."""
 
 from dhee.integrations.web.views.review import find
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import trials
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings, trials
 from dhee.store import activity, events
-from dhee.store.documents.reader import Document
 
 _LONGEST = 8000  # characters of one event
 

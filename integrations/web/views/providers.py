@@ -1,7 +1,8 @@
 """Which LLMs sleep may ask. A key goes in, and never comes out."""
 
-from dhee.integrations.providers import choosing, keys
-from dhee.integrations.providers.survey import survey
+from dhee.integrations.llm import keys
+from dhee.integrations.llm import survey as choosing
+from dhee.integrations.llm.survey import survey
 from dhee.memory.core import Memory
 
 

@@ -2,14 +2,14 @@
 
 import difflib
 
-from dhee.memory import confirming, held, learnings, places, reviewing
-from dhee.memory.core import Memory
-from dhee.memory.evidence import trials
-from dhee.memory.files import saving
+from dhee.memory import gate
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import files as saving
+from dhee.memory.gate import held_writes, review
+from dhee.memory.learnings import learnings, trials
 from dhee.memory.past import provenance
 from dhee.store import checkouts
 from dhee.store.documents import requests
-from dhee.store.documents.reader import Document
 from dhee.store.errors import NotFound
 from dhee.store.text import decode, unhidden
 
@@ -19,7 +19,7 @@ def summary(memory: Memory, learning: Document) -> dict[str, object]:
         "id": learning.uid,
         "path": learning.path,
         "title": unhidden(learnings.title_of(memory, learning)),
-        "kind": learnings.kind_of(memory, learning),
+        "kind": learnings.category_of(memory, learning),
         "state": places.state_of(learning.path),
         "project": memory.project_name(learning.project),
         "fitness": trials.fitness_of(memory, learning).data(),
@@ -44,8 +44,8 @@ def queue(memory: Memory) -> object:
     asked = [
         request._asdict()
         | {
-            "consequence": confirming.CONSEQUENCES[request.action],
-            **_files(memory, reviewing.files_asked(memory, request)),
+            "consequence": gate.CONSEQUENCES[request.action],
+            **_files(memory, review.files_asked(memory, request)),
         }
         for request in requests.waiting(memory.db)
     ]
@@ -57,19 +57,19 @@ def queue(memory: Memory) -> object:
 
 def _files(memory: Memory, parts: list[Document]) -> dict[str, object]:
     files = [{"path": part.path, "text": unhidden(memory.text(part)) or "(not text)"} for part in parts]
-    return {"files": files, "seen": reviewing.mark(parts)}
+    return {"files": files, "seen": review.mark(parts)}
 
 
 def candidate(memory: Memory, uid: str) -> object:
     learning = find(memory, uid)
-    text, (against, before) = memory.text(learning), reviewing.replaced_by(memory, learning)
-    outcome = held.result(memory, learning) if "for" in learning.attributes else text.encode()
+    text, (against, before) = memory.text(learning), review.replaced_by(memory, learning)
+    outcome = held_writes.result(memory, learning) if "for" in learning.attributes else text.encode()
     after = text if outcome is None else decode(outcome)
     lines = difflib.unified_diff(unhidden(before).splitlines(), unhidden(after).splitlines(), lineterm="")
     checkout = checkouts.main(memory.db, learning.project) if learning.project else None
     return summary(memory, learning) | {
         "text": text,
-        **_files(memory, reviewing.files_of(memory, learning)),
+        **_files(memory, review.files_of(memory, learning)),
         "against": against,
         "is_stale": outcome is None,
         "has_team": checkout is not None,
@@ -79,15 +79,15 @@ def candidate(memory: Memory, uid: str) -> object:
 
 
 def decide(memory: Memory, uid: str, seen: str, state: str, scope: str | None = None, reason: str = "") -> object:
-    return {"path": reviewing.decide(memory, find(memory, uid), seen, state, scope=scope, reason=reason).path}
+    return {"path": review.decide(memory, find(memory, uid), seen, state, scope=scope, reason=reason).path}
 
 
 def edit(memory: Memory, uid: str, seen: str, text: str) -> object:
     with memory.db.transaction():
-        learning = reviewing.as_seen(memory, find(memory, uid), seen)
+        learning = review.as_seen(memory, find(memory, uid), seen)
         saved = saving.save(memory, learning.path, text.encode())
         if "for" in saved.attributes:
-            held.bring_up_to_date(memory, saved)
+            held_writes.bring_up_to_date(memory, saved)
         return {"path": saved.path}
 
 
@@ -96,6 +96,6 @@ def answer(memory: Memory, path: str, action: str, seen: str, confirm: bool) -> 
     if request is None:
         raise NotFound(path, "this request has been answered already")
     if not confirm:
-        confirming.decline(memory, request)
-    done = confirming.confirm(memory, request, seen) if confirm else f"declined; {path} stays as it is"
+        review.decline(memory, request)
+    done = review.confirm(memory, request, seen) if confirm else f"declined; {path} stays as it is"
     return {"done": done[0].upper() + done[1:]}

@@ -1,11 +1,9 @@
 """Skills and lessons with their fitness, and where one came from."""
 
 from dhee.integrations.web.views.review import find, in_view, summary
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import lineage
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import learnings, lineage
 from dhee.memory.past import provenance
-from dhee.store.documents.reader import Document
 
 _EPISODES = 4  # drawn for one learning; the rest are one node
 _MOST = 30

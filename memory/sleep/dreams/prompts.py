@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dhee.memory.commands.anatomy import EDIT
-from dhee.memory.sleep.night import Replayed
+from dhee.memory.sleep.state import Replayed
 from dhee.store.text import shorten
 
 SYSTEM = """\

@@ -4,13 +4,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dhee.memory import learnings, places
-from dhee.memory.core import Memory
-from dhee.memory.evidence import drift, fitness, lineage, trials
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.learnings import drift, fitness, learnings, lineage, trials
 from dhee.memory.skills import advice
-from dhee.memory.sleep.night import Replayed
+from dhee.memory.sleep.state import Replayed
 from dhee.memory.text import markdown
-from dhee.store.documents.reader import Document
 
 _CLUSTER = 0.35  # how alike the words of two tasks are
 _RELATED = 0.3  # and of two learnings

@@ -5,7 +5,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from dhee.memory.commands.anatomy import anatomy
-from dhee.memory.commands.command import Command, from_line
+from dhee.memory.commands.command import HostCommand, from_line
 from dhee.memory.text import capture
 from dhee.store.text import shorten
 
@@ -17,7 +17,7 @@ _MOST_STEPS = 12
 class Dreamt(NamedTuple):
     title: str
     text: str
-    steps: tuple[Command, ...]
+    steps: tuple[HostCommand, ...]
 
 
 def parse(reply: str, seen: Set[str]) -> list[Dreamt]:

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from dhee.router.digests import scoring
-from dhee.router.digests.classes import diagnostics, pairing
+from dhee.router.digests import scores as scoring
+from dhee.router.digests.classes import diagnostics, pairs
 from dhee.router.digests.lines import Line
 from dhee.router.digests.output import NEVER, Output, Reading
 from dhee.store.text import plural
@@ -115,7 +115,7 @@ def read(output: Output) -> Reading:
         found = diagnostics.parse(lines)
         if _is_only_a_build(output, found):
             return diagnostics.read(output, found, scores, _summaries(lines, _BUILD))
-    needs = pairing.places(lines)
+    needs = pairs.places(lines)
     if kind is not _OTHER:
         _weigh(lines, scores, kind)
     summaries = _summaries(lines, kind)
@@ -168,7 +168,7 @@ def _weigh(lines: list[Line], scores: list[float], kind: Kind) -> None:
     telling, noise = re.compile(kind.telling).match, re.compile(kind.noise).match
     said: Counter[str] = Counter()
     for index, line in enumerate(lines):
-        if noise(line.text) or pairing.is_in_a_library(lines, index):
+        if noise(line.text) or pairs.is_in_a_library(lines, index):
             scores[index] = NEVER
         elif telling(line.text):
             # One fault fails every case of a parametrised test. Another fault is worth more than its next case.
@@ -211,6 +211,6 @@ def _favour_the_ends(scores: list[float]) -> None:
 def _favour_the_last_exception(lines: list[Line], scores: list[float], best: float) -> None:
     """A program that dies prints its exception last, below frames that each look more like a failure."""
     for index in reversed(range(max(0, len(lines) - 25), len(lines))):
-        if re.match(pairing.EXCEPTION, lines[index].text.lstrip()):
+        if re.match(pairs.EXCEPTION, lines[index].text.lstrip()):
             scores[index] = max(scores[index], best + 0.5)
             return

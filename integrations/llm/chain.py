@@ -1,0 +1,90 @@
+"""The models that the settings name for each stage, asked in turn until one replies."""
+
+import logging
+import time
+
+from dhee.integrations.llm import keys, table
+from dhee.integrations.llm.sdks import Busy, Down, Failure, Model
+from dhee.store.errors import Invalid, LlmUnavailable, NoUsableReply
+from dhee.store.settings import LLM_STAGES, Home, Settings
+from dhee.store.text import suggestion
+
+_PAUSE_SECONDS = 0.5  # before the one retry; a longer wait is what the next model and the next sleep are for
+
+_log = logging.getLogger("dhee.providers")
+
+
+def configured(home: Home) -> "Chain | None":
+    """An `Llm`, or None if the settings name no model. Make one for each sleep: it remembers what is down."""
+    settings = home.settings()
+    return Chain(home, settings) if any(models_for(settings, stage) for stage in LLM_STAGES) else None
+
+
+def models_for(settings: Settings, stage: str) -> list[str]:
+    return list(dict.fromkeys([*settings.llm_stages.get(stage, ()), *settings.llm]))
+
+
+def split(model: str) -> tuple[str, str]:
+    """The provider, and its name for the model, which may hold colons too."""
+    provider, _, name = model.partition(":")
+    return provider.strip(), name.strip()
+
+
+def provider_of(settings: Settings, model: str) -> table.Provider:
+    name, providers = split(model)[0], table.for_llms(settings)
+    if name not in providers:
+        advice = suggestion(name, providers) or "; give its base URL under [llm_urls]"
+        raise Invalid(f"there is no provider '{name}'{advice}")
+    return providers[name]
+
+
+def check(settings: Settings) -> None:
+    for stage in LLM_STAGES:
+        for model in models_for(settings, stage):
+            provider_of(settings, model)
+
+
+class Chain:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self.failures: dict[str, str] = {}  # each model's latest, even where a fallback made up for it
+        self._home = home
+        self._settings = settings
+        self._down: set[str] = set()
+
+    def serves(self, stage: str) -> bool:
+        return bool(models_for(self._settings, stage))
+
+    def complete(self, stage: str, system: str, prompt: str) -> str:
+        models, failed = models_for(self._settings, stage), []
+        if not models:
+            raise LlmUnavailable(f"no model is named for {stage}; set llm in {self._home.config}")
+        for model in models:
+            if model in self._down:
+                continue
+            try:
+                reply = self.ask(model, system, prompt)
+            except Failure as failure:
+                failed.append(model)
+                self.failures[model] = str(failure)
+                if isinstance(failure, Down):
+                    self._down.add(model)
+                continue
+            for other in failed:
+                _log.warning("%s answered in place of %s: %s", model, other, self.failures[other])
+            return reply
+        error = NoUsableReply if set(failed) - self._down else LlmUnavailable
+        raise error("no model answered. " + ". ".join(f"{model}: {self.failures[model]}" for model in models))
+
+    def ask(self, model: str, system: str, prompt: str) -> str:
+        """One model, with no fallback."""
+        try:
+            provider = provider_of(self._settings, model)
+            key = keys.find(self._home, provider)
+        except Invalid as error:
+            raise Down(str(error)) from None
+        target = Model(provider, split(model)[1], max(self._settings.llm_timeout_seconds, 1))
+        try:
+            return target.ask(key, system, prompt)
+        except Busy:
+            time.sleep(_PAUSE_SECONDS)
+        return target.ask(key, system, prompt)

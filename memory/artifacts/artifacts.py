@@ -1,0 +1,75 @@
+"""Artifacts: documents ingested from the host, kept whole."""
+
+from dhee.memory.core import Document, Memory, places
+from dhee.memory.text.secrets import mask
+from dhee.store import paths
+from dhee.store.documents import erasure
+
+
+def store(
+    memory: Memory, source: str, name: str, text: str, *, encoding: str | None = None
+) -> tuple[Document | None, str]:
+    """Keep the file `source` under `name`. Also says which it was: added, updated, unchanged or forgotten."""
+    data = mask(text).encode()
+    places.check_size(source, len(data))
+    with memory.change("ingest") as writer:
+        if erasure.was_forgotten(memory.db, data):
+            return None, "forgotten"
+        project = memory.own_project()
+        known = memory.documents.by_origin(_origin(source), project and project.id)
+        if known and known.live:
+            document = writer.set_attributes(writer.update(known, known, data), encoding=encoding)
+            return document, "unchanged" if document == known else "updated"
+        path = _free_path(memory, places.artifacts_folder(project and project.name), name, source)
+        memory.make_parents(writer, path)
+        if known:
+            document = writer.move(known, path, known.project)
+            document = writer.update(document, document, data)
+        else:
+            document = writer.create(
+                path, places.ARTIFACT, data, project=project and project.id, origin=_origin(source)
+            )
+        return writer.set_attributes(document, encoding=encoding), "added"
+
+
+def encoding_of(memory: Memory, source: str) -> str | None:
+    """The encoding that the user gave for this file when it was last ingested."""
+    known = memory.documents.by_origin_anywhere(_origin(source))
+    return known.attributes.get("encoding") if known else None
+
+
+def source_of(document: Document) -> str:
+    return (document.origin or "").removeprefix("file:")
+
+
+def of_caller(memory: Memory) -> list[Document]:
+    project = memory.project()
+    return [] if memory.checkout and not project else memory.documents.of_kind(places.ARTIFACT, project and project.id)
+
+
+def _origin(source: str) -> str:
+    return f"file:{source}"
+
+
+def _free_path(memory: Memory, folder: str, name: str, source: str) -> str:
+    """When another file has this name, the folders above the source tell the two apart."""
+    above = [part for part in source.removesuffix(name).split("/") if part]
+    number = 1
+    while _blocked(memory, folder, name):
+        number += 1
+        name = f"{above.pop() if above else number}/{name}"
+    return paths.join(folder, name)
+
+
+def _blocked(memory: Memory, folder: str, name: str) -> bool:
+    first, _, rest = name.partition("/")
+    there = memory.documents.at(paths.join(folder, first))
+    return there is not None and (not rest or not there.is_dir or _blocked(memory, there.path, rest))
+
+
+def from_files(memory: Memory, starts: list[str], root: str | None) -> list[Document]:
+    """Those whose source's path begins with one of `starts`, and those that lie in `root` itself."""
+    found = [document for start in starts for document in memory.documents.with_origins_from(_origin(start))]
+    project = memory.project()
+    beside = memory.documents.children(places.artifacts_folder(project.name)) if project and root else []
+    return [document for document in dict.fromkeys(found + beside) if document.is_file]

@@ -1,0 +1,3 @@
+"""Episodes: what an agent did in one conversation."""
+
+HOSTS = ("claude-code", "codex", "hermes", "gemini", "cursor", "cline", "aider")

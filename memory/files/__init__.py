@@ -1,1 +1,0 @@
-"""What writing, moving and removing a file mean in each part of the tree."""

@@ -1,0 +1,1 @@
+"""Handoffs: where the work on a branch stands."""

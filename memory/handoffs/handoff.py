@@ -1,0 +1,165 @@
+"""Handoffs: where work stands. Each branch has one `latest.md`, whose revisions are the earlier handoffs."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dhee.memory.core import Document, Memory, places, projects
+from dhee.memory.episodes import episodes
+from dhee.memory.learnings import learnings
+from dhee.memory.notes import notes
+from dhee.memory.text import capture
+from dhee.store import paths, times
+from dhee.store.errors import UsageError
+from dhee.store.events import Event
+from dhee.store.text import shorten
+
+STATUSES = ("active", "paused", "completed")
+_LESSONS = ("What worked", "What failed")
+_LISTS = ("Decisions", "To do", "Files touched")
+
+
+class Handoff(NamedTuple):
+    summary: str
+    status: str = "paused"
+    what_worked: str | None = None
+    what_failed: str | None = None
+    decisions: Sequence[str] = ()
+    todos: Sequence[str] = ()
+    files_touched: Sequence[str] = ()
+    remember_to: str | None = None
+    triggers: Sequence[str] = ()  # words that call that reminder up
+
+
+class Saved(NamedTuple):
+    handoff: Document
+    episode: Document | None
+    candidates: list[Document]
+    reminder: Document | None
+
+
+def branch_folder(memory: Memory) -> str:
+    """The folder of the caller's project and branch. It need not exist yet."""
+    checkout = memory.checkout
+    if checkout is None:
+        return places.OUTSIDE_HANDOFFS
+    folder = places.handoffs_folder(projects.name_for(memory.db, checkout))
+    if checkout.branch:
+        return paths.join(folder, checkout.branch.replace("%", "%25").replace("/", "%2F")[:200])
+    # A project known by name alone is on the branch last worked on.
+    last = memory.documents.newest(places.HANDOFF, folder)
+    return last.folder if last else paths.join(folder, places.NO_BRANCH)
+
+
+def current(memory: Memory) -> Document | None:
+    """The handoff of the caller's project and branch."""
+    return memory.documents.at(paths.join(branch_folder(memory), places.LATEST))
+
+
+def heading(path: str) -> str:
+    branch = paths.split(paths.split(path)[0])[1].replace("%2F", "/").replace("%25", "%")
+    where = places.project_name(path) or "no project"
+    return f"# Handoff: {where}" + ("" if branch == places.NO_BRANCH else f", branch {branch}") + "\n\n"
+
+
+def is_lesson(headings: str) -> bool:
+    return headings.endswith(_LESSONS)
+
+
+def without_lessons(text: str) -> str:
+    return re.sub(rf"(?m)^## (?:{'|'.join(_LESSONS)})\n\n.*\n*", "", text)
+
+
+def body(report: Handoff) -> str:
+    lessons = zip(_LESSONS, (report.what_worked, report.what_failed), strict=True)
+    lists = zip(_LISTS, (report.decisions, report.todos, report.files_touched), strict=True)
+    parts = [report.summary]
+    # Each lesson is one paragraph, so that no heading of its own can carry part of it out of its section.
+    parts += [f"## {name}\n\n{' '.join(text.split()).lstrip('# ')}" for name, text in lessons if text and text.strip()]
+    parts += [f"## {name}\n\n" + "\n".join(f"- {item}" for item in items) for name, items in lists if items]
+    return capture.clean("\n\n".join(parts))
+
+
+def page(path: str, at: float, agent: str, status: str, text: str) -> bytes:
+    return f"{heading(path)}{times.iso(at)}, by {agent}, {status}\n\n{text}\n".encode()
+
+
+def parse(text: str) -> tuple[str | None, str | None, Handoff]:
+    """The agent and status, if it names them, and the rest without its lessons. Free text is all summary."""
+    head = re.match(r"# Handoff: .*\n\n\S+, by (.+), (.+)\n\n", text)
+    summary, lists = without_lessons(text[head.end() if head else 0 :]), []
+    for name in _LISTS:
+        section = re.search(rf"(?m)^## {name}\n+((?:- .*\n?(?:(?!- |## ).+\n?)*)+)", summary)
+        lists.append([item.strip() for item in re.split(r"(?m)^- ", section[1])[1:]] if section else [])
+        summary = summary.replace(section[0], "") if section else summary
+    report = Handoff(summary.strip(), decisions=lists[0], todos=lists[1], files_touched=lists[2])
+    return (head[1], head[2], report) if head else (None, None, report)
+
+
+def episode_line(episode: str) -> str:
+    """The last line of the handoff that is written for an agent which stopped."""
+    return f"The whole episode: {episode}"
+
+
+def own_words(text: str) -> str:
+    """What someone wrote in a handoff, without its head, its headings and its labels."""
+    body = re.sub(r"\A# Handoff: .*\n\n\S+, by .+\n", "", text)
+    return re.sub(rf"(?m)^(?:## .*|{episode_line('.*')}|(?:Task|Last asked|Last said): )|…$", "", body)
+
+
+def checkpoint(memory: Memory, report: Handoff) -> Saved:
+    """Write the handoff and an episode. What worked or failed becomes a candidate."""
+    summary = capture.required(report.summary, "the summary")
+    if report.status not in STATUSES:
+        raise UsageError(f"unknown status '{report.status}'; use one of: {', '.join(STATUSES)}")
+    text = body(report._replace(summary=summary))
+    with memory.change("checkpoint") as writer:
+        memory.own_project()
+        path = paths.join(branch_folder(memory), places.LATEST)
+        data = page(path, memory.clock(), memory.caller.agent, report.status, text)
+        handoff, episode = write(memory, path, data, text, report.status)
+        candidates = []
+        for kind, prefix, lesson in (
+            ("heuristic", "", report.what_worked),
+            ("contrast", "What failed: ", report.what_failed),
+        ):
+            if lesson and capture.clean(lesson).strip():
+                candidates.append(learnings.propose(memory, prefix + lesson.strip(), kind=kind))
+                if episode:
+                    writer.link(candidates[-1], learnings.DERIVED_FROM, episode)
+        reminder = None
+        if report.remember_to:
+            reminder = notes.remember(memory, report.remember_to, reminder=report.triggers).document
+        return Saved(handoff, episode, candidates, reminder)
+
+
+def write(
+    memory: Memory, path: str, data: bytes, text: str, status: str | None = None, *, at: float | None = None
+) -> tuple[Document, Document | None]:
+    """Make `data` the handoff at `path`, and keep `text` as an episode, which later handoffs do not replace."""
+    places.check_size(path, len(data))
+    with memory.change("checkpoint") as writer:
+        project = memory.project_at(path)
+        handoff = memory.documents.at(path)
+        if handoff is None:
+            memory.make_parents(writer, path)
+            handoff = writer.create(path, places.HANDOFF, data, project=project, at=at)
+        else:
+            handoff = writer.set_attributes(
+                writer.update(handoff, handoff, data, at=at), source=None
+            )  # no longer imported
+        if not capture.clean(text).strip():
+            return handoff, None
+        name = memory.project_name(project)
+        told = episodes.Episode(
+            [Event("checkpoint", text)],
+            project=projects.Checkout(name) if name else None,
+            at=writer.step.at,
+            task=shorten(text.lstrip("# \n").partition("\n")[0], 120),
+            outcome=status,
+        )
+        # Text that is added to a handoff grows its blob, and so belongs to the same episode.
+        episode = episodes.record(memory, told, key=f"{handoff.uid}:{handoff.blob}").document
+        if episode:
+            writer.link(episode, learnings.DERIVED_FROM, handoff)
+        return handoff, episode

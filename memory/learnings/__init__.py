@@ -1,0 +1,1 @@
+"""Learnings: lessons and skills, their states, and the evidence for them."""

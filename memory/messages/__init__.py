@@ -1,0 +1,1 @@
+"""Broadcasts and tasks between the agents of one project."""

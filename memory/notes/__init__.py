@@ -1,0 +1,1 @@
+"""Notes: what someone asked Dhee to remember."""

@@ -1,0 +1,57 @@
+"""Forgetting: an Ebbinghaus curve, slowed by use. It lowers rank in injected context, and deletes nothing."""
+
+import math
+from collections.abc import Iterable
+
+from dhee.memory.core import Document, Memory, places
+from dhee.store import usage
+from dhee.store.errors import Refused
+from dhee.store.times import DAY
+from dhee.store.usage import Usage
+
+_STABILITY = {"short-term": 14 * DAY, "long-term": 180 * DAY}  # the time in which retention falls to 1/e
+_USES_TO_LAST = 3
+
+
+def tier(document: Document, use: Usage) -> str:
+    """A promoted learning has been judged already, and an ingested document is as current as its source."""
+    if use.pinned:
+        return "pinned"
+    if document.kind in (places.ARTIFACT, places.ENTRY):
+        return "permanent"
+    settled = use.said + use.used >= _USES_TO_LAST or places.state_of(document.path) == "promoted"
+    return "long-term" if settled else "short-term"
+
+
+def retention(document: Document, use: Usage, now: float) -> float:
+    base = _STABILITY.get(tier(document, use))
+    if base is None:
+        return 1.0
+    return math.exp(
+        -max(0.0, now - max(document.at, use.last if use.last <= now + DAY else 0)) / (base * (1 + use.said + use.used))
+    )
+
+
+def note_use(memory: Memory, documents: Iterable[int], now: float) -> None:
+    """Only spaced use counts: an agent that asks a hundred times in an hour has used it once."""
+    for document in documents:
+        use = usage.of_document(memory.db, document)
+        if abs(now - use.last) >= DAY / 2:
+            usage.put(memory.db, document, use._replace(used=use.used + 1, last=now))
+
+
+def note_evidence(memory: Memory, document: Document) -> None:
+    """New evidence starts the fading over, and is no use."""
+    usage.put(memory.db, document.id, usage.of_document(memory.db, document.id)._replace(last=memory.clock()))
+
+
+def note_repeat(memory: Memory, document: Document) -> None:
+    use = usage.of_document(memory.db, document.id)
+    usage.put(memory.db, document.id, use._replace(said=use.said + 1, last=memory.clock()))
+
+
+def set_pinned(memory: Memory, document: Document, pinned: bool) -> None:
+    if not document.is_file or document.is_aside:
+        raise Refused(document.path, "only a file can be pinned")
+    with memory.db.transaction():
+        usage.put(memory.db, document.id, usage.of_document(memory.db, document.id)._replace(pinned=pinned))

@@ -1,0 +1,41 @@
+"""How much each part of a score counts beside the cosine. They are fitted on dev data; see docs/benchmarks.md."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dhee.memory.core import Document, places
+from dhee.store.search.passages import Passage
+
+
+class Weights(NamedTuple):
+    keywords: float  # in the best passage
+    spread: float  # keywords anywhere in the document
+    rerank: float
+
+
+_CONVERSATION = Weights(0.56, 0.12, 0.08)
+_DOCUMENT = Weights(0.5, 0.05, 0.03)
+_SENTENCE = Weights(0.25, 0.0, 0.025)  # A one-line note shares few words with the question that it answers.
+_CODE = Weights(0.08, 0.0, 0.004)  # The reranker has never seen code, and a question's words stand in all of it.
+
+_ONE_LINE = 200  # characters
+
+DATE = 0.25
+
+
+def _of(document: Document, passage: Passage) -> Weights:
+    if passage.form == "code":
+        return _CODE
+    if document.kind == places.ARTIFACT:
+        return _DOCUMENT
+    length = min(len(passage.text), document.size) if document.kind == places.ENTRY else document.size
+    return _SENTENCE if length < _ONE_LINE and document.kind != places.EPISODE else _CONVERSATION
+
+
+def for_query(query: str, likeliest: Sequence[tuple[Document, Passage]]) -> Weights:
+    """The mean over the likeliest hits, so that all the scores of one search are on one scale."""
+    each = [_of(document, passage) for document, passage in likeliest]
+    mean = Weights._make(sum(column) / len(each) for column in zip(*each, strict=True))
+    names_something = re.search(r"[a-z][A-Z]|\w_\w|[A-Za-z]-?\d{3}", query)
+    return mean._replace(keywords=max(mean.keywords, _DOCUMENT.keywords)) if names_something else mean

@@ -1,0 +1,78 @@
+"""`promote --scope team`: a learning is promoted here, and written to the team's log."""
+
+from functools import partial
+
+from dhee.memory import gate
+from dhee.memory.core import Document, Memory
+from dhee.memory.learnings import learnings, states
+from dhee.memory.skills import bundles
+from dhee.memory.team import files, folders, log_writer, skills
+from dhee.memory.text import markdown
+from dhee.store import checkouts
+from dhee.store.checkouts import Mirrored
+from dhee.store.entries import versions
+from dhee.store.entries.versions import Body
+from dhee.store.errors import Invalid
+
+
+def share(memory: Memory, document: Document, reason: str = "") -> tuple[Document, Document | None]:
+    """Gives the learning and its entry. Sharing it again updates that entry."""
+    learning = learnings.main_file(memory, document)
+    if "for" in learning.attributes:
+        raise Invalid(f"{learning.path} is an edit of {learning.attributes['for']}; promote it without a scope")
+    checkout = _checkout_for(memory, learning)
+    if gate.guards_team(memory):
+        raise gate.ask(memory, learning.path, "share", "sharing writes to the team's repository")
+    with memory.db.transaction():
+        name, entries = learning.attributes.get("entry"), files.load(checkout.root).entries
+        if name in entries and not {v.body.digest for v in entries[name].variants} <= {
+            learning.attributes.get("shared"),
+            "deleted",
+        }:
+            raise Invalid(f"the team has changed {learning.path} since it was shared; edit it in /repo/context")
+        with memory.change("promote", reason or "shared with the team") as writer:
+            learning = states.set_state(memory, learning, "promoted")
+            for part in (learning, *memory.documents.below(learning.folder) * learnings.is_skill(learning)):
+                if not part.is_dir:
+                    writer.move(part, part.path, checkout.project)
+            body = log_writer.cleaned(_body(memory, learning, checkout.root), checkout.root)
+            learning = memory.documents.by_id(learning.id) or learning
+            learning = writer.set_attributes(
+                learning, entry=name or versions.new_id(memory.clock()), shared=body.digest
+            )
+            if learnings.is_skill(learning):
+                approved = sorted({*learning.attributes.get("approved", []), body.digest})
+                learning = skills.mark_shared(
+                    memory, writer, writer.set_attributes(learning, approved=approved), body.digest
+                )
+        return learning, log_writer.put(memory, checkout, learning.attributes["entry"], body)[1]
+
+
+def _checkout_for(memory: Memory, learning: Document) -> Mirrored:
+    """The caller's, unless the learning is of another project."""
+    own = folders.own(memory)
+    if learning.project is None or (own and own.project == learning.project):
+        return log_writer.linked(memory)
+    main = checkouts.main(memory.db, learning.project)
+    if main is None or not files.stamp(main.root) or ((project := memory.project()) and project.id == learning.project):
+        raise Invalid(f"{memory.project_name(learning.project)} is not linked; run `dhee link` in its checkout first")
+    return folders.keep_up(memory, main)
+
+
+def _body(memory: Memory, learning: Document, root: str) -> Body:
+    text = log_writer.outgoing(own := memory.text(learning), root)
+    # A name is often made of the title's words, and so may spell out a path.
+    extra: dict[str, object] = (
+        {"name": learnings.name_of(learning.path)} if markdown.title(text) == markdown.title(own) else {}
+    )
+    if learnings.is_skill(learning) and (
+        others := bundles.of_skill(memory, learning, partial(log_writer.outgoing, root=root))
+    ):
+        extra["files"] = others
+        if withheld := [name for name, packed in others.items() if bundles.WITHHELD in packed]:
+            raise Invalid(
+                f"{learning.folder}/{withheld[0]} is not text, and holds a secret or a path of this machine; remove it"
+            )
+    kind = learnings.category_of(memory, learning)
+    kind = learnings.KINDS[0] if kind == "skill" and not learnings.is_skill(learning) else kind
+    return Body(kind, markdown.title(text), text.strip("\n"), extra)

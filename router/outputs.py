@@ -1,0 +1,203 @@
+"""Output in; a pointer and a digest out."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple, TypedDict
+
+from dhee.memory import gate
+from dhee.memory.core import Memory, places
+from dhee.memory.team import folders as team
+from dhee.memory.text.errors import may_have_failed
+from dhee.memory.text.secrets import mask
+from dhee.router import intents, policy
+from dhee.router.digests.digest import SMALLEST_BUDGET, Digest, Digester, Frame
+from dhee.router.digests.output import Output
+from dhee.router.spool import Spool
+from dhee.store import calls, paths, pointers
+from dhee.store.errors import Locked, StoreError, UsageError
+from dhee.store.evidence import triggers
+from dhee.store.pointers import Pointer
+from dhee.store.text import count_tokens, fingerprint, valid
+from dhee.store.times import DAY
+
+LIFETIME = 30 * DAY
+TOTAL = 1 << 30
+_PATIENCE = 2.0  # seconds that output waits for the store, before it is shown without a pointer
+# Tokens of one result that a host shows at most. They are Claude Code's: 30,000 characters, and its limit on a read.
+HOST_LIMITS = {"bash": 7_500, "grep": 7_500, "agent": 7_500, "read": 25_000}
+_LETTERS = {"bash": "B", "read": "R", "grep": "G", "agent": "A"}
+_COMPARED = 512 * 1024  # bytes; a longer output is the same as another only byte for byte
+_TIMES = rb"(?i)(?:\bin|took|time:?|elapsed:?|duration|\(|\t) ?\d[\d.]* ?(?:m?s|secs?|seconds)\b|\d:\d\d:\d\d[\d.,]*"
+
+
+class ToolCall(NamedTuple):
+    tool: str  # bash, read, grep or agent
+    command: str = ""
+    exit_code: int | None = None
+    ended: str = ""  # how, if not by itself
+    folder: str = ""  # where it ran
+    file: str = ""
+    first_line: int = 1
+    focus: str = ""
+    budget: int | None = None
+    mount: str | None = None  # where the tree is mounted, if it is
+
+
+class Routed(TypedDict):
+    digest: str
+    ptr: str | None  # None if the store could not take the output
+    path: str | None
+    exit_code: int | None
+    kind: str
+    tokens: int
+    raw_tokens: int
+
+
+def check_budget(budget: int | None) -> None:
+    if budget is not None and budget < SMALLEST_BUDGET:
+        raise UsageError(f"the budget is {budget}; a digest needs at least {SMALLEST_BUDGET} tokens")
+
+
+def keep(memory: Memory, data: bytes, command: str) -> str:
+    """The path of a new pointer to `data`, which is not digested."""
+    with Spool(data) as spool:
+        return paths.join(places.POINTERS, _store(memory, "X", spool.blocks(), command, None).name)
+
+
+def route(memory: Memory, spool: Spool, request: ToolCall, *, whole: Spool | None = None) -> Routed:
+    """The pointer is stored first. If it cannot be, the digest says so: the command has run, and its result counts.
+
+    Of a part of a file, the `whole` is stored, so that the digest's line numbers hold behind its pointer too.
+    """
+    check_budget(request.budget)
+    command = valid(request.command).strip()
+    output = Output(
+        spool.blocks,
+        spool.size,
+        command=command,
+        exit_code=request.exit_code,
+        file=request.file,
+        first_line=request.first_line,
+    )
+    start, is_report = output.start(_COMPARED), request.tool == "agent"
+    raw = -(-spool.received * count_tokens(start.decode(errors="replace")) // max(len(start), 1))
+    try:
+        pointer = _store(memory, _LETTERS[request.tool], (whole or spool).blocks(), command, request.exit_code)
+    except StoreError as error:
+        why = str(error).replace(memory.db.path, "the store").rpartition(": ")[2].partition(";")[0]
+        frame = Frame(_status(request), "", "", f"not kept: {why}")
+        made = Digester(output, frame, focus=request.focus, is_report=is_report).within(request.budget or policy.BUDGET)
+        return _routed(made, None, request, raw)
+    key = _command_key(memory, request) if command and request.tool == "bash" else None
+    outcome = _outcome(output, start)
+    frame = Frame(_status(request), pointer.name, _way_to_more(memory, pointer.name, request.mount))
+    previous = calls.last(memory.db, pointer.project, key) if key else None
+    if previous and (previous.outcome, previous.exit) == (outcome, request.exit_code):
+        frame = frame._replace(remark="output unchanged since the last run, times aside")
+    passing = (
+        _last_passing(memory, pointer.project, key) if key and not (frame.remark and request.exit_code == 0) else None
+    )
+    digester = Digester(output, frame, passing=passing, focus=request.focus, is_report=is_report)
+    lessons = _lessons(memory, output, request)
+
+    def make(budget: int) -> Digest:
+        """A lesson takes at most half of the budget."""
+        told = "\n".join(lessons)
+        shorter = (told, told.partition("\n")[0], told.partition("): ")[0] + ")" * bool(told), "")
+        told = next(text for text in shorter if 2 * count_tokens(text) <= budget)
+        room = budget - count_tokens(told + "\n") if told else budget
+        made = digester.within(room)
+        return made._replace(text=f"{made.text}\n{told}") if told else made
+
+    # The bucket follows from the class, which is known only once the output has been read.
+    made = make(request.budget or policy.BUDGET)
+    bucket = intents.classify(request.tool, output.file, made.kind)
+    depth = None if request.budget else calls.depths(memory.db).get(bucket, policy.UNTUNED).depth
+    if depth not in (None, "normal"):
+        made = make(policy.budget_for(depth or ""))
+    spent, unrouted = count_tokens(made.text), min(raw, HOST_LIMITS[request.tool])
+    with suppress(StoreError), memory.db.impatient(_PATIENCE), memory.db.transaction(durable=False):
+        entry = (pointer.name, pointer.at, pointer.project, key, request.exit_code, outcome, *bucket, made.kind, depth)
+        calls.add(memory.db, calls.RoutedCall(*entry, raw, unrouted, spent))
+        pointers.set_digest(memory.db, pointer, valid(made.text))
+    return _routed(made, pointer, request, raw)
+
+
+def _lessons(memory: Memory, output: Output, request: ToolCall) -> list[str]:
+    if request.tool != "bash" or not may_have_failed(request.command, request.exit_code):
+        return []
+    team.own(memory)
+    if not triggers.every(memory.db):
+        return []
+    from dhee.router.context import learnt
+
+    return learnt.for_digest(memory, "\n".join(line.text for line in output.sample.lines))
+
+
+def _routed(made: Digest, pointer: Pointer | None, request: ToolCall, raw: int) -> Routed:
+    return Routed(
+        digest=made.text,
+        ptr=pointer.name if pointer else None,
+        path=paths.join(places.POINTERS, pointer.name) if pointer else None,
+        exit_code=request.exit_code,
+        kind=made.kind,
+        tokens=count_tokens(made.text),
+        raw_tokens=raw,
+    )
+
+
+def _store(memory: Memory, letter: str, blocks: Iterable[bytes], command: str, exit_code: int | None) -> Pointer:
+    now = memory.clock()
+    command = mask(valid(command))[:4000]
+    with memory.db.impatient(_PATIENCE):
+        with memory.db.transaction(durable=False):
+            project = memory.own_project()
+        pointer = pointers.store(
+            memory.db, letter, blocks, at=now, project=project and project.id, command=command, exit_code=exit_code
+        )
+        with suppress(Locked):
+            pointers.expire(memory.db, now, lifetime=LIFETIME, total=TOTAL)
+    return pointer
+
+
+def _status(request: ToolCall) -> str:
+    if request.exit_code is None:
+        return {"read": "read", "agent": "report"}.get(request.tool, "exit unknown")
+    return f"exit {request.exit_code}" + (f" ({request.ended})" if request.ended else "")
+
+
+def _way_to_more(memory: Memory, pointer: str, mount: str | None) -> str:
+    path, home = paths.join(places.POINTERS, pointer), os.path.expanduser("~")
+    if gate.is_unchecked(memory):  # A host's own file tools may not know `~`.
+        return mount + path if mount else f"dhee_expand_result ptr={pointer}"
+    if mount is None:
+        return f"dhee shell 'cat {path}'"
+    return ("~" + mount.removeprefix(home) if home != "/" and paths.within(mount, home) else mount) + path
+
+
+def _command_key(memory: Memory, request: ToolCall) -> bytes:
+    """`make test` in two folders of a project is two commands, and in two of its worktrees one."""
+    root = memory.checkout and memory.checkout.root
+    folder = request.folder.removeprefix(root) if root else request.folder
+    return fingerprint(valid(f"{folder}\0{' '.join(request.command.split())}").encode())
+
+
+def _outcome(output: Output, start: bytes) -> bytes:
+    if output.size <= _COMPARED:
+        return fingerprint(re.sub(_TIMES, b"", start))
+    import zlib
+
+    checksum = 0
+    for block in output.blocks():
+        checksum = zlib.crc32(block, checksum)
+    return b"%d %d" % (output.size, checksum)
+
+
+def _last_passing(memory: Memory, project: int | None, command: bytes) -> Output | None:
+    call = calls.last(memory.db, project, command, passing=True)
+    pointer = pointers.find(memory.db, call.pointer) if call else None
+    if pointer is None or pointer.expired:
+        return None
+    return Output(lambda: pointers.blocks(memory.db, pointer), pointer.size)

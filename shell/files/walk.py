@@ -1,0 +1,61 @@
+"""Walking folders, for the commands that descend: ls, find, tree, diff and grep -R."""
+
+import errno
+from typing import NamedTuple
+
+from dhee.shell.call import Call
+from dhee.store import paths
+from dhee.store.errors import PathError
+from dhee.vfs.entries import DirEntry
+
+# Followed links can make a tree deeper, and exponentially larger, than anything that is stored.
+_DEEPEST = 160
+_MOST_LINKED_FOLDERS = 100_000
+
+
+class Visit(NamedTuple):
+    shown: str  # the path as the user would write it
+    path: str  # physical
+    entry: DirEntry
+    above: tuple[str, ...] = ()  # the physical folders that the walk came through
+
+    @property
+    def loops(self) -> bool:
+        return self.entry.is_dir and self.path in self.above
+
+
+class Walk:
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._linked_folders = 0
+
+    def start(self, typed: str, *, follow: bool = True) -> Visit:
+        return Visit(typed, *self._call.existing(typed, follow=follow))
+
+    def children(self, folder: Visit) -> list[Visit]:
+        shown, path = paths.join(folder.shown, ""), paths.join(folder.path, "")
+        above = (*folder.above, folder.path)
+        entries = self._call.tree.entries(folder.path)
+        return [Visit(shown + entry.name, path + entry.name, entry, above) for entry in entries]
+
+    def target(self, node: Visit) -> Visit:
+        """What a link leads to, under the link's name. Anything else is its own target."""
+        if not node.entry.is_link:
+            return node
+        try:
+            path, entry = self._call.existing(node.path)
+        except PathError as error:
+            raise PathError(error.errno, node.shown, error.reason) from None
+        self._linked_folders += entry.is_dir
+        if entry.is_dir and (len(node.above) > _DEEPEST or self._linked_folders > _MOST_LINKED_FOLDERS):
+            raise PathError(errno.ELOOP, node.shown)
+        return Visit(node.shown, path, entry._replace(name=node.entry.name), node.above)
+
+    def target_or_link(self, node: Visit) -> Visit:
+        try:
+            return self.target(node)
+        except PathError:
+            return node
+
+    def read(self, node: Visit) -> bytes:
+        return self._call.tree.last_bytes(node.path, node.entry)
