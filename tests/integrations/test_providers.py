@@ -89,7 +89,7 @@ def test_a_key_is_not_consent(box, server):
 def test_no_sdk_and_no_keyring_is_imported_before_a_call(box, use):
     use("openai:m", "anthropic:m")
     script = (
-        "import sys; from dhee.integrations.providers import chain, endpoints, survey;"
+        "import sys; from dhee.integrations.llm import chain, endpoints, survey;"
         "from dhee.store.settings import find_home; home = find_home();"
         "assert chain.configured(home).serves('rem'); survey.survey(home); endpoints.hosted_embedder(home.settings());"
         "print({'openai', 'anthropic', 'keyring', 'httpx2'} & sys.modules.keys())"
