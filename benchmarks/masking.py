@@ -6,8 +6,8 @@ import re
 import time
 import tomllib
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
-from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from harness import load, percent, write_results
@@ -17,6 +17,8 @@ from dhee.memory.text import secrets
 SAMPLES = 20  # for each rule
 LETTERS = [chr(code) for code in range(32, 127)]
 NO_SECRET = r"-id$|pub(lic)?-|pkcs12"  # rules for what is public, or for a file's name
+# The standard library has no public way to walk a pattern.
+_parser, _compiler = import_module("re._parser"), import_module("re._compiler")
 
 
 def made_up(parsed: Any, chance: random.Random) -> str:
@@ -27,7 +29,7 @@ def made_up(parsed: Any, chance: random.Random) -> str:
             case "LITERAL":
                 text += chr(argument)
             case "IN" | "ANY" | "NOT_LITERAL":
-                fits = re._compiler.compile(_parser.SubPattern(parsed.state, [(operation, argument)])).match  # type: ignore[attr-defined]
+                fits = _compiler.compile(_parser.SubPattern(parsed.state, [(operation, argument)])).match
                 letters = list(filter(fits, LETTERS)) or ["\n"]
                 text += chance.choice([letter for letter in letters if letter.isalnum()] or letters)
             case "BRANCH":
