@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dhee.integrations.cli.main import COMMANDS
-from dhee.shell.command import VERBS, load
+from dhee.shell.command import load, verb_table
 
 PAGE = Path(__file__).with_name("cli.md")
 _HEAD = """\
@@ -19,7 +19,7 @@ With `--json`, which is left out of the flags below, a command that reports prin
 
 def render() -> str:
     parts = [_HEAD]
-    for heading, table in (("Verbs, here and in [the shell](shell.md)", VERBS), ("Commands", COMMANDS)):
+    for heading, table in (("Verbs, here and in [the shell](shell.md)", verb_table()), ("Commands", COMMANDS)):
         parts.append(f"## {heading}\n")
         for command in (load(name, table) for name in table):
             usage = command._replace(flags=[flag for flag in command.flags if flag.key != "json"]).usage("dhee ")

@@ -2,12 +2,12 @@
 
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from dhee.integrations import git
 from dhee.integrations.daemon import client
 from dhee.integrations.daemon.remote import SharedModels
-from dhee.memory.core import Caller, Memory, Outside, places
+from dhee.memory.core import Caller, Door, Llm, Memory, Outside, places
 from dhee.memory.core.projects import Checkout, clean_name
 from dhee.store import paths
 from dhee.store.database import FILE_NAME, Database
@@ -15,10 +15,20 @@ from dhee.store.errors import DheeError, Invalid
 from dhee.store.settings import INSTALLED, Home, find_home
 from dhee.store.text import valid
 
-if TYPE_CHECKING:
-    from dhee.memory.core import Llm
-
 HostPath = str | os.PathLike[str]
+DoorName = Literal["cli", "python", "dashboard", "mount", "hook", "daemon", "mcp", "http"]
+_TRUSTED = (
+    Door("cli", "person"),
+    Door("python", "person"),
+    Door("dashboard", "person"),
+    Door("mount", "host", saves_in_stages=True),
+    Door("hook", "host", is_hurried=True),
+    Door("daemon", "host"),
+)
+
+
+def door_named(name: DoorName) -> Door:
+    return next((door for door in _TRUSTED if door.name == name), Door(name))
 
 
 class Access:
@@ -26,7 +36,7 @@ class Access:
 
     def __init__(
         self,
-        door: str,
+        door: DoorName,
         *,
         data_dir: HostPath | None = None,
         repo: HostPath | None = None,
@@ -46,7 +56,7 @@ class Access:
         self.db.after_commit = self._committed
         self._project: Checkout | None = None  # in the place of the folder's
         self._exports_stale = False
-        # A library must not leave a process behind, and a hook leaves starting the daemon to its errand.
+        # A library must not leave a process behind, and a hook leaves starting the daemon to its background process.
         self.models = SharedModels(
             self.home, self.db, start=door not in ("python", "hook", "daemon"), download=door not in ("hook", "daemon")
         )
@@ -70,7 +80,9 @@ class Access:
 
     def memory(self, *, folder: str | None = None, agent: str | None = None) -> Memory:
         where = folder or self.folder
-        caller = Caller(valid(agent or self.agent), self.door, lambda: self._project or locate(self.home, where))
+        caller = Caller(
+            valid(agent or self.agent), door_named(self.door), lambda: self._project or locate(self.home, where)
+        )
         return Memory(self.home, self.db, self.models, caller, outside=OUTSIDE)
 
     def for_request(self, repo: str = "", agent: str = "") -> "Access":
@@ -105,7 +117,7 @@ def _log(message: str) -> None:
     logging.getLogger("dhee").warning("%s", message)
 
 
-def _configured_llm(home: Home) -> "Llm | None":
+def _configured_llm(home: Home) -> Llm | None:
     from dhee.integrations.llm.chain import configured
 
     return configured(home)

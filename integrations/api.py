@@ -1,6 +1,7 @@
 """The Python interface."""
 
 import json
+import logging
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -10,16 +11,14 @@ from typing import Any, Self, TypedDict, TypeVar
 from dhee.integrations import progress
 from dhee.integrations.access import Access, HostPath
 from dhee.memory.episodes import episodes
-from dhee.memory.handoffs import handoff
-from dhee.memory.search import hits
+from dhee.memory.handoffs.verbs import Checkpoint, checkpoint
+from dhee.memory.notes.verbs import Remembered, remember
+from dhee.memory.search import dates
 from dhee.memory.search.hits import Hit
-from dhee.router.context.compiler import Request
+from dhee.memory.search.verbs import recall
+from dhee.router.context.verbs import Context, context
 from dhee.shell.interpreter import Result, Shell
-from dhee.shell.verbs import results
-from dhee.shell.verbs.results import Checkpoint, Context, Remembered
-from dhee.store import times
-from dhee.store.errors import DheeError, NotFound, UsageError
-from dhee.vfs import lookup, subjects
+from dhee.store.errors import DheeError
 from dhee.vfs.tree import Tree
 
 __all__ = [
@@ -48,10 +47,10 @@ class _Door:
     def __init__(
         self, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent_id: str | None = None
     ) -> None:
-        self._open(Access("python", data_dir=data_dir, repo=repo, agent=agent_id))
+        self._access = Access("python", data_dir=data_dir, repo=repo, agent=agent_id)
 
-    def _open(self, access: Access) -> None:
-        self._access = access
+    def _tree(self) -> Tree:
+        return Tree(self._access.memory())
 
     def _done(self, result: T) -> T:
         self._access.refresh_exports()
@@ -68,42 +67,21 @@ class _Door:
         self.close()
 
 
-D = TypeVar("D", bound=_Door)
-
-
-def over(door: type[D], access: Access) -> D:
-    """The same methods, for a caller who came through another door."""
-    made = door.__new__(door)
-    made._open(access)
-    return made
-
-
 class Dhee(_Door):
     """The memory, as a caller in `repo` sees it. A failure raises DheeError. Threads may share one."""
 
     def remember(self, content: str, *, scope: str = "project", supersedes: str | None = None) -> Remembered:
         """Store a note in this project or, with scope="global", for all. `supersedes` is a path, a name or an id."""
-        memory = self._access.memory()
-        old = None if supersedes is None else subjects.document(Tree(memory), supersedes)
-        return self._done(results.remember(memory, content, scope=scope, supersedes=old))
+        return self._done(remember.run(self._tree(), content, scope=scope, supersedes=supersedes).data)
 
     def recall(
         self, query: str, *, limit: int = 5, under: str | None = None, now: datetime | str | float | None = None
     ) -> list[Hit]:
         """The best documents first. `now` is the time from which "last week" is counted."""
-        memory = self._access.memory()
-        place, entry = lookup.resolve(Tree(memory), under or "/")
-        if entry is None:
-            raise NotFound(place)
-        found = hits.recall(memory, query, limit=limit, under=place, now=_moment(now))
-        if found.notice:
-            self._warn(found.notice)
-        return found.hits
-
-    def _warn(self, notice: str) -> None:
-        import logging
-
-        logging.getLogger("dhee").warning("%s", notice)
+        found = recall.run(self._tree(), query, limit=limit, under=under or None, now=dates.moment(now)).data
+        if found["notice"]:
+            logging.getLogger("dhee").warning("%s", found["notice"])
+        return found["results"]
 
     def context(
         self,
@@ -118,8 +96,9 @@ class Dhee(_Door):
 
         `start` adds what an agent needs at its start. Nothing is given twice to one `conversation` between starts.
         """
-        request = Request(task_description, budget, start, conversation, _moment(now))
-        return results.context(self._access.memory(), request)
+        return context.run(
+            self._tree(), task_description, budget=budget, start=start, conversation=conversation, now=dates.moment(now)
+        ).data
 
     def checkpoint(
         self,
@@ -135,8 +114,9 @@ class Dhee(_Door):
         status: str = "paused",
     ) -> Checkpoint:
         """Write the handoff and an episode. What worked or failed becomes a candidate."""
-        report = handoff.Handoff(
-            summary=summary,
+        answer = checkpoint.run(
+            self._tree(),
+            summary,
             status=status,
             what_worked=what_worked,
             what_failed=what_failed,
@@ -144,9 +124,9 @@ class Dhee(_Door):
             todos=_listed(todos),
             files_touched=_listed(files_touched),
             remember_to=remember_to,
-            triggers=_listed(trigger_keywords),
+            trigger_keywords=_listed(trigger_keywords),
         )
-        return self._done(results.checkpoint(self._access.memory(), report))
+        return self._done(answer.data)
 
     def record(self, episode: Mapping[str, Any]) -> Recorded:
         """Store what an agent did. An episode whose id is known is brought up to date."""
@@ -160,15 +140,8 @@ class Dhee(_Door):
         return progress.index(self._access.memory(), shown=False)
 
 
-def _listed(items: Sequence[str] | None) -> Sequence[str]:
-    return [items] if isinstance(items, str) else items or ()
-
-
-def _moment(now: datetime | str | float | None) -> float | None:
-    try:
-        return None if now is None else times.parse(now)
-    except ValueError:
-        raise UsageError(f"now is {now!r}; give a datetime, an ISO time or Unix seconds") from None
+def _listed(items: Sequence[str] | None) -> list[str]:
+    return [items] if isinstance(items, str) else list(items or ())
 
 
 @dataclass(frozen=True)
@@ -198,8 +171,10 @@ def shell_result(command: str, result: Result) -> ShellResult:
 class ContextWorkspace(_Door):
     """The shell. It keeps its working directory from one command to the next."""
 
-    def _open(self, access: Access) -> None:
-        super()._open(access)
+    def __init__(
+        self, *, data_dir: HostPath | None = None, repo: HostPath | None = None, agent_id: str | None = None
+    ) -> None:
+        super().__init__(data_dir=data_dir, repo=repo, agent_id=agent_id)
         self._shell = Shell(self._access.memory)
         self._turn = threading.Lock()
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from dhee.integrations.daemon.remote import fetch_models
 from dhee.memory.core import Memory
+from dhee.memory.search import upgrade
 from dhee.store import bars
 from dhee.store.search import vectors
 
@@ -30,6 +31,7 @@ def bar(what: str, unit: str, total: int | None = None, *, shown: bool = True) -
 
 def index(memory: Memory, *, shown: bool = True, retry: bool = False) -> int:
     """Embed the whole backlog, and say how many passages that was."""
+    upgrade.catch_up(memory)
     total = vectors.backlog(memory.db, memory.settings.vector_space)
     fetch_models(memory.settings, retry=retry)
     with bar("Embedding", "passages", total, shown=shown) as progress:

@@ -2,22 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from dhee.memory.core import Flag
 from dhee.store.errors import UsageError
 from dhee.store.text import shorten, suggestion
-
-
-class Flag(NamedTuple):
-    """Its key is its last name without the dashes."""
-
-    names: str  # as in "-n --lines"; the name "-NUM" stands for any number, as in `head -20`
-    help: str
-    value: str = ""  # what it takes, if anything; in [brackets] if that may be left out
-
-    @property
-    def key(self) -> str:
-        return self.names.split()[-1].lstrip("-")
 
 
 class Arguments:

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dhee.memory.core import Memory
+from dhee.memory.core.routes import Content, DirEntry
 from dhee.shell.arguments import Arguments
 from dhee.store.errors import NotFound, PathError, UsageError
 from dhee.store.text import NOT_TEXT, decode, is_text, one_line
 from dhee.vfs import lookup
-from dhee.vfs.entries import Content, DirEntry
 from dhee.vfs.tree import Tree
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Call:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.memory, opened=self.shell.opened)
+        return Tree(self.memory, opened=self.shell.opened, cwd=self.shell.cwd)
 
     @cached_property
     def editor(self) -> "Editor":

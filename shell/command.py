@@ -2,15 +2,16 @@
 
 import importlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from dhee.memory.core import Flag, registry
 from dhee.shell import arguments
-from dhee.shell.arguments import Flag
 from dhee.shell.call import Call
 from dhee.store.errors import DheeError, PathError, UsageError
 from dhee.store.text import shorten
 
-__all__ = ["FILE_COMMANDS", "JSON", "VERBS", "Call", "Command", "Flag", "command", "load"]
+__all__ = ["FILE_COMMANDS", "JSON", "Call", "Command", "Flag", "command", "load", "shell_commands", "verb_table"]
 
 HELP = Flag("--help", "show this help")
 JSON = Flag("--json", "print the result as JSON")
@@ -32,19 +33,6 @@ FILE_COMMANDS = {
     }.items()
     for name in names.split()
 }
-VERBS = {
-    name: f"dhee.shell.verbs.{module}"
-    for module, names in {
-        "notes": "remember recall pin unpin checkpoint",
-        "context": "context provision",
-        "learnings": "propose promote reject archive feedback merge",
-        "sleeping": "sleep",
-        "past": "why history undo forget snapshot",
-        "sharing": "broadcast",
-        "helping": "help",
-    }.items()
-    for name in names.split()
-}
 
 Run = Callable[[Call], int | None]
 
@@ -53,13 +41,14 @@ class Command(NamedTuple):
     name: str
     operands: str  # as the help shows them
     flags: Sequence[Flag]
-    run: Run  # its docstring is the help; it gives the exit code, or None for that of `Call.fail`, else 0
+    run: Run  # returns the exit code, or None for that of `Call.fail`, else 0
+    doc: str
     parsing: str  # gnu; prose; stop, at the first operand; or none, for one that reads its own flags
     trouble: int  # the exit code for an error
 
     @property
     def help(self) -> str:
-        return "\n".join(line.strip() for line in (self.run.__doc__ or "").strip().splitlines())
+        return "\n".join(line.strip() for line in self.doc.strip().splitlines())
 
     @property
     def summary(self) -> str:
@@ -68,7 +57,7 @@ class Command(NamedTuple):
     def usage(self, prefix: str = "") -> str:
         shown = [(", ".join(flag.names.split()) + f" {flag.value}".rstrip(), flag.help) for flag in self.flags]
         width = min(max((len(names) for names, _ in shown), default=0), 28)
-        head = " ".join(filter(None, [f"usage: {prefix}{self.name}", "[FLAGS]" * bool(shown), self.operands]))
+        head = " ".join(filter(None, [f"usage: {prefix}{self.name}", "[FLAGS]" if shown else "", self.operands]))
         flags = "".join(f"  {names:{width}}  {text}\n" for names, text in shown)
         return f"{head}\n\n{self.help}\n" + (f"\n{flags}" if flags else "")
 
@@ -114,12 +103,27 @@ _defined: dict[str, Command] = {}
 
 def command(name: str, operands: str, *flags: Flag, parsing: str = "gnu", trouble: int = 1) -> Callable[[Run], Run]:
     def define(run: Run) -> Run:
-        _defined[name] = Command(name, operands, flags, run, parsing, trouble)
+        _defined[name] = Command(name, operands, flags, run, run.__doc__ or "", parsing, trouble)
         return run
 
     return define
 
 
-def load(name: str, modules: Mapping[str, str]) -> Command:
-    importlib.import_module(modules[name])
-    return _defined[name]
+def verb_table() -> dict[str, str | None]:
+    """The verbs, as a table for `load`. Those of the features have None for their module: the registry has them."""
+    return dict.fromkeys(registry.verbs()) | {"help": "dhee.shell.help"}
+
+
+def shell_commands() -> dict[str, str | None]:
+    return FILE_COMMANDS | verb_table()
+
+
+def load(name: str, modules: Mapping[str, str | None]) -> Command:
+    if module := modules[name]:
+        importlib.import_module(module)
+        return _defined[name]
+    from dhee.shell import verbs
+
+    verb = registry.verb(name)
+    flags, parsing = [*verb.flags.values(), JSON], "prose" if verb.is_prose else "gnu"
+    return Command(name, verb.operands, flags, partial(verbs.run, verb), verb.run.__doc__ or "", parsing, 1)

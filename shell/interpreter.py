@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from dhee.memory.core import Memory
-from dhee.router import expansion
 from dhee.shell import command
 from dhee.shell.call import LARGEST_OUTPUT, NULL, Call, encode
 from dhee.shell.syntax import globs, script, words
@@ -13,7 +12,6 @@ from dhee.shell.syntax.script import Redirect, Stage
 from dhee.store.errors import DheeError, Invalid, PathError, UsageError
 from dhee.store.text import shorten, suggestion
 
-COMMANDS = command.FILE_COMMANDS | command.VERBS
 _NOT_FOUND = 127
 _INSTEAD = {
     "rg": "grep -r",
@@ -73,6 +71,8 @@ class Shell:
                     source = (lambda piped: lambda: bytes(piped))(sink.data)
                     self.cwd, self.previous_cwd = folders
         if self.opened:
+            from dhee.router import expansion
+
             expansion.log(self.open_memory(), self.opened, -(-len(out.data) // 4))
             self.opened.clear()
         return Result(bytes(out.data), bytes(errors.data), code, data)
@@ -113,12 +113,12 @@ class Shell:
 
     @staticmethod
     def _start(call: Call, argv: list[str]) -> int:
-        if argv[0] == "dhee" and argv[1:2] and argv[1] in command.VERBS:
+        if argv[0] == "dhee" and argv[1:2] and argv[1] in command.verb_table():
             argv = argv[1:]
-        name = argv[0]
-        if name in COMMANDS:
-            return command.load(name, COMMANDS)(call, argv[1:])
-        advice = f"; use `{_INSTEAD[name]}`" if name in _INSTEAD else suggestion(name, COMMANDS)
+        name, commands = argv[0], command.shell_commands()
+        if name in commands:
+            return command.load(name, commands)(call, argv[1:])
+        advice = f"; use `{_INSTEAD[name]}`" if name in _INSTEAD else suggestion(name, commands)
         call.name = shorten(name, 60)
         call.warn(f"command not found{advice or '; this shell runs no program, and `help` lists its commands'}")
         return _NOT_FOUND
@@ -160,10 +160,10 @@ class Shell:
 
 
 def run_verb(memory: Memory, name: str, words: Sequence[str]) -> Result:
-    """For a door that has the words already. A failure is raised."""
+    """Run a verb for a door that has its words already. A failure is raised."""
     out, errors = bytearray(), bytearray()
     call = Call(Shell(lambda: memory), None, out.extend, errors.extend)
-    if command.load(name, command.VERBS)(call, words):
+    if command.load(name, command.verb_table())(call, words):
         raise Invalid(errors.decode(errors="replace").strip())
     return Result(bytes(out), bytes(errors), 0, call.data)
 

@@ -15,8 +15,8 @@ from prompt_toolkit.lexers import Lexer
 
 from dhee.memory.text.secrets import mask
 from dhee.shell import terminal
-from dhee.shell.command import load
-from dhee.shell.interpreter import COMMANDS, Shell
+from dhee.shell.command import load, shell_commands
+from dhee.shell.interpreter import Shell
 from dhee.shell.syntax import script, words
 from dhee.store.errors import DheeError, Unfinished, UsageError
 from dhee.vfs import lookup
@@ -45,7 +45,7 @@ def tokens(line: str) -> Iterator[tuple[str, re.Match[str]]]:
         if not text:
             continue
         if kind == "word" and first:
-            kind = "command" if text in COMMANDS or text in ("exit", "quit") else "unknown"
+            kind = "command" if text in shell_commands() or text in ("exit", "quit") else "unknown"
         elif kind == "word":
             kind = {"-": "flag", "'": "quoted", '"': "quoted"}.get(text[0], kind)
         first = kind == "operator"
@@ -78,9 +78,11 @@ class Completions(Completer):
         for kind, found in pieces:
             name = "" if kind == "operator" else name or found[0]
         if name in ("", "help"):
-            options = {other: load(other, COMMANDS).summary for other in COMMANDS if other.startswith(typed)}
-        elif typed.startswith("-") and name in COMMANDS:
-            flags = load(name, COMMANDS).flags
+            options = {
+                other: load(other, shell_commands()).summary for other in shell_commands() if other.startswith(typed)
+            }
+        elif typed.startswith("-") and name in shell_commands():
+            flags = load(name, shell_commands()).flags
             options = {
                 n: flag.help for flag in flags for n in flag.names.split() if n.startswith(typed) and n != "-NUM"
             }

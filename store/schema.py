@@ -318,6 +318,10 @@ MIGRATIONS = [
     DROP INDEX passages_by_document;
     CREATE INDEX passages_by_line ON passages (document, line);
 
+    ALTER TABLE store ADD split_by INTEGER NOT NULL DEFAULT 1;       -- the version of what made the passages,
+    ALTER TABLE store ADD split_through INTEGER NOT NULL DEFAULT 0;  -- the last document that a newer one has redone,
+    ALTER TABLE store ADD embedded_by INTEGER NOT NULL DEFAULT 1;    -- and the version of what made the vectors
+
     ALTER TABLE store ADD in_sync TEXT;  -- JSON: the store and the remote, when `sync` last had nothing left to do
     ALTER TABLE synced ADD stamp TEXT NOT NULL DEFAULT '';  -- while the document has this stamp, `digest` holds
     """,

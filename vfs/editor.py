@@ -1,20 +1,19 @@
 """Writing to the tree, for the shell and the mount alike. A refused write leaves its text and reason in /errors."""
 
 import errno
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from dhee.memory import gate
-from dhee.memory.core import Memory, files, moves, places, projects
-from dhee.store import paths, refusals
+from dhee.memory.core import Memory, files, kind_of, moves, places, projects
+from dhee.memory.core.places import SNAPSHOTS, stored_path
+from dhee.memory.core.routes import SYMLINK
+from dhee.memory.gate.refusals import FileExists, attempt
+from dhee.store import paths
 from dhee.store import projects as stored_projects
 from dhee.store.documents import FOLDER, SCRATCH, revisions
-from dhee.store.errors import DheeError, NotFound, PathError, Refused
-from dhee.store.text import is_text
-from dhee.vfs.entries import SYMLINK
+from dhee.store.errors import PathError, Refused
 from dhee.vfs.tree import Tree
-from dhee.vfs.views.callers import stored_path
-from dhee.vfs.views.past import SNAPSHOTS
 
 CONTROL = "/ctl"
 
@@ -29,7 +28,7 @@ class Editor:
         self._control = control
 
     def prepare(self, path: str, *, private: bool = False) -> str:
-        """Refuse at once a write that could never succeed. Gives the kind of document that it would make."""
+        """Refuse at once a write that could never succeed. Returns the kind of document that it would make."""
         if path == CONTROL:
             return CONTROL
         with self.attempt(path):
@@ -55,7 +54,7 @@ class Editor:
         private: bool = False,
         amends: int | None = None,
     ) -> int | None:
-        """Gives the revision that it made. One that `amends` an earlier revision takes its place.
+        """Store `data`, and return the revision that this made. One that `amends` an earlier revision takes its place.
 
         If `data` is an edit of `base`, what others have added to that meanwhile stays.
         """
@@ -67,7 +66,7 @@ class Editor:
             stored = self._writable(path)
             scratch = files.kind_at(memory, stored, private=private) == SCRATCH
             with memory.change("write", durable=bool(data) or not scratch) as writer:
-                if base is not None and (now := self._stored_bytes(stored)).startswith(base):
+                if base is not None and (now := memory.bytes_at(stored)).startswith(base):
                     data += now.removeprefix(base)
                 document = (files.append if append else files.save)(memory, stored, data, mode=mode, private=private)
                 if mtime is not None:
@@ -94,10 +93,10 @@ class Editor:
         files.set_metadata(self.memory, stored_path(path), permissions=permissions, mtime=mtime)
 
     def remove(self, path: str, *, recursive: bool = False, step: int | None = None) -> int | None:
-        """Gives the step that it made, so that the next removal of one `rm -r` can join it."""
+        """Remove `path`, and return the step that this made, so that the next removal of one `rm -r` can join it."""
         folder, name = paths.split(path)
         doomed = self.memory.documents.at(path)
-        if doomed and doomed.kind == places.ENTRY and gate.guards_team(self.memory):
+        if doomed and kind_of(doomed).is_teams and gate.guards_team(self.memory):
             with self.attempt(path):
                 raise gate.ask(self.memory, path, "remove", "this deletes it from the team's repository")
         with self.attempt(path), self.memory.change("rm", step=step) as writer:
@@ -122,7 +121,7 @@ class Editor:
             source, stored = self._writable(source), self._writable(target)
             if not replace and self.tree.stat(target):
                 raise FileExists(target)
-            if saved is not None and memory.caller.door == "mount":
+            if saved is not None and memory.caller.door.saves_in_stages:
                 files.bring_back(memory, stored)
                 replace = True
             with memory.change(moves.action_for(memory, source, stored)):
@@ -130,30 +129,8 @@ class Editor:
                     raise FileExists(target)
                 moves.move(memory, source, stored)
 
-    @contextmanager
-    def attempt(self, path: str, data: bytes | None = None, *, append: bool = False) -> Iterator[None]:
-        """Keep the reason and the text if the write inside is refused."""
-        try:
-            yield
-        except DheeError as error:
-            if self.memory.db.writing or isinstance(error, FileExists | NotFound):
-                raise  # An outer attempt will see it, after the rollback; or it is an ordinary answer.
-            if isinstance(error, gate.Gated) and data and data.strip() and is_text(data):
-                error = self._hold(path, self._stored_bytes(path) + data if append else data, error)
-            refusals.add(self.memory.db, refusals.Refusal(self.memory.clock(), path, str(error), data or b""))
-            raise error from None
-
-    def _hold(self, path: str, data: bytes, error: gate.Gated) -> DheeError:
-        from dhee.memory.gate.held_writes import hold
-
-        with suppress(DheeError):
-            held = hold(self.memory, path, data)
-            return PathError(error.errno, path, f"{error.reason}. The text waits as {held.path}")
-        return error
-
-    def _stored_bytes(self, path: str) -> bytes:
-        document = self.memory.documents.at(path)
-        return self.memory.documents.read(document) if document else b""
+    def attempt(self, path: str, data: bytes | None = None, *, append: bool = False) -> AbstractContextManager[None]:
+        return attempt(self.memory, path, data, append=append)
 
     def _writable(self, path: str) -> str:
         _refuse_the_past(path)
@@ -177,11 +154,6 @@ class Editor:
                 if self._control is None:
                     raise Refused(CONTROL, "a line run from /ctl cannot write to /ctl")
                 self._control(self.memory, line.decode(errors="replace"))
-
-
-class FileExists(PathError):
-    def __init__(self, path: str) -> None:
-        super().__init__(errno.EEXIST, path)
 
 
 def _refuse_the_past(path: str) -> None:

@@ -4,16 +4,15 @@ import errno
 import os
 from collections.abc import Iterator
 
-from dhee.memory.core import places
+from dhee.memory.core import View, places
+from dhee.memory.core.routes import DirEntry
 from dhee.store import paths
 from dhee.store.errors import NotFound, PathError
-from dhee.vfs.entries import DirEntry
-from dhee.vfs.tree import Tree
 
 _MOST_LINKS = 40
 
 
-def _host_names(tree: Tree) -> Iterator[str]:
+def _host_names(tree: View) -> Iterator[str]:
     """What the root is called on the host."""
     home = os.path.expanduser("~")
     yield from ("~/dhee", f"{home}/dhee")
@@ -21,7 +20,7 @@ def _host_names(tree: Tree) -> Iterator[str]:
         yield from (mounted, "~" + mounted.removeprefix(home))
 
 
-def in_tree(tree: Tree, path: str) -> str:
+def in_tree(tree: View, path: str) -> str:
     """`/x` for `~/dhee/x`, and for the mount's own path to it."""
     if path.startswith(("/", "~")):
         for root in sorted(_host_names(tree), key=len, reverse=True):
@@ -30,7 +29,7 @@ def in_tree(tree: Tree, path: str) -> str:
     return path
 
 
-def resolve(tree: Tree, path: str, cwd: str = "/", *, follow: bool = True) -> tuple[str, DirEntry | None]:
+def resolve(tree: View, path: str, cwd: str = "/", *, follow: bool = True) -> tuple[str, DirEntry | None]:
     """The physical path, and what is there. Only the last name may be missing."""
     if not path:
         raise NotFound("''")

@@ -12,15 +12,15 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from dhee.memory.core import Memory, places
+from dhee.memory.core.places import SNAPSHOTS
+from dhee.memory.core.routes import DIRECTORY, SYMLINK, Blank, Content, Dir, DirEntry, File, Link, Route
 from dhee.store import paths
 from dhee.store.documents import FILE, Documents, changes, revisions
 from dhee.store.documents.reader import read_blob
 from dhee.store.documents.revisions import Snapshot
 from dhee.store.errors import NotFound, PathError
 from dhee.store.text import valid
-from dhee.vfs import routes
-from dhee.vfs.entries import DIRECTORY, SYMLINK, Blank, Content, Dir, DirEntry, File, Link, Route
-from dhee.vfs.views.past import SNAPSHOTS
+from dhee.vfs import lookup, routes
 
 T = TypeVar("T")
 
@@ -30,12 +30,19 @@ _RECENT_SECONDS = 2.0
 
 
 class Tree:
-    def __init__(self, memory: Memory, snapshot: Snapshot | None = None, *, opened: set[str] | None = None) -> None:
+    def __init__(
+        self, memory: Memory, snapshot: Snapshot | None = None, *, opened: set[str] | None = None, cwd: str = "/"
+    ) -> None:
+        self._cwd = cwd
         self._opened = set() if opened is None else opened  # gains each pointer that is opened
         self.memory = memory
         self.snapshot = snapshot
         self.documents = Documents(memory.db, snapshot.revision) if snapshot else memory.documents
-        self._table = routes.SNAPSHOT if snapshot else routes.TODAY
+        self._table = routes.table(of_a_snapshot=snapshot is not None)
+
+    def resolve(self, path: str, *, follow: bool = True) -> tuple[str, DirEntry | None]:
+        """The physical path for one that a user typed, and what is there. Only the last name may be missing."""
+        return lookup.resolve(self, path, self._cwd, follow=follow)
 
     def stat(self, path: str) -> DirEntry | None:
         if valid(path) != path or "\0" in path:
@@ -65,7 +72,7 @@ class Tree:
         names = [*self._table.fixed_names(path), *(found[0].entries(self, *found[1]) if found[0].entries else ())]
         if not names:
             return stored
-        routed = (self.stat(paths.join(path, name)) for name in names)
+        routed = (self.stat(paths.join(path, name)) if isinstance(name, str) else name for name in names)
         return sorted({entry.name: entry for entry in (*stored, *routed) if entry}.values())
 
     def is_live_folder(self, path: str) -> bool:
@@ -120,9 +127,11 @@ class Tree:
         else:
             for entry in self.entries(path):
                 child = paths.join(path, entry.name)
+                if entry.is_link or self._table.keeps_grep_out(child):
+                    continue
                 if entry.is_dir:
                     yield from self.files(child, holding)
-                elif not entry.is_link:
+                else:
                     yield child, self.read(child)
 
     def recent(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -147,13 +156,13 @@ class Tree:
             if isinstance(route, Dir):
                 if route.exists is None or route.exists(self, *values):
                     return route, values, DirEntry(name, DIRECTORY, 0, self._born, live=route.live)
+            elif isinstance(route, File) and route.size:
+                if (size := route.size(self, *values)) is not None:
+                    return route, values, DirEntry(name, route.mode, size, self._born, live=True)
             elif isinstance(route, File):
                 if content := route.read(self, *values):
-                    return (
-                        route,
-                        values,
-                        DirEntry(name, route.mode, content.size, content.mtime or self._born, live=True),
-                    )
+                    mtime = content.mtime or self._born
+                    return route, values, DirEntry(name, route.mode, content.size, mtime, live=True)
             elif isinstance(route, Blank):
                 return None
             elif not route.pattern.endswith("}"):

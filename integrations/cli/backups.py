@@ -4,10 +4,9 @@ import os
 import stat
 
 from dhee.integrations.access import in_mount
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, places, registry
 from dhee.shell.command import JSON, Call, command
 from dhee.store import times, upkeep
-from dhee.store.documents import SCRATCH
 from dhee.store.errors import Invalid
 from dhee.store.text import plural
 
@@ -32,9 +31,6 @@ def restore(call: Call) -> None:
     kept = first_free(stem, lambda name: os.path.exists(f"{name}.db")) + ".db"
     upkeep.restore(memory.db, source, kept)
     call.report({"restored": source, "previous": kept}, f"Restored {source}; what was there is kept as {kept}")
-
-
-_STORED = ("/memories", *places.LEARNING_FOLDERS, places.EPISODES, "/artifacts", "/projects")
 
 
 @command("export", "DIR", JSON)
@@ -63,11 +59,12 @@ def export(call: Call) -> None:
 
 
 def _write(memory: Memory, top: str) -> list[Document]:
-    """Gives the files and links."""
-    for folder in _STORED:
+    """Write the stored areas, and return the files and links."""
+    stored = dict.fromkeys(area.pattern.partition("/{")[0] for area in registry.areas() if area.is_stored)
+    for folder in stored:
         os.makedirs(top + folder)
     with memory.db.reading():
-        documents = [document for folder in _STORED for document in memory.documents.below(folder) if _shows(document)]
+        documents = [document for folder in stored for document in memory.documents.below(folder) if _shows(document)]
         # Every folder is made before any link, and nothing is replaced, so no write can pass through a link.
         for document in documents:
             os.makedirs(top + (document.path if document.is_dir else document.folder), exist_ok=True)
@@ -89,4 +86,4 @@ def _write(memory: Memory, top: str) -> list[Document]:
 def _shows(document: Document) -> bool:
     """A second work tree's entries are not listed in the tree."""
     is_listed = places.checkout_number(document.path) is None
-    return document.kind != SCRATCH and is_listed and places.is_inward(document.path[1:])
+    return not document.is_scratch and is_listed and places.is_inward(document.path[1:])

@@ -1,8 +1,7 @@
 """`--repo`: running a command as a caller in another folder would."""
 
 from dhee.integrations.access import locate, working_folder
-from dhee.memory.core import Memory
-from dhee.shell.arguments import Flag
+from dhee.memory.core import Flag, Memory
 from dhee.shell.call import Call
 
 REPO = Flag("--repo", "act as a caller in this folder", "FOLDER")

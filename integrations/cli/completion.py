@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from dhee.integrations.cli.main import COMMANDS
-from dhee.shell.command import HELP, VERBS, Call, Command, Flag, command, load
+from dhee.shell.command import HELP, Call, Command, Flag, command, load, verb_table
 from dhee.store.errors import UsageError
 
 # Where Dhee offers no word, each shell offers file names.
@@ -56,7 +56,7 @@ def completion(call: Call) -> None:
 
 
 def _offers(before: list[str], begun: str) -> dict[str, str]:
-    everything = COMMANDS | VERBS
+    everything = COMMANDS | verb_table()
     before = before[1:] if before[:1] == ["help"] else before
     name = next((name for name in (" ".join(before[:2]), " ".join(before[:1])) if name in everything), None)
     if name:

@@ -5,9 +5,10 @@ import os
 from typing import TypedDict
 
 from dhee.integrations.cli.callers import REPO, stand_in_repo
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Attributes, Document, Memory, places
 from dhee.memory.handoffs import handoff
 from dhee.memory.messages import messages
+from dhee.memory.notes.feature import NoteAttributes
 from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask
 from dhee.shell.call import encode
@@ -88,7 +89,7 @@ def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | N
             : limits["task"]
         ],
         "intentions": [
-            item(note, "description") | {"trigger_keywords": note.attributes.get("triggers", []), "status": "active"}
+            item(note, "description") | {"trigger_keywords": NoteAttributes.of(note).triggers or [], "status": "active"}
             for note in reminders
         ],
         "shared_task": None,
@@ -103,7 +104,7 @@ def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | N
 def _session(memory: Memory, latest: Document) -> Session:
     agent, status, report = handoff.parse(mask(memory.text(latest)))
     return Session(
-        id=latest.attributes.get("source") or latest.uid,
+        id=Attributes.of(latest).source or latest.uid,
         path=latest.path,
         agent_id=agent,
         status=status,

@@ -5,14 +5,12 @@ import os
 from dhee import __version__
 from dhee.integrations.cli import service
 from dhee.integrations.daemon import client, mount_checks
-from dhee.memory.core import places, projects
+from dhee.memory.core import projects, registry
 from dhee.memory.gate import review
 from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.search import vectors
 from dhee.store.settings import Home
 from dhee.store.text import plural
-
-_KINDS = (places.NOTE, places.LEARNING, places.EPISODE, places.ARTIFACT, places.HANDOFF, places.ENTRY)
 
 
 @command("status", "", JSON)
@@ -20,7 +18,8 @@ def status(call: Call) -> None:
     """Say what is stored, what waits, and whether the mount and the daemon are up."""
     memory = call.memory
     stored = memory.documents.counts()
-    counts = {kind: stored.get(kind, 0) for kind in _KINDS}
+    counted = [kind for kind in registry.kinds().values() if kind.plural]
+    counts = {kind.name: stored.get(kind.name, 0) for kind in counted}
     daemon = client.status(memory.home)
     mount, hung = daemon and daemon["mount"], service.hung_process(memory.home, daemon)
     size = sum(os.path.getsize(file) for end in ("", "-wal") if os.path.exists(file := memory.db.path + end))
@@ -43,7 +42,7 @@ def status(call: Call) -> None:
     lines = {
         "store": f"{memory.db.path} ({size / 1e6:.1f} MB)",
         "project": project or "none here",
-        "holds": ", ".join(plural(count, kind, "entries" * (kind == places.ENTRY)) for kind, count in counts.items()),
+        "holds": ", ".join(plural(counts[kind.name], kind.name, kind.plural) for kind in counted),
         "gate": f"{memory.settings.gate}; {waiting:,} to review",
         "search": f"{plural(backlog, 'passage')} not embedded yet" if backlog else "up to date",
         "mount": mount or _without_mount(memory.home, hung),

@@ -3,9 +3,9 @@
 from typing import TypedDict
 
 from dhee.integrations.cli.callers import REPO, stand_in_repo
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Attributes, Document, Memory, places
 from dhee.memory.learnings import learnings
-from dhee.shell.command import JSON, VERBS, Call, Flag, command, load
+from dhee.shell.command import JSON, Call, Flag, command, load, verb_table
 from dhee.store.errors import UsageError
 
 _REASON = Flag("--reason", "kept in its history", "TEXT")
@@ -50,7 +50,7 @@ def search(call: Call) -> None:
     notice = None
     for folder in (folder for folder in places.LEARNING_FOLDERS if places.state_of(folder) in states):
         scope = ranking.scope_for(memory, folder)
-        held = [d for d in memory.documents.below(folder) if d.kind == places.LEARNING]
+        held = memory.documents.below(folder, places.LEARNING)
         if not query:
             ranks |= {d: d.at for d in held if scope.admits(d.project, d.path)}
         elif held:
@@ -70,7 +70,7 @@ def _described(memory: Memory, learning: Document) -> Listed:
     from dhee.memory.text import markdown
 
     text, fitness = memory.text(learning), trials.fitness_of(memory, learning)
-    body, source = markdown.front_matter(text).body.strip(), str(learning.attributes.get("source", ""))
+    body, source = markdown.front_matter(text).body.strip(), Attributes.of(learning).source or ""
     heading, _, rest = body.partition("\n")
     has_title = heading.startswith("# ") and rest.strip()
     return Listed(
@@ -92,7 +92,9 @@ def _run(call: Call, verb: str, *flags: str) -> int:
     stand_in_repo(call)
     given, subject = call.arguments, call.operands[0]
     reasons = [f"--reason={reason}" for reason in given.every("reason")]
-    return load(verb, VERBS)(call, [*reasons, *flags, *["--json"] * ("json" in given), "--", subject], "dhee learn ")
+    return load(verb, verb_table())(
+        call, [*reasons, *flags, *["--json"] * ("json" in given), "--", subject], "dhee learn "
+    )
 
 
 @command(

@@ -10,7 +10,7 @@ from dhee import __version__
 from dhee.integrations.access import Access
 from dhee.shell import terminal
 from dhee.shell.call import encode
-from dhee.shell.command import FILE_COMMANDS, VERBS, Call, load
+from dhee.shell.command import FILE_COMMANDS, Call, load, verb_table
 from dhee.shell.interpreter import Shell
 from dhee.store.errors import DheeError, UsageError
 from dhee.store.text import shorten, suggestion
@@ -78,7 +78,7 @@ def _complain(message: str, code: int) -> int:
 
 
 def run(words: list[str]) -> int:
-    everything = COMMANDS | VERBS
+    everything = COMMANDS | verb_table()
     if words in (["--version"], ["-V"]):
         print(f"dhee {__version__}")
         return 0
@@ -110,9 +110,9 @@ def piped_input() -> Callable[[], bytes] | None:
 
 
 def _overview() -> str:
-    from dhee.shell.verbs.helping import summaries
+    from dhee.shell.help import summaries
 
-    verbs = {name: module for name, module in VERBS.items() if name != "help"}
+    verbs = {name: module for name, module in verb_table().items() if name != "help"}
     return (
         "usage: dhee COMMAND [ARGUMENTS]\n\nThe memory that your coding agents share, as a filesystem.\n\n"
         f"Verbs, here and in the shell:\n{summaries(verbs)}\n\nCommands:\n{summaries(COMMANDS)}\n\n"
@@ -124,7 +124,7 @@ def _unknown(words: list[str]) -> int:
     first = words[0]
     if group := {name: module for name, module in COMMANDS.items() if name.startswith(f"{first} ")}:
         if words[1:2] in (["--help"], ["-h"]):
-            from dhee.shell.verbs.helping import summaries
+            from dhee.shell.help import summaries
 
             print(summaries(group))
             return 0
@@ -132,5 +132,5 @@ def _unknown(words: list[str]) -> int:
         raise UsageError(f"`{first}` must be followed by one of: {choices}")
     if first in FILE_COMMANDS:
         raise UsageError(f"`{first}` is a command of the shell; run: dhee shell '{shorten(' '.join(words), 80)}'")
-    near = suggestion(first, [name.partition(" ")[0] for name in COMMANDS | VERBS])
+    near = suggestion(first, [name.partition(" ")[0] for name in COMMANDS | verb_table()])
     raise UsageError(f"unknown command '{shorten(first, 40)}'{near or '; `dhee help` lists the commands'}")

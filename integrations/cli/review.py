@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from dhee.memory import gate
 from dhee.memory.core import Document, places
+from dhee.memory.core.places import State
 from dhee.memory.gate import review as reviewing
 from dhee.memory.learnings import learnings
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.past import provenance
 from dhee.shell.command import JSON, Call, command
 from dhee.store import times
@@ -27,7 +29,12 @@ def review(call: Call) -> None:
     waiting, asked = learnings.candidates(memory), requests.waiting(memory.db)
     if "json" in call.arguments or not (waiting or asked):
         listed = [
-            {"id": found.uid, "path": found.path, "text": memory.text(found), "writes_to": found.attributes.get("for")}
+            {
+                "id": found.uid,
+                "path": found.path,
+                "text": memory.text(found),
+                "writes_to": LearningAttributes.of(found).held_for,
+            }
             for found in waiting
         ]
         wishes = [{"path": r.path, "action": r.action, "at": times.iso(r.at), "agent": r.agent} for r in asked]
@@ -69,10 +76,10 @@ def _choose(call: Call, actions: dict[str, Callable[[], str]]) -> None:
 
 
 def _show(call: Call, files: list[Document]) -> str:
-    """Gives the mark of what was shown."""
+    """Print the files, and return the mark of what was shown."""
     for part in files:
         text = call.memory.text(part).rstrip() or "(not text)"
-        call.print(unhidden(f"{part.path}:\n" * (len(files) > 1) + f"{text}\n"))
+        call.print(unhidden(f"{part.path}:\n{text}\n" if files[1:] else f"{text}\n"))
     return reviewing.mark(files)
 
 
@@ -85,7 +92,7 @@ def _decide_candidate(call: Call, listed: Document) -> None:
     call.print(unhidden(provenance.render(provenance.explain(memory, candidate))))
     seen = _show(call, reviewing.files_of(memory, candidate))
 
-    def move(state: str, reason: str = "", scope: str | None = None) -> str:
+    def move(state: State, reason: str = "", scope: str | None = None) -> str:
         return f"{state}: {reviewing.decide(memory, candidate, seen, state, scope=scope, reason=reason).path}"
 
     _choose(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dhee.integrations.cli import router
 from dhee.memory.core import Document, Memory, places
 from dhee.memory.learnings import learnings, policy, trials
+from dhee.memory.past import subjects
 from dhee.memory.skills import bundles, macros
 from dhee.memory.team import folders as team
 from dhee.memory.text import markdown
@@ -13,12 +14,11 @@ from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import host_files
 from dhee.store.errors import Invalid, PathError, Refused
 from dhee.store.text import shorten, valid
-from dhee.vfs import subjects
 
 
 def _skill(call: Call) -> Document:
     team.own(call.memory)
-    found = learnings.main_file(call.memory, subjects.document(call.tree, call.operands[0], call.shell.cwd))
+    found = learnings.main_file(call.memory, subjects.document(call.tree, call.operands[0]))
     if not learnings.is_skill(found):
         raise Refused(found.path, "this is a lesson, and no skill; `dhee skill list` lists the skills")
     return found

@@ -7,6 +7,7 @@ import pyfuse3
 import trio
 
 from dhee.integrations import access, git, logs
+from dhee.integrations.access import door_named
 from dhee.integrations.daemon import client
 from dhee.memory.core import Caller, Memory
 from dhee.memory.core.projects import Checkout
@@ -64,7 +65,7 @@ class Mount:
 
     def _memory_for(self, process: int | None) -> Memory:
         agent = _agent_of(process) if process else None
-        caller = Caller(agent or self._user, "mount", lambda: self._locate(process) if process else None)
+        caller = Caller(agent or self._user, door_named("mount"), lambda: self._locate(process) if process else None)
         return Memory(self._home, self._db, self._models, caller, outside=access.OUTSIDE)
 
     def _locate(self, process: int) -> Checkout | None:

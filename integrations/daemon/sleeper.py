@@ -7,7 +7,7 @@ import sys
 from dhee.integrations import logs
 from dhee.integrations.access import Access
 from dhee.memory.sleep import cycle
-from dhee.shell.verbs.sleeping import summary
+from dhee.memory.sleep.verbs import summary
 from dhee.store.settings import Home
 
 

@@ -8,11 +8,10 @@ from itertools import islice
 
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import LogTotals
-from dhee.memory.core import Memory, places
+from dhee.memory.core import Attributes, Memory, places
+from dhee.memory.core.imports import put
 from dhee.memory.core.projects import Checkout
 from dhee.memory.text import capture
-from dhee.store.documents import erasure
-from dhee.store.documents.writer import encode_attributes
 from dhee.store.errors import Invalid, PathError
 from dhee.store.text import NOT_TEXT, decode, fingerprint, is_text, valid
 
@@ -55,24 +54,24 @@ def _store(memory: Memory, top: str, file: str) -> LogTotals:
         return LogTotals(source, "skipped")
     data = text.strip().encode() + b"\n"
     origin = f"{HOST}:memory:{valid(os.path.basename(os.path.dirname(top)))}/{name}"
-    attributes = {"source": HOST, "imported": fingerprint(data).hex()}
-    with memory.change("import") as writer:
-        known = memory.documents.by_origin_anywhere(origin)
-        if erasure.is_dismissed(memory.db, known, origin, data):
-            return LogTotals(source, "forgotten")
-        if known and known.attributes.get("imported") == attributes["imported"]:  # An edit made in Dhee stays.
+    attributes = Attributes(source=HOST, imported=fingerprint(data).hex())
+    with memory.change("import"):
+        known, project = memory.documents.by_origin_anywhere(origin), memory.own_project()
+        if known and known.live and Attributes.of(known).imported == attributes.imported:  # An edit made in Dhee stays.
             return LogTotals(source, "unchanged", known.path)
-        if known:
-            writer.update(known, known._replace(attrs=encode_attributes(known.attributes | attributes)), data)
-            return LogTotals(source, "updated", known.path)
-        project = memory.own_project()
-        path = memory.free_path(f"{places.notes_folder(project and project.name)}/{HOST}", name.removesuffix(".md"))
-        memory.make_parents(writer, path)
-        at = min(logs.modified(file), memory.clock())
-        writer.create(
-            path, places.NOTE, data, project=project and project.id, attributes=attributes, origin=origin, at=at
+        folder = f"{places.notes_folder(project and project.name)}/{HOST}"
+        stored = put(
+            memory,
+            known.path if known else memory.free_path(folder, name.removesuffix(".md")),
+            places.NOTE,
+            data,
+            known=known,
+            project=project and project.id,
+            attributes=attributes,
+            origin=origin,
+            at=None if known else min(logs.modified(file), memory.clock()),
         )
-        return LogTotals(source, "added", path)
+        return LogTotals(source, stored.result, stored.path)
 
 
 def _encoded(path: str) -> str:

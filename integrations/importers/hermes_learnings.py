@@ -10,10 +10,11 @@ from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import LogTotals
 from dhee.integrations.importers.skills import folders_at, store, text_of
 from dhee.memory.core import Memory, places
+from dhee.memory.core.imports import put
 from dhee.memory.learnings import learnings, states
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.text import markdown
 from dhee.memory.text.names import slug
-from dhee.store.documents.erasure import is_dismissed
 from dhee.store.errors import Invalid, PathError
 from dhee.store.text import fingerprint, valid
 
@@ -50,7 +51,7 @@ def soul(home: str) -> list[Learnt]:
 
 
 def skills(home: str) -> Iterator[str]:
-    """The folders of those that came neither with Hermes nor from Dhee."""
+    """The folders of the skills that came neither with Hermes nor from Dhee."""
     top = os.path.join(home, "skills")
     bundled = {line.partition(":")[0].strip() for line in text_of(os.path.join(top, ".bundled_manifest")).splitlines()}
     for folder in folders_at(top):
@@ -73,23 +74,20 @@ def _sync(memory: Memory, home: str, kind: str, found: list[Learnt], promote: bo
     """An entry is known by its text, so one that Hermes has reworded leaves, and arrives as a new candidate."""
     start, home = f"{HOST}:{kind}:", valid(os.path.realpath(home))
     wanted = {start + fingerprint(" ".join(entry.text.split()).encode()).hex(): entry for entry in found}
-    attributes = {"kind": kind, "source": HOST, "home": home}
+    attributes = LearningAttributes(kind=kind, source=HOST, home=home)
     outcomes = []
     with memory.change("import") as writer:
         for origin, entry in wanted.items():
-            data = entry.text.encode() + b"\n"
             known, result = memory.documents.by_origin_anywhere(origin), "unchanged"
-            if is_dismissed(memory.db, known, origin, data):
-                outcomes.append(LogTotals(valid(entry.file), "forgotten"))
-                continue
             if known is None:
                 path = f"{_CANDIDATES}/{learnings.free_name(memory, slug(entry.text, kind))}.md"
-                known, result = (
-                    writer.create(path, places.LEARNING, data, attributes=attributes, origin=origin),
-                    "added",
-                )
-            elif known.attributes.get("left"):
-                known = writer.set_attributes(known, left=None)
+                data = entry.text.encode() + b"\n"
+                known, result = put(memory, path, places.LEARNING, data, attributes=attributes, origin=origin)
+            if known is None or not known.live:
+                outcomes.append(LogTotals(valid(entry.file), "forgotten"))
+                continue
+            if LearningAttributes.of(known).left:
+                known = writer.set_attributes(known, LearningAttributes(left=None))
                 if places.state_of(known.path) == "archived":
                     known, result = states.set_state(memory, known, "candidate"), "added"
             if promote and places.state_of(known.path) == "candidate":
@@ -97,9 +95,12 @@ def _sync(memory: Memory, home: str, kind: str, found: list[Learnt], promote: bo
             outcomes.append(LogTotals(valid(entry.file), result, known.path))
     with memory.change("archive", "Hermes no longer holds it") as writer:
         for old in memory.documents.with_origins_from(start):
-            gone = old.origin not in wanted and old.attributes.get("home") == home  # Each profile is a home.
-            if gone and not old.attributes.get("left") and places.state_of(old.path) in ("candidate", "promoted"):
-                archived = states.set_state(memory, writer.set_attributes(old, left=True), "archived")
+            own = LearningAttributes.of(old)
+            gone = old.origin not in wanted and own.home == home  # Each profile is a home.
+            if gone and not own.left and places.state_of(old.path) in ("candidate", "promoted"):
+                archived = states.set_state(
+                    memory, writer.set_attributes(old, LearningAttributes(left=True)), "archived"
+                )
                 outcomes.append(LogTotals(home, "archived", archived.path))
     return outcomes
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dhee.integrations.hosts import exports
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import LogTotals
-from dhee.memory.core import Memory, places
+from dhee.memory.core import Attributes, Memory, places
+from dhee.memory.core.imports import put
 from dhee.memory.learnings import learnings
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.text import capture, markdown
 from dhee.store import paths
 from dhee.store.documents import FILE
-from dhee.store.documents.erasure import is_dismissed
 from dhee.store.errors import Invalid
 from dhee.store.text import NOT_TEXT, decode, fingerprint, is_text, valid
 
@@ -55,23 +56,27 @@ def store(memory: Memory, folder: str, origin: str, source: str, project: int | 
         raise Invalid(f"{shown}/{places.SKILL_MD}: its front matter is not YAML, or lacks its closing `---`")
     with memory.change("import") as writer:
         known = memory.documents.by_origin_anywhere(origin)
-        if is_dismissed(memory.db, known, origin, text.encode()):
-            return LogTotals(shown, "forgotten")
-        if known and (known.attributes.get("imported") == imported or places.state_of(known.path) != "candidate"):
+        is_settled = known and (Attributes.of(known).imported == imported or places.state_of(known.path) != "candidate")
+        if known and known.live and is_settled:
             return LogTotals(shown, "unchanged", known.path)
+        marks = [origin, text]
         if known:
-            main = writer.update(known, known, learnings.as_skill(text, learnings.name_of(known.path)).encode())
-            main = writer.set_attributes(main, imported=imported)
-            for old in memory.documents.below(main.folder):
-                if old.id != main.id:
-                    writer.remove(old)
+            data = learnings.as_skill(text, learnings.name_of(known.path)).encode()
+            newer = Attributes(imported=imported)
+            main, _ = put(memory, known.path, places.LEARNING, data, known=known, marks=marks, attributes=newer)
         else:
             name = learnings.free_name(memory, learnings.stem_for(os.path.basename(shown), skill=True))
-            attributes = {"kind": "skill", "source": source, "imported": imported, "from": project}
-            main = learnings.add(memory, name, text, skill=True, project=project, attributes=attributes, origin=origin)
+            attributes = LearningAttributes(kind="skill", source=source, imported=imported, from_project=project)
+            main = learnings.add(
+                memory, name, text, skill=True, project=project, attributes=attributes, marks=marks, origin=origin
+            )
+        if main is None:
+            return LogTotals(shown, "forgotten")
+        for old in memory.documents.below(main.folder):
+            if old.id != main.id:
+                writer.remove(old)
         for name, (data, mode) in parts.items():
-            memory.make_parents(writer, path := paths.join(main.folder, name))
-            writer.create(path, places.SKILL_FILE, data, project=main.project, mode=mode)
+            put(memory, paths.join(main.folder, name), places.SKILL_FILE, data, project=main.project, mode=mode)
         return LogTotals(shown, "updated" if known else "added", main.path)
 
 

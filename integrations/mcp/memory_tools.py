@@ -1,28 +1,40 @@
-"""The tools that cannot reach the host: the shell and the four memory verbs. A docstring is what the model reads."""
+"""The tools that cannot reach the host: the shell, and the verbs that are tools of their own."""
 
-import threading
+import inspect
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 from dhee.integrations.access import Access
 from dhee.integrations.mcp.replies import LONGEST, capped
-from dhee.memory.core import Memory
+from dhee.memory.core import Memory, Tool, registry
+from dhee.memory.core.verbs import Verb
 from dhee.router import expansion
-from dhee.shell.interpreter import Shell, run_verb
-from dhee.shell.verbs.results import is_global
-from dhee.store.errors import Invalid
+from dhee.shell.interpreter import Shell
+from dhee.store.errors import DheeError, Invalid
 from dhee.store.text import count_tokens
-from dhee.vfs import lookup
 from dhee.vfs.tree import Tree
+
+# An optional value doubles its schema, which every agent pays for. So an empty value stands for "not given".
+_EMPTY: dict[object, tuple[object, object]] = {
+    str | None: (str, ""),
+    int | None: (int, 0),
+    list[str] | None: (list[str], []),
+}
+
+
+@cache
+def tools() -> dict[str, Verb[..., Any]]:
+    return {verb.name: verb for verb in map(registry.verb, registry.verbs()) if verb.tool}
 
 
 class MemoryTools:
     def __init__(self, access: Access) -> None:
         self._access = access
         self._cwd = "/"
-        self._turn = threading.Lock()
 
     def every(self) -> list[Callable[..., str]]:
-        return [self.dhee_shell, self.remember, self.recall, self.context, self.checkpoint]
+        return [self.dhee_shell, *(self._as_tool(verb, verb.tool) for verb in tools().values() if verb.tool)]
 
     def _memory(self, repo: str = "") -> Memory:
         return self._access.for_request(repo).memory()
@@ -31,73 +43,49 @@ class MemoryTools:
         """A shell over the shared memory, which is a file tree (not the host's disk). It has ls, cat, grep, find,
         head, tail, sed, mv, rm, pipes, globs and redirects, and verbs such as propose, promote, why and undo.
         Start with `cat /README.md` or `help`."""
-        with self._turn:
-            shell = Shell(lambda: self._memory(repo), cwd=self._cwd)
-            result = shell.execute(command)
-            self._cwd = "/" if self._access.door == "http" else shell.cwd  # There, one server has many callers.
+        shell = Shell(lambda: self._memory(repo), cwd=(cwd := self._cwd))
+        result = shell.execute(command)
+        # Calls run side by side, so only a `cd` moves the session. Over HTTP, one server has many callers.
+        if shell.cwd != cwd and self._access.door != "http":
+            self._cwd = shell.cwd
         out, errors = (stream.decode(errors="replace") for stream in (result.stdout, result.stderr))
         # grep and diff answer with exit 1, and that is no failure.
         if result.exit_code > 1 or (result.exit_code and errors):
             raise Invalid(capped(self._memory(repo), f"exit {result.exit_code}\n{errors}{out}", command))
-        return capped(
-            self._memory(repo),
-            out + errors or f"(no output; exit {result.exit_code})" * bool(result.exit_code),
-            command,
-        )
+        silence = f"(no output; exit {result.exit_code})" if result.exit_code else ""
+        return capped(self._memory(repo), out + errors or silence, command)
 
-    def _verb(self, name: str, text: str, repo: str, flags: dict[str, object], nothing: str = "") -> str:
-        """Run a verb as the shell would, so that the doors cannot differ."""
-        words = [
-            f"--{flag}" if value is True else f"--{flag}={value}"
-            for flag, values in flags.items()
-            for value in (values if isinstance(values, list) else [values])
-            if value is not False and value != ""
-        ]
-        memory = self._memory(repo)
-        out, errors, *_ = run_verb(memory, name, [*words, "--", text])
-        reply = (out.decode(errors="replace") or nothing + "\n") + errors.decode(errors="replace")
-        return capped(memory, reply.strip(), f"{name} {text}")
+    def _as_tool(self, verb: Verb[..., Any], tool: Tool) -> Callable[..., str]:
+        """A function with the verb's parameters and `repo`, from whose signature the library makes the schema."""
+        _, text, *options = inspect.signature(verb.run).parameters.values()
+        offered = [option for option in options if option.name not in tool.without]
+        optional = {option.name: _EMPTY[option.annotation] for option in offered if option.annotation in _EMPTY}
 
-    def remember(self, content: str, scope: str = "project", supersedes: str = "", repo: str = "") -> str:
-        """Store a lasting fact or preference for this project or, with scope "global", for all. `supersedes` is the
-        path of a note that it corrects."""
-        return self._verb("remember", content, repo, {"global": is_global(scope), "supersedes": supersedes})
+        def answer(repo: str = "", **given: Any) -> str:
+            memory = self._memory(repo)
+            arguments = {name: value for name, value in given.items() if value or name not in optional}
+            try:
+                _, said, notices = verb.run(Tree(memory), **arguments)
+            except DheeError as error:
+                raise Invalid(f"{verb.name}: {error}") from error
+            lines = [said.strip() or tool.if_empty, *(f"{verb.name}: {notice}" for notice in notices if notice)]
+            return capped(memory, "\n".join(lines), f"{verb.name} {given[text.name]}")
 
-    def recall(self, query: str, limit: int = 5, under: str = "", repo: str = "") -> str:
-        """Search notes, lessons, documents and past episodes by meaning and keyword. One hit a line, path first."""
-        return self._verb("recall", query, repo, {"limit": limit, "under": under}, "Nothing found.")
-
-    def context(self, task_description: str, start: bool = False, budget: int = 0, repo: str = "") -> str:
-        """What is known that bears on a task, in 300 tokens or `budget`. `start` adds the handoff and reminders."""
-        return self._verb(
-            "context", task_description, repo, {"budget": budget or "", "start": start}, "Nothing relevant is stored."
-        )
-
-    def checkpoint(
-        self,
-        summary: str,
-        what_worked: str = "",
-        what_failed: str = "",
-        decisions: list[str] = [],  # noqa: B006  (never changed, and an optional list doubles the schema)
-        todos: list[str] = [],  # noqa: B006
-        files_touched: list[str] = [],  # noqa: B006
-        remember_to: str = "",
-        trigger_keywords: list[str] = [],  # noqa: B006
-        status: str = "paused",
-        repo: str = "",
-    ) -> str:
-        """Hand your work to the next agent. What worked or failed becomes a candidate lesson. status: active, paused
-        or completed."""
-        flags = {"what-worked": what_worked, "what-failed": what_failed, "remember-to": remember_to, "status": status}
-        lists = {"decision": decisions, "todo": todos, "file": files_touched, "trigger": trigger_keywords}
-        return self._verb("checkpoint", summary, repo, {**flags, **lists})
+        parameters = [text.replace(default=text.empty)]
+        for option in offered:
+            annotation, default = optional.get(option.name, (option.annotation, option.default))
+            parameters.append(option.replace(annotation=annotation, default=default))
+        parameters.append(inspect.Parameter("repo", inspect.Parameter.KEYWORD_ONLY, default="", annotation=str))
+        answer.__name__, answer.__doc__ = verb.name, tool.description
+        answer.__signature__ = inspect.Signature(parameters, return_annotation=str)  # type: ignore[attr-defined]
+        return answer
 
     def resource(self, path: str) -> str:
         """A file of the tree, or the listing of a folder."""
         tree = Tree(self._memory())
-        physical, entry = lookup.resolve(tree, f"/{path}")
+        physical, entry = tree.resolve(f"/{path}")
         if entry and entry.is_dir:
-            text = "".join(f"{child.name}{'/' * child.is_dir}\n" for child in tree.entries(physical))
+            text = "".join(f"{child.name}{'/' if child.is_dir else ''}\n" for child in tree.entries(physical))
         else:
             content = tree.open(physical)
             text = content.read(0, content.size).decode(errors="replace")

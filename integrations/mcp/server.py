@@ -14,11 +14,11 @@ from pydantic import ValidationError
 from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.access import Access
-from dhee.integrations.mcp import replies
+from dhee.integrations.mcp import memory_tools, replies
 from dhee.integrations.mcp.host_tools import RouterTools
 from dhee.integrations.mcp.memory_tools import MemoryTools
 from dhee.store.errors import DheeError
-from dhee.vfs.views.records import GUIDE
+from dhee.vfs.root import GUIDE
 
 P = ParamSpec("P")
 
@@ -26,7 +26,6 @@ _INSTRUCTIONS = (
     "Dhee is the memory that this user's coding agents share. When you begin, call `context` with "
     "start=true. `remember` lasting facts, and `checkpoint` before you stop."
 )
-_ONLY_LOOK = ("recall", "context", "dhee_expand_result")
 
 
 class _Server(MCPServer):
@@ -53,6 +52,10 @@ class _Server(MCPServer):
 def build(access: Access) -> MCPServer:
     server = _Server("dhee", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
     tools = MemoryTools(access)
+    only_look = [
+        "dhee_expand_result",
+        *(name for name, v in memory_tools.tools().items() if v.tool and v.tool.only_looks),
+    ]
 
     def guarded(work: Callable[P, str], failure: type[Exception]) -> Callable[P, str]:
         """Only the text of the library's own errors reaches the model."""
@@ -71,7 +74,7 @@ def build(access: Access) -> MCPServer:
         return answer
 
     for tool in (*tools.every(), *RouterTools(access).every()):
-        hints = ToolAnnotations(read_only_hint=True) if tool.__name__ in _ONLY_LOOK else None
+        hints = ToolAnnotations(read_only_hint=True) if tool.__name__ in only_look else None
         description = " ".join((tool.__doc__ or "").split())
         server.tool(description=description, annotations=hints, structured_output=False)(guarded(tool, ToolError))
     server.resource("dhee:///{+path}", name="tree", mime_type="text/plain")(guarded(tools.resource, ResourceError))

@@ -6,22 +6,16 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 
 from dhee.integrations.access import Access
-from dhee.integrations.api import ContextWorkspace, Dhee, over
+from dhee.integrations.api import shell_result
 from dhee.integrations.mcp import server
+from dhee.integrations.mcp.memory_tools import tools
 from dhee.integrations.web import json_routes
 from dhee.integrations.web.guard import LARGEST_BODY
+from dhee.shell.interpreter import Shell
 from dhee.store.errors import UsageError
+from dhee.vfs.tree import Tree
 
-NAMES = ("remember", "recall", "context", "checkpoint", "shell")
-
-
-class _Remote(Dhee):
-    """For one request. Its caller cannot read this process's log."""
-
-    notice: str | None = None
-
-    def _warn(self, notice: str) -> None:
-        self.notice = notice
+NAMES = (*tools(), "shell")
 
 
 def build(access: Access) -> Starlette:
@@ -44,7 +38,9 @@ def _answer(access: Access, name: str, fields: json_routes.Fields) -> object:
         raise UsageError("`repo` and `agent_id` must be text")
     own = access.for_request(repo, agent)
     if name == "shell":
-        return json_routes.call(over(ContextWorkspace, own).execute, fields).to_dict()
-    dhee = over(_Remote, own)
-    result = json_routes.call(getattr(dhee, name), fields)
-    return {"results": result, "notice": dhee.notice} if name == "recall" else result
+
+        def execute(command: str) -> object:
+            return shell_result(command, Shell(own.memory).execute(command)).to_dict()
+
+        return json_routes.call(execute, fields)
+    return json_routes.call(partial(tools()[name].run, Tree(own.memory())), fields).data

@@ -1,41 +1,38 @@
 """Artifacts: documents ingested from the host, kept whole."""
 
+from dhee.memory.artifacts.feature import ArtifactAttributes
 from dhee.memory.core import Document, Memory, places
+from dhee.memory.core.imports import Put, put
 from dhee.memory.text.secrets import mask
 from dhee.store import paths
-from dhee.store.documents import erasure
 
 
-def store(
-    memory: Memory, source: str, name: str, text: str, *, encoding: str | None = None
-) -> tuple[Document | None, str]:
-    """Keep the file `source` under `name`. Also says which it was: added, updated, unchanged or forgotten."""
+def store(memory: Memory, source: str, name: str, text: str, *, encoding: str | None = None) -> Put:
+    """Keep the file `source` under `name`. A text that was forgotten stays out until the file changes."""
     data = mask(text).encode()
     places.check_size(source, len(data))
-    with memory.change("ingest") as writer:
-        if erasure.was_forgotten(memory.db, data):
-            return None, "forgotten"
+    with memory.change("ingest"):
         project = memory.own_project()
         known = memory.documents.by_origin(_origin(source), project and project.id)
-        if known and known.live:
-            document = writer.set_attributes(writer.update(known, known, data), encoding=encoding)
-            return document, "unchanged" if document == known else "updated"
-        path = _free_path(memory, places.artifacts_folder(project and project.name), name, source)
-        memory.make_parents(writer, path)
-        if known:
-            document = writer.move(known, path, known.project)
-            document = writer.update(document, document, data)
-        else:
-            document = writer.create(
-                path, places.ARTIFACT, data, project=project and project.id, origin=_origin(source)
-            )
-        return writer.set_attributes(document, encoding=encoding), "added"
+        folder = places.artifacts_folder(project and project.name)
+        return put(
+            memory,
+            known.path if known and known.live else _free_path(memory, folder, name, source),
+            places.ARTIFACT,
+            data,
+            known=known,
+            revives=True,
+            marks=[data],
+            project=project and project.id,
+            attributes=ArtifactAttributes(encoding=encoding),
+            origin=_origin(source),
+        )
 
 
 def encoding_of(memory: Memory, source: str) -> str | None:
     """The encoding that the user gave for this file when it was last ingested."""
     known = memory.documents.by_origin_anywhere(_origin(source))
-    return known.attributes.get("encoding") if known else None
+    return ArtifactAttributes.of(known).encoding if known else None
 
 
 def source_of(document: Document) -> str:
@@ -68,7 +65,7 @@ def _blocked(memory: Memory, folder: str, name: str) -> bool:
 
 
 def from_files(memory: Memory, starts: list[str], root: str | None) -> list[Document]:
-    """Those whose source's path begins with one of `starts`, and those that lie in `root` itself."""
+    """The artifacts whose source's path begins with one of `starts`, and those that lie in `root` itself."""
     found = [document for start in starts for document in memory.documents.with_origins_from(_origin(start))]
     project = memory.project()
     beside = memory.documents.children(places.artifacts_folder(project.name)) if project and root else []

@@ -5,18 +5,29 @@ import re
 import stat
 
 from dhee.memory import gate
-from dhee.memory.core import places
-from dhee.memory.core.memory import Memory
-from dhee.memory.handoffs import handoff
-from dhee.memory.learnings import learnings
-from dhee.memory.messages.messages import require_appended
-from dhee.memory.text.markdown import front_matter
+from dhee.memory.core import Attributes, Document, Memory, kind_of, places, registry
 from dhee.store import paths
-from dhee.store.documents import FILE, FOLDER, SCRATCH, SIDE_FILE, Document, Writer, revisions
+from dhee.store.documents import FILE, FOLDER, SCRATCH, SIDE_FILE, revisions
 from dhee.store.errors import PathError, Refused
-from dhee.store.text import NOT_TEXT, decode, is_text
+from dhee.store.text import NOT_TEXT, is_text
 
 SAME_SAVE = 5.0  # seconds between the stages of one tool's save
+
+
+def kind_for(path: str, mode: int, *, aside: str | None = None) -> str:
+    """The kind of document that a new file, folder or link at `path` would be. Refuses one that has no meaning.
+
+    `aside` is the file's kind if its name says that it is no memory, as an editor's swap file.
+    """
+    places.check_path(path)
+    area, top = registry.stored_area(path)
+    if top in (None, path):
+        raise Refused(path, "nothing can be made here; notes go in /memories or /repo/memories")
+    if area.admits:
+        return area.admits(path, mode, aside)
+    if area.kind is None:
+        raise Refused(path, area.refusal)
+    return registry.FOLDER if stat.S_ISDIR(mode) else aside or area.kind
 
 
 def kind_at(memory: Memory, path: str, mode: int = FILE, *, private: bool = False) -> str:
@@ -26,46 +37,52 @@ def kind_at(memory: Memory, path: str, mode: int = FILE, *, private: bool = Fals
         raise PathError(errno.EISDIR, path)
     aside = (existing.kind if existing.is_aside else None) if existing else aside_kind(path, private=private)
     kind = kind_for(path, mode, aside=aside)
-    if kind == places.ENTRY:
-        from dhee.memory.team import folders
-
-        folders.require_linked(memory, path)
-    if kind == places.LEARNING and not existing and path == places.learning_root(path):
-        twin = _candidate_twin(memory, path)
-        learnings.require_free(memory, path, apart_from=twin.path if twin and twin.is_file else "")
+    if not aside and (check := registry.area_at(path).check):
+        check(memory, path, False)
     return kind
+
+
+def require_free(memory: Memory, path: str) -> None:
+    """Refuse to bring a document back to `path` if its area has given that name to another since."""
+    if require := registry.area_at(path).require_free:
+        require(memory, path)
 
 
 def save(memory: Memory, path: str, data: bytes, *, mode: int | None = None, private: bool = False) -> Document:
     """Make `data` the content of `path`. A document that is there keeps its identity."""
     places.check_size(path, len(data))
-    with memory.change("write") as writer:
-        kind = kind_at(memory, path, mode or FILE, private=private)
-        if kind in (places.LEARNING, places.HANDOFF, places.ENTRY) and not is_text(data):
-            raise PathError(errno.EINVAL, path, f"this {kind} must be text, and is {NOT_TEXT}")
-        document = memory.documents.at(path)
-        if document and memory.documents.read(document) == data:
-            pass
-        elif kind == places.HANDOFF:
-            document, _ = handoff.write(memory, path, data, decode(data))
-        elif document:
-            if kind == places.BROADCASTS:
-                require_appended(path, memory.documents.read(document), data)
-            document = writer.update(document, document, data)
-        else:
-            document = _create(memory, writer, path, kind, data, mode or FILE)
-        if mode and mode != document.mode:
-            writer.set_metadata(document, mode, document.mtime)
-        if kind in (places.LEARNING, places.SKILL_FILE):
-            _absorb_twin(memory, writer, places.root_of(path))
+    with memory.change("write"):
+        kind = registry.kinds()[kind_at(memory, path, mode or FILE, private=private)]
+        if kind.must_be_text and not is_text(data):
+            raise PathError(errno.EINVAL, path, f"this {kind.name} must be text, and is {NOT_TEXT}")
+        document = (kind.save or store)(memory, path, kind.name, data, mode)
         return memory.documents.at(path) or document
 
 
+def store(
+    memory: Memory,
+    path: str,
+    kind: str,
+    data: bytes,
+    mode: int | None,
+    owner: tuple[int | None, Attributes] | None = None,
+) -> Document:
+    """The plain way to save. `owner` gives a new file its project and attributes, where its path names no project."""
+    with memory.change("write") as writer:
+        if document := memory.documents.at(path):
+            document = writer.update(document, document, data)
+            if mode and mode != document.mode:
+                writer.set_metadata(document, mode, document.mtime)
+            return document
+        project, attributes = owner or (memory.project_at(path), None)
+        memory.make_parents(writer, path)
+        return writer.create(path, kind, data, project=project, mode=mode or FILE, attributes=attributes)
+
+
 def append(memory: Memory, path: str, more: bytes, *, mode: int | None = None, private: bool = False) -> Document:
-    """A note may be a long log, so it is added to without being read."""
     with memory.change("write") as writer:
         document = memory.documents.at(path)
-        if document and document.kind == places.NOTE and mode in (None, document.mode):
+        if document and kind_of(document).is_log and mode in (None, document.mode):
             places.check_size(path, document.size + len(more))
             return writer.append(document, more)
         earlier = memory.documents.read(document) if document else b""
@@ -77,9 +94,8 @@ def make_folder(memory: Memory, path: str, mode: int = FOLDER) -> None:
     with memory.change("mkdir") as writer:
         if memory.documents.at(path):
             raise PathError(errno.EEXIST, path)
-        if path == places.learning_root(path):
-            twin = _candidate_twin(memory, path)
-            learnings.require_free(memory, path, apart_from=twin.path if twin and twin.is_dir else "")
+        if check := registry.area_at(path).check:
+            check(memory, path, True)
         memory.project_at(path)
         memory.make_parents(writer, path)
         writer.create(path, kind, None, mode=mode)
@@ -89,13 +105,13 @@ def set_metadata(memory: Memory, path: str, *, permissions: int | None = None, m
     with memory.change("chmod", durable=False) as writer:
         if document := memory.documents.at(path):
             mode = document.mode if permissions is None else stat.S_IFMT(document.mode) | permissions
-            if document.kind == places.SKILL_FILE and mode & ~document.mode & 0o111:
+            if kind_of(document).is_attachment and mode & ~document.mode & 0o111:
                 gate.check_text(memory, path)
             writer.set_metadata(document, mode, document.mtime if mtime is None else mtime)
 
 
 def bring_back(memory: Memory, path: str) -> None:
-    """If the mount has only just removed `path`, take that back: the file is about to be written anew.
+    """If this door has only just removed `path`, take that back: the file is about to be written anew.
 
     vim and `mv` from another disk save that way. So the save is one revision, and if it is refused the old text stays.
     """
@@ -112,70 +128,17 @@ def bring_back(memory: Memory, path: str) -> None:
 
 def _just_removed(memory: Memory, path: str) -> tuple[Document, int] | None:
     last = revisions.last_at(memory.db, path)
-    if last is None or last.document.live or last.step.door != "mount" or not last.document.is_file:
+    if last is None or last.document.live or last.step.door != memory.caller.door.name or not last.document.is_file:
         return None
     document = memory.documents.by_id(last.document.id)
-    fresh = last.step.action == "rm" and memory.clock() - last.step.at < SAME_SAVE
-    taken = memory.documents.at(path) or (
-        path == places.learning_root(path) and learnings.namesakes(memory, learnings.name_of(path))
-    )
-    return (document, last.id) if fresh and not taken and document and not document.live else None
-
-
-def _create(memory: Memory, writer: Writer, path: str, kind: str, data: bytes, mode: int) -> Document:
-    project = memory.project_at(path)
-    attributes = None
-    if kind in (places.LEARNING, places.SKILL_FILE):
-        gate.check_text(memory, path)
-        own = memory.own_project()
-        project = own and own.id
-        attributes = {"from": project}
-        if main := memory.documents.at(f"{places.learning_root(path)}/{places.SKILL_MD}"):
-            project = main.project
-        elif asks_to_be_global(data):
-            project = None
-    memory.make_parents(writer, path)
-    return writer.create(path, kind, data, project=project, mode=mode, attributes=attributes)
-
-
-def asks_to_be_global(data: bytes) -> bool:
-    return learnings.SCOPES.get(front_matter(decode(data)).text("scope")) == "global"
-
-
-def _candidate_twin(memory: Memory, root: str) -> Document | None:
-    """The candidate that a promoted learning of the same name would be a copy of."""
-    if places.state_of(root) != "promoted":
+    is_fresh = last.step.action == "rm" and memory.clock() - last.step.at < SAME_SAVE
+    if not is_fresh or not document or document.live or memory.documents.at(path):
         return None
-    return memory.documents.at(paths.join(places.STATES["candidate"], paths.split(root)[1]))
-
-
-def _absorb_twin(memory: Memory, writer: Writer, root: str) -> None:
-    """Copying a candidate among the promoted promotes it, once all of its files have arrived."""
-    twin = _candidate_twin(memory, root)
-    if twin is None:
-        return
-    parts = [twin, *memory.documents.below(twin.path)]
-    copies = {part: memory.documents.at(root + part.path.removeprefix(twin.path)) for part in parts}
-    if not all(copy and copy.is_dir == part.is_dir for part, copy in copies.items() if not part.is_aside):
-        return
-    for part, copy in copies.items():
-        if copy and part.kind == places.LEARNING and _is_anothers(memory, part, copy):
-            raise PathError(errno.EEXIST, root, f"the name is taken by {twin.path}, of another project; pick another")
-    for part, copy in copies.items():
-        if copy is None or part.is_dir:
-            writer.remove(part)
-            continue
-        data = memory.documents.read(copy)
-        writer.remove(copy)
-        moved = writer.move(part, copy.path, part.project)
-        writer.update(moved, moved, data)
-
-
-def _is_anothers(memory: Memory, candidate: Document, written: Document) -> bool:
-    """Whether the two only happen to share a name."""
-    own = memory.project()
-    is_elsewhere = memory.checkout is not None and candidate.project not in (None, own and own.id)
-    return is_elsewhere and memory.documents.read(candidate) != memory.documents.read(written)
+    try:
+        require_free(memory, path)
+    except PathError:
+        return None
+    return document, last.id
 
 
 _SCRATCH = (
@@ -195,78 +158,9 @@ def aside_kind(path: str, *, private: bool = False) -> str | None:
     if "/.git/" in path or re.fullmatch(_SIDE, name):
         return SIDE_FILE
     # Where only Markdown files have a meaning, `lesson.md.12345` can only be on its way to `lesson.md`.
-    strict = places.learning_root(path) == path or _in_handoffs(path) or places.is_entry(path)
+    area, top = registry.stored_area(path)
+    strict = bool(area.markdown_depth) and path.removeprefix(top or "").count("/") == area.markdown_depth
     temporary = private and re.fullmatch(_RANDOM_BESIDE_MARKDOWN if strict else _RANDOM, name)
     if temporary or re.fullmatch(_SCRATCH, name) or (strict and ".md." in name and not name.endswith(".md")):
         return SCRATCH
     return None
-
-
-def kind_for(path: str, mode: int, *, aside: str | None = None) -> str:
-    """The kind of document that a new file, folder or link at `path` would be. Refuses one that has no meaning."""
-    places.check_path(path)
-    is_dir = stat.S_ISDIR(mode)
-    area = places.area_of(path)
-    if area is None or area == path:
-        raise Refused(path, "nothing can be made here; notes go in /memories or /repo/memories")
-    if shared := places.shared_kind(path):
-        if not stat.S_ISREG(mode):
-            raise Refused(path, "a task is one file")
-        return aside or shared
-    if places.is_entry(path):
-        if (
-            not stat.S_ISREG(mode)
-            or paths.split(path)[0] != area
-            or not (aside or re.search(r"/[^./][^/]*\.md$", path))
-        ):
-            raise Refused(path, "an entry is one file named NAME.md")
-        return aside or places.ENTRY
-    state = places.state_of(path)
-    if not (places.is_note(path) or state in ("candidate", "promoted") or _in_handoffs(path)):
-        raise Refused(path, _closed(area))
-    if aside and not is_dir:
-        return aside
-    if places.is_note(path):
-        return places.FOLDER if is_dir else places.NOTE
-    if state:
-        return _learning_kind(path, area, mode)
-    if not stat.S_ISREG(mode) or paths.split(path)[1] != places.LATEST:
-        raise Refused(path, f"only {places.LATEST} can be written here")
-    return places.HANDOFF
-
-
-def _learning_kind(path: str, area: str, mode: int) -> str:
-    root = places.learning_root(path)
-    is_dir = stat.S_ISDIR(mode)
-    if path != root:
-        is_main = stat.S_ISREG(mode) and path == f"{root}/{places.SKILL_MD}"
-        return places.FOLDER if is_dir else places.LEARNING if is_main else places.SKILL_FILE
-    if is_dir and area == places.STATES["promoted"]:
-        raise Refused(path, f"a promoted skill's folder goes in {places.SKILLS}")
-    if not is_dir and area == places.SKILLS:
-        raise Refused(path, f"a skill is a folder with a {places.SKILL_MD}; a lesson goes in /learnings")
-    if stat.S_ISLNK(mode):
-        raise Refused(path, "a learning cannot be a link")
-    check_learning_name(path, skill=is_dir)
-    return places.FOLDER if is_dir else places.LEARNING
-
-
-def check_learning_name(path: str, *, skill: bool) -> None:
-    if path.endswith(".md") == skill or path.endswith("/.md"):
-        raise PathError(errno.EINVAL, path, "a lesson is a file named NAME.md, and a skill a folder named NAME")
-
-
-def _in_handoffs(path: str) -> bool:
-    return paths.split(paths.split(path)[0])[0] == places.handoffs_folder(places.project_name(path))
-
-
-def _closed(area: str) -> str:
-    if area == places.EPISODES:
-        return "episodes can only be removed; `checkpoint` and `dhee import episodes` add them"
-    if area == "/artifacts":
-        return "artifacts can only be removed; edit the source and run `dhee ingest` again"
-    if area in places.WITHHELD:
-        return "rejected and archived learnings are not edited; `mv` one back to /learnings/candidates first"
-    if area.endswith("/shared"):
-        return "add to `broadcasts` with >>, or write a task into tasks/open"
-    return "nothing can be written here"

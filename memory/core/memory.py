@@ -1,6 +1,7 @@
 """`Memory`: the store as one caller sees it.
 
-Every change to a document goes through `Memory.change`, but for `forget` and renaming a project.
+Every change to a document goes through `Memory.change`, but for those that rewrite the past: `forget`, masking old
+secrets, and renaming a project.
 """
 
 import errno
@@ -8,9 +9,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
-from dhee.memory.core import places, projects
+from dhee.memory.core import places, projects, registry
 from dhee.memory.core.projects import Checkout
 from dhee.store import paths
 from dhee.store import projects as stored_projects
@@ -23,20 +24,26 @@ from dhee.store.search.models import Models, NoModels
 from dhee.store.settings import Home, Settings
 from dhee.store.text import decode, is_text
 
-if TYPE_CHECKING:
-    pass
 
-from typing import Protocol
+class Door(NamedTuple):
+    """A way in. One that says nothing more is not trusted."""
+
+    name: str  # as the history records it
+    # "person": a person, or their own program, is behind it. "host": there may be no person, but the permissions of
+    # the agent's host apply. "none": nothing has checked the call, as when a host approved an MCP tool in advance.
+    trust: Literal["person", "host", "none"] = "none"
+    saves_in_stages: bool = False  # One save may arrive as several steps, such as a removal and then a write.
+    is_hurried: bool = False  # Long work must stop early, and be left for the next call.
 
 
 class Caller(NamedTuple):
     agent: str
-    door: str  # cli, python, dashboard, mcp, http, mount, hook or daemon
+    door: Door
     locate: Callable[[], Checkout | None]  # asked at most once, and only if the answer matters
 
 
 class Outside(NamedTuple):
-    """What this floor needs of the world, and is handed."""
+    """What memory needs from the floors above it. The door hands these in."""
 
     llm: Callable[[Home], "Llm | None"] = lambda _: None
     author: Callable[[str], str] = lambda _: "unknown"  # who git says the user is, in a checkout
@@ -132,8 +139,9 @@ class Memory:
     ) -> Iterator[Writer]:
         """One transaction and one step of history; an inner one joins the outer.
 
-        Before it commits, the gate judges what it did, and a team's log and search are brought up to date. So no door
-        can skip any of that. `logged` says that the team's log has this change already.
+        Before it commits, the gate judges what it did, each kind's `after_change` runs, and search is brought up to
+        date. So no door can skip any of that. `logged` says that the change comes from a team's log, and need not go
+        back there.
         """
         if self._writer is not None:
             yield self._writer
@@ -142,19 +150,17 @@ class Memory:
         from dhee.memory.core import search_index
 
         with self.db.transaction(durable=durable):
-            caller = self.caller
-            self._writer = writer = Writer(self.db, Step(self.clock(), caller.agent, caller.door, action, reason), step)
+            made = Step(self.clock(), self.caller.agent, self.caller.door.name, action, reason)
+            self._writer = writer = Writer(self.db, made, step)
             try:
                 yield writer
             finally:
                 self._writer = None
             if gated:
                 gate.judge(self, writer.edits.values())
-            entries = [edit for edit in writer.edits.values() if edit.after.kind == places.ENTRY]
-            if entries and not logged:
-                from dhee.memory.team import log_writer
-
-                log_writer.follow(self, writer, entries)
+            for kind in () if logged else registry.kinds().values():
+                if kind.after_change and (edits := [e for e in writer.edits.values() if e.after.kind == kind.name]):
+                    kind.after_change(self, writer, edits)
             search_index.follow(self, writer)
         self.has_written = True
 
@@ -162,12 +168,13 @@ class Memory:
         """Check that `path` can be stored, and make the folders between its fixed folder and it."""
         places.check_path(path)
         folder = paths.split(path)[0]
-        if places.area_of(folder) in (None, folder) or places.shared_kind(path):
+        area, top = registry.stored_area(folder)
+        if top in (None, folder) or not area.has_folders:
             return
         existing = self.documents.at(folder)
         if existing is None:
             self.make_parents(writer, folder)
-            writer.create(folder, places.FOLDER, None, mode=FOLDER)
+            writer.create(folder, registry.FOLDER, None, mode=FOLDER)
         elif not existing.is_dir:
             raise PathError(errno.ENOTDIR, folder)
 
@@ -176,6 +183,11 @@ class Memory:
         from dhee.memory.text.names import first_free
 
         return paths.join(folder, first_free(stem, lambda name: bool(self.documents.at(f"{folder}/{name}.md"))) + ".md")
+
+    def bytes_at(self, path: str) -> bytes:
+        """What the document at `path` holds. Nothing, if there is none."""
+        document = self.documents.at(path)
+        return self.documents.read(document) if document else b""
 
     def text(self, document: Document) -> str:
         """A document's bytes as text; nothing if they are not text."""
@@ -188,4 +200,4 @@ class Llm(Protocol):
         """Whether the settings name a model for this stage."""
 
     def complete(self, stage: str, system: str, prompt: str) -> str:
-        """The text of the reply. Raises LlmUnavailable if no model of the stage's chain gives one."""
+        """Return the text of the reply. Raises LlmUnavailable if no model of the stage's chain gives one."""

@@ -1,13 +1,13 @@
-"""Removing and moving. The moves that have a meaning are all here; any other is refused."""
+"""Removing and moving. Each area says which moves have a meaning, and any other is refused."""
 
 import errno
 import stat
 
-from dhee.memory.core import files, places
+from dhee.memory.core import files, kind_of, places, registry
+from dhee.memory.core.declarations import Move
 from dhee.memory.core.memory import Memory
-from dhee.memory.learnings import learnings, states
 from dhee.store import paths
-from dhee.store.documents import SIDE_FILE, Document, revisions
+from dhee.store.documents import Document, revisions
 from dhee.store.errors import NotFound, PathError, Refused
 
 
@@ -28,12 +28,12 @@ def action_for(memory: Memory, source: str, target: str) -> str:
         return "write"
     if moved and not moved.is_dir and files.aside_kind(target):
         return "rm"
-    state = places.state_of(target)
-    return learnings.ACTIONS[state] if state and state != places.state_of(source) else "mv"
+    area = registry.area_at(target)
+    return area.arrival if area.arrival != registry.area_at(source).arrival else "mv"
 
 
 def move(memory: Memory, source: str, target: str) -> None:
-    with memory.change(action_for(memory, source, target)) as writer:
+    with memory.change(action_for(memory, source, target)):
         moved = _existing(memory, source)
         replaced = memory.documents.at(target)
         if source == target:
@@ -42,56 +42,54 @@ def move(memory: Memory, source: str, target: str) -> None:
             raise PathError(errno.EINVAL, target, "a folder cannot be moved into itself")
         if replaced and replaced.is_dir != moved.is_dir:
             raise PathError(errno.EISDIR if replaced.is_dir else errno.ENOTDIR, target)
-        whole_learnings = source == places.learning_root(source) and target == places.learning_root(target)
-        in_skills = all(places.learning_root(path) not in (None, path) for path in (source, target))
-        tasks = places.shared_kind(source) == places.shared_kind(target) == places.TASK
-        if tasks and replaced and not moved.is_aside and paths.split(source)[0] != paths.split(target)[0]:
-            raise PathError(errno.EEXIST, target, "another task has this name; give it a new one")
-        scratch = not moved.is_dir and (moved.is_aside or files.aside_kind(target))
-        entries = places.is_entry(source) and paths.split(source)[0] == paths.split(target)[0]
-        if not (
-            scratch
-            or entries
-            or tasks
-            or whole_learnings
-            or in_skills
-            or (places.is_note(source) and places.is_note(target))
-        ):
-            raise Refused(source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text")
-        if not whole_learnings or scratch:
+        is_scratch = not moved.is_dir and (moved.is_aside or files.aside_kind(target))
+        if is_scratch:
             files.kind_for(source, moved.mode, aside=moved.kind if moved.is_aside else None)
+        carry = save_as if is_scratch else (registry.area_at(source).on_move or _among_equals)(memory, moved, target)
+        if carry is None:
+            raise Refused(source, f"moving it to {paths.split(target)[0]} has no meaning; `cp` copies its text")
         if replaced and (
             replaced.is_dir
             or stat.S_IFMT(replaced.mode) != stat.S_IFMT(moved.mode)
-            or (replaced.is_aside and not scratch)
+            or (replaced.is_aside and not is_scratch)
         ):
             remove(memory, target)
             replaced = None
-        if scratch or replaced or (in_skills and places.SKILL_MD in (moved.name, paths.split(target)[1])):
-            # The target keeps its identity and takes the text, as when a tool saves through a temporary file.
-            data = memory.documents.read(moved)
-            if moved.is_aside and not replaced and (original := _put_aside_as(memory, target, moved)):
-                if target == places.learning_root(target):
-                    learnings.require_free(memory, target)
-                memory.make_parents(writer, target)
-                writer.update(original, original._replace(live=True))
-            if (replaced or moved.is_aside) and _is_fresh(memory, moved):
-                writer.dissolve(moved)
-            else:
-                writer.remove(moved)
-            files.save(memory, target, data, mode=moved.mode)
-            files.set_metadata(memory, target, mtime=moved.mtime)
-        elif whole_learnings:
-            _change_state(memory, moved, target)
-        else:
-            files.kind_for(target, moved.mode)
-            owner = memory.documents.at(f"{places.learning_root(target)}/{places.SKILL_MD}")
-            project = (owner or moved).project if in_skills else memory.project_at(target)
+        (save_as if replaced else carry)(memory, moved, target)
+
+
+def _among_equals(memory: Memory, moved: Document, target: str) -> Move | None:
+    """By default, files move between the areas that keep the same kind."""
+    kinds = {registry.area_at(path).kind for path in (moved.path, target)}
+    return relocate if len(kinds) == 1 and None not in kinds else None
+
+
+def relocate(memory: Memory, moved: Document, target: str, *, like: Document | None = None) -> None:
+    """Move a document with all below it, into the project that `target` names, or into that of `like`."""
+    with memory.change("mv") as writer:
+        files.kind_for(target, moved.mode)
+        project = like.project if like else memory.project_at(target)
+        memory.make_parents(writer, target)
+        for part in (moved, *memory.documents.below(moved.path)):
+            path = target + part.path.removeprefix(moved.path)
+            places.check_path(path)
+            writer.move(part, path, None if part.is_dir else project)
+
+
+def save_as(memory: Memory, moved: Document, target: str) -> None:
+    """The target keeps its identity and takes the text, as when a tool saves through a temporary file."""
+    with memory.change("write") as writer:
+        data, replaced = memory.documents.read(moved), memory.documents.at(target)
+        if moved.is_aside and not replaced and (original := _put_aside_as(memory, target, moved)):
+            files.require_free(memory, target)
             memory.make_parents(writer, target)
-            for part in (moved, *memory.documents.below(source)):
-                path = target + part.path.removeprefix(source)
-                places.check_path(path)
-                writer.move(part, path, None if part.is_dir else project)
+            writer.update(original, original._replace(live=True))
+        if (replaced or moved.is_aside) and _is_fresh(memory, moved):
+            writer.dissolve(moved)
+        else:
+            writer.remove(moved)
+        files.save(memory, target, data, mode=moved.mode)
+        files.set_metadata(memory, target, mtime=moved.mtime)
 
 
 def _put_aside_as(memory: Memory, path: str, aside: Document) -> Document | None:
@@ -105,19 +103,13 @@ def _put_aside_as(memory: Memory, path: str, aside: Document) -> Document | None
 
 
 def _is_fresh(memory: Memory, document: Document) -> bool:
-    """Whether the mount has only just made this file. Whatever its name, it was then made to be renamed."""
-    if document.kind not in (places.NOTE, places.SKILL_FILE, SIDE_FILE) or memory.caller.door != "mount":
+    """Whether this file was made a moment ago, as a stage of one save. It was then made only to be renamed."""
+    door = memory.caller.door
+    if not (kind_of(document).takes_any_name and door.saves_in_stages):
         return False
     steps = [revision.step for revision in revisions.of_document(memory.db, document.id)]
     since = max([memory.clock() - files.SAME_SAVE, *(snapshot.at for snapshot in revisions.snapshots(memory.db))])
-    return all((step.door, step.action) == ("mount", "write") and step.at > since for step in steps)
-
-
-def _change_state(memory: Memory, learning: Document, target: str) -> None:
-    if not learning.is_dir and paths.within(target, places.SKILLS):
-        raise Refused(target, f"only a folder with a {places.SKILL_MD} is a skill; promote it to /learnings/promoted")
-    files.check_learning_name(target, skill=learning.is_dir)
-    states.set_state(memory, learning, places.state_of(target) or "", name=learnings.name_of(target))
+    return all((step.door, step.action) == (door.name, "write") and step.at > since for step in steps)
 
 
 def _existing(memory: Memory, path: str) -> Document:

@@ -1,8 +1,10 @@
-"""Where each kind of document lives in the tree. A learning's state is its place."""
+"""The stored names of kinds and folders, by which features find one another's documents, and the limits of a path."""
 
 import errno
 import re
+from typing import Literal
 
+from dhee.memory.core import registry
 from dhee.store import paths
 from dhee.store.errors import PathError
 from dhee.store.text import valid
@@ -16,7 +18,6 @@ ARTIFACT = "artifact"
 BROADCASTS = "broadcasts"  # a kind, and the name of its one file
 TASK = "task"
 ENTRY = "entry"  # of a team's log
-FOLDER = "folder"
 
 GLOBAL = "global"
 SKILLS = "/skills"
@@ -25,15 +26,18 @@ EPISODES = "/episodes"
 POINTERS = "/router/ptr"
 RAW = "/.raw"  # where the links of the pointers lead
 SNAPSHOT_LINKS = "/snapshots"
+SNAPSHOTS = "/.snapshots"  # where those links lead
 REMINDERS = "/reminders"  # within a folder of notes
 LATEST = "latest.md"
 NO_PROJECT = ".not-in-a-project"
 NO_BRANCH = "none"
 CHECKOUTS = ".checkouts"  # within a project: the context of each work tree but the first
 IN_CONFLICT = "conflict"  # in place of an entry's digest
-OUTSIDE_HANDOFFS = f"/projects/{GLOBAL}/handoff/{NO_BRANCH}"
+OUTSIDE_HANDOFFS = f"/projects/{GLOBAL}/handoff/{NO_BRANCH}"  # where handoffs from outside any project are kept
+OUTSIDE = f"/.in/{GLOBAL}/handoff"  # where /handoff leads for such a caller
 
-STATES = {
+State = Literal["candidate", "promoted", "rejected", "archived"]  # A learning's state is its folder.
+STATES: dict[State, str] = {
     "candidate": "/learnings/candidates",
     "promoted": "/learnings/promoted",
     "rejected": "/learnings/rejected",
@@ -45,15 +49,16 @@ WITHHELD = tuple(folder for state, folder in STATES.items() if state != "promote
 LARGEST_FILE = 16 * 1024 * 1024
 DEEPEST = 64
 
-_AREA = re.compile(
-    r"/(?:memories|learnings/[^/]+|skills|episodes|artifacts|projects/[^/]+/(?:\.checkouts/[^/]+/)?+[^/.][^/]*)(?=/|$)"
-)
-
 
 def area_of(path: str) -> str | None:
     """The fixed folder that `path` is stored under."""
-    found = _AREA.match(path)
-    return found[0] if found else None
+    return registry.stored_area(path)[1]
+
+
+def stored_path(path: str) -> str:
+    """Where a write to `path` is kept. Outside any project, /handoff shows every project's, and writes to none's."""
+    folder, name = paths.split(path)
+    return paths.join(OUTSIDE_HANDOFFS, name) if folder == OUTSIDE else path
 
 
 def project_folder(project: str) -> str:
@@ -81,17 +86,8 @@ def checkout_number(path: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def is_entry(path: str) -> bool:
-    return (area_of(path) or "").endswith("/context")
-
-
 def shared_folder(project: str | None) -> str:
     return f"/projects/{project or GLOBAL}/shared"
-
-
-def shared_kind(path: str) -> str | None:
-    found = re.fullmatch(rf"/projects/[^/]+/shared/(?:({BROADCASTS})|tasks/(?:open|claimed|done)/[^/]+)", path)
-    return found and (found[1] or TASK)
 
 
 def project_name(path: str) -> str | None:
@@ -109,7 +105,7 @@ def is_reminder(path: str) -> bool:
     return is_note(path) and paths.split(path)[0] == f"{area_of(path)}{REMINDERS}"
 
 
-def state_of(path: str) -> str | None:
+def state_of(path: str) -> State | None:
     area = area_of(path)
     return "promoted" if area == SKILLS else next((state for state, folder in STATES.items() if folder == area), None)
 
@@ -120,6 +116,10 @@ def learning_root(path: str) -> str | None:
     if area is None or area not in LEARNING_FOLDERS or area == path:
         return None
     return paths.join(area, path[len(area) + 1 :].partition("/")[0])
+
+
+def is_in_a_skill(path: str) -> bool:
+    return learning_root(path) not in (None, path)
 
 
 def root_of(path: str) -> str:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from dhee.memory.core import places
+from dhee.memory.core.routes import View
 from dhee.store import projects
 from dhee.store.database import Database
 from dhee.store.documents import changes
@@ -119,3 +120,8 @@ def _free_name(db: Database, checkout: Checkout) -> str:
         return projects.named(db, name) is not None or (rival is not None and rival.folder != checkout.folder)
 
     return first_free(clean_name(checkout.name), taken)
+
+
+def is_known(view: View, name: str) -> bool:
+    """Whether a project of this name exists, or will once its checkout writes something."""
+    return bool(projects.named(view.memory.db, name) or expected(view.memory.db, name))

@@ -3,10 +3,10 @@
 import time
 from collections import defaultdict, deque
 
-from dhee.memory.core import Memory
+from dhee.memory.core import Attributes, Memory
 from dhee.memory.episodes import episodes
 from dhee.memory.episodes.captured_events import LONGEST_TURN, trimmed
-from dhee.memory.episodes.episodes import Episode, StoredEpisode
+from dhee.memory.episodes.episodes import Episode
 from dhee.memory.handoffs import summaries
 from dhee.store import conversations
 from dhee.store import events as stored_events
@@ -21,10 +21,6 @@ _BATCH_TEXT = 100_000  # characters; indexing them takes about 0.1 s
 def _known_events(memory: Memory, host: str, session: str) -> list[Event]:
     known = episodes.by_key(memory, f"{host}:{session}")
     return stored_events.of_episode(memory.db, known.id) if known else []
-
-
-def _record(memory: Memory, host: str, session: str, at: float, events: list[Event]) -> StoredEpisode:
-    return episodes.record(memory, Episode(events, source=session, agent=host, at=at), key=f"{host}:{session}")
 
 
 def from_log(memory: Memory, host: str, session: str, at: float, events: list[Event]) -> str:
@@ -47,7 +43,9 @@ def from_log(memory: Memory, host: str, session: str, at: float, events: list[Ev
         if live:
             at, events = live.started, _with_outputs_of(known, events)
             conversations.update(memory.db, conversations.by_id(memory.db, live.id)._replace(summary=None))
-        return _record(memory, host, session, at, events).result
+        return episodes.record(
+            memory, Episode(events, source=session, agent=host, at=at), key=f"{host}:{session}"
+        ).result
 
 
 def _with_outputs_of(captured: list[Event], logged: list[Event]) -> list[Event]:
@@ -98,7 +96,7 @@ def _add_batch(memory: Memory, conversation: Conversation, *, in_a_hurry: bool) 
             conversations.update(db, conversation._replace(stopped=None))
             return True
         # An episode that was removed, or has no title yet, may have to be written anew.
-        may_be_slow = episode and not (episode.live and episode.attributes.get("title"))
+        may_be_slow = episode and not (episode.live and Attributes.of(episode).title)
         if in_a_hurry and episode and may_be_slow and stored_events.last_id(db, episode.id)[0] > _BATCH:
             return False
         batch = conversations.take(db, conversation, _BATCH, _BATCH_TEXT if in_a_hurry else 2 * LONGEST_TURN)

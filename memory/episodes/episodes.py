@@ -3,14 +3,15 @@
 import re
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, places, projects, search_index
+from dhee.memory.core import Document, Memory, places, projects
+from dhee.memory.core.imports import Put, put
 from dhee.memory.core.projects import Checkout
+from dhee.memory.episodes import passages
+from dhee.memory.episodes.feature import EpisodeAttributes
 from dhee.memory.text import capture, tools
 from dhee.memory.text.names import slug
 from dhee.store import events as stored_events
 from dhee.store import times
-from dhee.store.documents import erasure
-from dhee.store.documents.writer import encode_attributes
 from dhee.store.errors import Invalid
 from dhee.store.events import Event
 from dhee.store.text import fingerprint, shorten
@@ -32,64 +33,56 @@ class Episode(NamedTuple):
     outcome: str | None = None
 
 
-class StoredEpisode(NamedTuple):
-    document: Document | None
-    result: str  # added, updated, unchanged or forgotten
-
-
-def record(memory: Memory, episode: Episode, *, key: str | None = None) -> StoredEpisode:
+def record(memory: Memory, episode: Episode, *, key: str | None = None) -> Put:
     """Store an episode. One that is known, by `key`, its id or else its content, is brought up to date."""
     episode = cleaned(episode)
     if not episode.events:
         raise Invalid("the episode holds no text and no tool call")
-    content = identity(episode.events)
     is_unique = key is not None  # A caller's own key holds in every project; an id only in its own.
     if key is None and episode.source:
         key = f"{episode.agent or ''}:{episode.source}"
     origin = f"episode:{key or fingerprint(repr(episode._replace(project=None)).encode()).hex()}"
-    with memory.change("record") as writer:
-        if erasure.was_forgotten(memory.db, content) or (
-            is_unique and erasure.was_forgotten(memory.db, origin.encode())
-        ):
-            return StoredEpisode(None, "forgotten")
+    with memory.change("record"):
         project = (
             projects.register(memory.db, episode.project, memory.clock()) if episode.project else memory.own_project()
         )
         known = by_key(memory, key or "") if is_unique else memory.documents.by_origin(origin, project and project.id)
         at = episode.at if episode.at is not None else known.at if known else memory.clock()
-        agent = episode.agent or (known.attributes["agent"] if known else memory.caller.agent)
+        agent = episode.agent or (EpisodeAttributes.of(known).agent if known else memory.caller.agent)
         task = episode.task or next((shorten(event.text, 120) for event in episode.events if event.role == "user"), "")
-        attributes = {
-            "source": episode.source,
-            "agent": agent,
-            "task": episode.task,
-            "title": shorten(task, 120),
-            "outcome": episode.outcome,
-        }
+        attributes = EpisodeAttributes(
+            source=episode.source, agent=agent, task=episode.task, title=shorten(task, 120), outcome=episode.outcome
+        )
         data = _render(episode._replace(at=at, agent=agent, task=task), project and project.name)
         if known and known.live:
             if memory.documents.read(known) == data and stored_events.of_episode(memory.db, known.id) == episode.events:
-                return StoredEpisode(known, "unchanged")
+                return Put(known, "unchanged")
             path = known.path
         else:
             path = memory.free_path(f"{places.EPISODES}/{times.day(at)}", slug(task or episode.source or "", "episode"))
-            memory.make_parents(writer, path)
-        if known:
-            document = writer.move(known, path, known.project)
-            document = writer.update(document, document._replace(attrs=encode_attributes(attributes)), data, at=at)
-        else:
-            document = writer.create(
-                path, places.EPISODE, data, project=project and project.id, attributes=attributes, origin=origin, at=at
-            )
-        stored_events.replace(memory.db, document.id, episode.events)
-        return StoredEpisode(document, "updated" if known and known.live else "added")
+        stored = put(
+            memory,
+            path,
+            places.EPISODE,
+            data,
+            known=known,
+            revives=True,
+            marks=[identity(episode.events), origin if is_unique else ""],
+            project=project and project.id,
+            attributes=attributes,
+            origin=origin,
+            at=at,
+        )
+        if stored.document:
+            stored_events.replace(memory.db, stored.document.id, episode.events)
+        return stored._replace(result="updated") if stored.result == "unchanged" else stored  # Its events changed.
 
 
 def extend(memory: Memory, more: Episode, key: str) -> Document | None:
     """Add events, which are masked already, to the episode of this key. Nothing, if that has been forgotten."""
     with memory.change("record") as writer:
         known = by_key(memory, key)
-        gets_its_title = known and not known.attributes.get("title") and any(e.role == "user" for e in more.events)
+        gets_its_title = known and not EpisodeAttributes.of(known).title and any(e.role == "user" for e in more.events)
         if known is None or not known.live or gets_its_title:
             earlier = stored_events.of_episode(memory.db, known.id) if known else []
             return record(memory, more._replace(events=earlier + more.events), key=key).document
@@ -99,7 +92,7 @@ def extend(memory: Memory, more: Episode, key: str) -> Document | None:
         elif not (data := memory.documents.read(known)).endswith(_REST_IS_CUT):
             known = writer.update(known, known, _within_limit(data + parts), at=known.at)
         stored_events.add(memory.db, known.id, more.events)
-        search_index.add_events(memory, writer, known, more.events)
+        passages.add_events(memory, writer, known, more.events)
         return known
 
 

@@ -5,26 +5,26 @@ It guards against mistakes. A program that runs as the same user can always call
 """
 
 import errno
+import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from dhee.memory.core import Memory, places
+from dhee.memory.core import places, registry
 from dhee.store import paths
-from dhee.store.documents import SCRATCH, Edit, requests
+from dhee.store.documents import Attributes, Edit, requests
 from dhee.store.documents.requests import PendingRequest
 from dhee.store.errors import PathError
 
-# Only what is listed here is trusted at all, so a new door starts with the least trust.
-_PERSONAL_DOORS = ("cli", "python", "dashboard")  # A person, or their own program, is behind these.
-_LOCAL_DOORS = ("mount", "hook", "daemon")  # There may be no person, but the host's own permissions apply.
+if TYPE_CHECKING:
+    from dhee.memory.core import Memory
 
 
 def is_personal(memory: "Memory") -> bool:
-    return memory.caller.door in _PERSONAL_DOORS
+    return memory.caller.door.trust == "person"
 
 
 def is_unchecked(memory: "Memory") -> bool:
-    """Whether nothing has checked this call, as when a host has approved an MCP tool in advance."""
-    return memory.caller.door not in (*_PERSONAL_DOORS, *_LOCAL_DOORS)
+    return memory.caller.door.trust == "none"
 
 
 class Gated(PathError):
@@ -42,9 +42,10 @@ def guards_team(memory: "Memory") -> bool:
 
 def check_text(memory: "Memory", path: str) -> None:
     """Refuse new text at `path` if that would reach agents unreviewed."""
-    if places.is_entry(path) and guards_team(memory):
+    kind = registry.kinds().get(registry.area_at(path).kind or "")
+    if kind and kind.is_teams and guards_team(memory):
         raise Gated(path, "this writes to the team's repository")
-    if (places.is_note(path) or places.state_of(path) == "promoted") and is_closed(memory):
+    if registry.area_at(path).is_gated and is_closed(memory):
         raise Gated(path, 'the gate is set to "review"')
 
 
@@ -54,9 +55,9 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
     skills = set()
     for edit in edits:
         before, after = edit
-        if after.kind == places.ENTRY:
+        if registry.kind_of(after).is_teams:
             check_text(memory, after.path)
-        if after.kind == SCRATCH or not after.live or (after.is_dir and places.is_note(after.path)):
+        if after.is_scratch or not after.live or (after.is_dir and places.is_note(after.path)):
             continue
         arrived = before is None or places.state_of(before.path) != places.state_of(after.path)
         widened = before is not None and (
@@ -77,8 +78,6 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
 
 def can_act(memory: "Memory", skill: str) -> bool:
     """Whether a host that is handed this skill could run something, or skip a question, because of it."""
-    import re
-
     for document in memory.documents.below(skill):
         if document.is_dir:
             continue
@@ -89,7 +88,7 @@ def can_act(memory: "Memory", skill: str) -> bool:
             written = re.search(r"(?m)^\W*(allowed[-_]tools|hooks)\W*:", text)  # also if the YAML is broken
             if (
                 written
-                or "author" in document.attributes
+                or Attributes.of(document).author
                 or {"allowed-tools", "hooks"} & front_matter(text).fields.keys()
             ):
                 return True
@@ -111,7 +110,7 @@ CONSEQUENCES = {
 }
 
 
-def ask(memory: Memory, path: str, action: str, why: str) -> Gated:
-    """Queues the request, and gives the error that says so."""
+def ask(memory: "Memory", path: str, action: str, why: str) -> Gated:
+    """Queue the request for a person, and return the error that says so."""
     requests.add(memory.db, PendingRequest(path, action, memory.clock(), memory.caller.agent))
     return Gated(path, f"{why}, and was asked for by an agent")

@@ -1,15 +1,15 @@
 """A person's review of a candidate. What is decided on is what was shown."""
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, moves, places
+from dhee.memory.core.places import State
 from dhee.memory.learnings import learnings, states
+from dhee.memory.learnings.feature import LearningAttributes
+from dhee.memory.past import forget
+from dhee.memory.team import shared_learnings
 from dhee.store.documents import requests, revisions
 from dhee.store.documents.requests import PendingRequest
-from dhee.store.errors import Invalid, NotFound, UsageError
+from dhee.store.errors import Invalid, NotFound
 from dhee.store.text import fingerprint, plural
-
-
-def count(memory: Memory) -> int:
-    return len(learnings.candidates(memory)) + len(requests.waiting(memory.db))
 
 
 def files_of(memory: Memory, document: Document) -> list[Document]:
@@ -19,6 +19,7 @@ def files_of(memory: Memory, document: Document) -> list[Document]:
 
 
 def mark(shown: list[Document]) -> str:
+    """A hash of what a person was shown, by which a decision is refused if that has changed since."""
     return fingerprint(repr([(part.path, part.blob, part.size, part.mode) for part in shown]).encode()).hex()
 
 
@@ -29,8 +30,8 @@ def files_asked(memory: Memory, request: PendingRequest) -> list[Document]:
 
 def replaced_by(memory: Memory, candidate: Document) -> tuple[str, str]:
     """What its text takes the place of, and that text. Nothing, if it is all new."""
-    attributes = candidate.attributes
-    old = memory.documents.at(attributes.get("for", "")) or memory.documents.by_uid(attributes.get("supersedes", ""))
+    attributes = LearningAttributes.of(candidate)
+    old = memory.documents.at(attributes.held_for or "") or memory.documents.by_uid(attributes.supersedes or "")
     if old:
         return old.path, memory.text(old)
     earlier = (revision.document for revision in reversed(revisions.of_document(memory.db, candidate.id)))
@@ -55,31 +56,22 @@ def as_seen(memory: Memory, candidate: Document, seen: str) -> Document:
 
 
 def decide(
-    memory: Memory, candidate: Document, seen: str, state: str, *, scope: str | None = None, reason: str = ""
+    memory: Memory, candidate: Document, seen: str, state: State, *, scope: str | None = None, reason: str = ""
 ) -> Document:
-    if state not in places.STATES:
-        raise UsageError(f"unknown state '{state}'")
     with memory.db.transaction():
         current, reason = as_seen(memory, candidate, seen), reason or "reviewed"
         if state == "promoted" and scope in learnings.TEAM_SCOPES:
-            from dhee.memory.team import shared_learnings
-
             return shared_learnings.share(memory, current, reason)[0]
-        if state == "promoted" and "for" not in current.attributes and not memory.text(current).strip():
+        if state == "promoted" and not LearningAttributes.of(current).held_for and not memory.text(current).strip():
             raise Invalid(f"{current.path} is empty; write something in it, or reject it")
         return states.set_state(memory, current, state, reason=reason, scope=scope)
 
 
 def confirm(memory: Memory, request: PendingRequest, seen: str) -> str:
-    """Carries it out as the caller, and says what was done."""
-    from dhee.memory.core import moves
-    from dhee.memory.gate import review
-    from dhee.memory.past import forget
-    from dhee.memory.team import shared_learnings
-
+    """Carry a request out as the caller, and return what was done."""
     document = memory.documents.at(request.path)
-    if document and review.mark(review.files_asked(memory, request)) != seen:
-        raise review.changed_since_seen(request.path)
+    if document and mark(files_asked(memory, request)) != seen:
+        raise changed_since_seen(request.path)
     if request.action == "forget":
         decline(memory, request)
         gone = forget.forget(memory, request.path)
@@ -97,3 +89,7 @@ def confirm(memory: Memory, request: PendingRequest, seen: str) -> str:
 
 def decline(memory: Memory, request: PendingRequest) -> None:
     requests.drop(memory.db, request.path, request.action)
+
+
+def count(memory: Memory) -> int:
+    return len(learnings.candidates(memory)) + len(requests.waiting(memory.db))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, places, projects
+from dhee.memory.core import Attributes, Document, Memory, places, projects
 from dhee.memory.episodes import episodes
 from dhee.memory.learnings import learnings
 from dhee.memory.notes import notes
@@ -27,8 +27,6 @@ class Handoff(NamedTuple):
     decisions: Sequence[str] = ()
     todos: Sequence[str] = ()
     files_touched: Sequence[str] = ()
-    remember_to: str | None = None
-    triggers: Sequence[str] = ()  # words that call that reminder up
 
 
 class Saved(NamedTuple):
@@ -107,7 +105,7 @@ def own_words(text: str) -> str:
     return re.sub(rf"(?m)^(?:## .*|{episode_line('.*')}|(?:Task|Last asked|Last said): )|…$", "", body)
 
 
-def checkpoint(memory: Memory, report: Handoff) -> Saved:
+def checkpoint(memory: Memory, report: Handoff, remember_to: str | None = None, triggers: Sequence[str] = ()) -> Saved:
     """Write the handoff and an episode. What worked or failed becomes a candidate."""
     summary = capture.required(report.summary, "the summary")
     if report.status not in STATUSES:
@@ -127,9 +125,7 @@ def checkpoint(memory: Memory, report: Handoff) -> Saved:
                 candidates.append(learnings.propose(memory, prefix + lesson.strip(), kind=kind))
                 if episode:
                     writer.link(candidates[-1], learnings.DERIVED_FROM, episode)
-        reminder = None
-        if report.remember_to:
-            reminder = notes.remember(memory, report.remember_to, reminder=report.triggers).document
+        reminder = notes.remember(memory, remember_to, reminder=triggers).document if remember_to else None
         return Saved(handoff, episode, candidates, reminder)
 
 
@@ -145,9 +141,7 @@ def write(
             memory.make_parents(writer, path)
             handoff = writer.create(path, places.HANDOFF, data, project=project, at=at)
         else:
-            handoff = writer.set_attributes(
-                writer.update(handoff, handoff, data, at=at), source=None
-            )  # no longer imported
+            handoff = writer.update(handoff, handoff.with_attributes(Attributes(source=None)), data, at=at)
         if not capture.clean(text).strip():
             return handoff, None
         name = memory.project_name(project)

@@ -10,7 +10,7 @@ _MOST = 2
 
 
 def for_output(memory: Memory, output: str) -> list[Document]:
-    """Those of the caller's project, and then those that are global."""
+    """What knows an error in this output: first that of the caller's project, and then what is global."""
     named = triggers.every(memory.db)
     found = memory.documents.by_ids(errors.known(output, named)).values() if named else ()
     heirs = dict.fromkeys(lineage.heir(memory, learning) for learning in found)

@@ -5,21 +5,27 @@ A lesson is one file. A skill is a folder, and its SKILL.md is the learning.
 
 import errno
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from dhee.memory.core import Document, Memory, places
+from dhee.memory.core.imports import put
+from dhee.memory.core.pieces import MOST_OFFERED, Need, Standing
+from dhee.memory.core.places import State
+from dhee.memory.learnings.feature import STANDING_KINDS, LearningAttributes
 from dhee.memory.text import capture, markdown
 from dhee.memory.text.names import first_free, slug
 from dhee.store import paths
 from dhee.store.documents import revisions
 from dhee.store.documents.revisions import Revision
 from dhee.store.errors import Invalid, PathError, Refused, UsageError
-from dhee.store.text import shorten, suggestion
+from dhee.store.text import decode, shorten, suggestion
 
 KINDS = ("heuristic", "skill", "policy", "contrast", "workflow", "playbook", "memory")
-SCOPES = {"project": "project", "global": "global", "personal": "project", "workspace": "global"}
+Scope = Literal["project", "global"]
+# By each word that a user may type. The last two are the original Dhee's.
+SCOPES: dict[str, Scope] = {"project": "project", "global": "global", "personal": "project", "workspace": "global"}
 TEAM_SCOPES = ("team", "repo")
-ACTIONS = {"candidate": "reopen", "promoted": "promote", "rejected": "reject", "archived": "archive"}
 
 DERIVED_FROM = "derived from"
 SUPERSEDES = "supersedes"
@@ -32,8 +38,13 @@ def name_of(path: str) -> str:
     return paths.split(places.root_of(path))[1].removesuffix(".md")
 
 
+def is_learning(document: Document) -> bool:
+    """Whether it is a lesson, or the SKILL.md of a skill."""
+    return document.kind == places.LEARNING
+
+
 def is_skill(document: Document) -> bool:
-    return places.learning_root(document.path) != document.path
+    return is_learning(document) and places.is_in_a_skill(document.path)
 
 
 def title_of(memory: Memory, learning: Document) -> str:
@@ -42,15 +53,19 @@ def title_of(memory: Memory, learning: Document) -> str:
     return shorten(matter.text("title"), 80) or markdown.title(matter.body) or name_of(learning.path)
 
 
-def scope_of(learning: Document) -> str:
-    return "global" if learning.project is None else "team" if "entry" in learning.attributes else "project"
+def scope_of(learning: Document) -> Scope | Literal["team"]:
+    return "global" if learning.project is None else "team" if LearningAttributes.of(learning).entry else "project"
+
+
+def asks_to_be_global(data: bytes) -> bool:
+    return SCOPES.get(markdown.front_matter(decode(data)).text("scope")) == "global"
 
 
 def category_of(memory: Memory, learning: Document) -> str:
     if is_skill(learning):
         return "skill"
     written = markdown.front_matter(memory.text(learning)).text("kind")
-    return written if written in KINDS else str(learning.attributes.get("kind", KINDS[0]))
+    return written if written in KINDS else LearningAttributes.of(learning).kind or KINDS[0]
 
 
 def namesakes(memory: Memory, name: str) -> list[Document]:
@@ -60,22 +75,22 @@ def namesakes(memory: Memory, name: str) -> list[Document]:
 
 
 def candidates(memory: Memory) -> list[Document]:
-    """Of every project, oldest first."""
-    found = [part for part in memory.documents.below(places.STATES["candidate"]) if part.kind == places.LEARNING]
+    """The candidates of every project, oldest first."""
+    found = memory.documents.below(places.STATES["candidate"], places.LEARNING)
     return sorted(found, key=lambda learning: (learning.at, learning.id))
 
 
 def every(memory: Memory) -> list[Document]:
-    """In every state and project."""
+    """The learnings in every state and project."""
     folders = ("/learnings", places.SKILLS)
-    return [part for folder in folders for part in memory.documents.below(folder) if part.kind == places.LEARNING]
+    return [part for folder in folders for part in memory.documents.below(folder, places.LEARNING)]
 
 
 def is_written_by_hand(memory: Memory, learning: Document) -> bool:
     """Whether its text is a file that someone wrote or edited, and not only what was proposed."""
     history = revisions.of_document(memory.db, learning.id)
-    is_edited = "written" in learning.attributes or any(revision.step.action == "write" for revision in history)
-    return is_edited or "kind" not in learning.attributes
+    attributes = LearningAttributes.of(learning)
+    return bool(attributes.written) or not attributes.kind or any(r.step.action == "write" for r in history)
 
 
 def arrival(memory: Memory, learning: Document) -> Revision:
@@ -101,7 +116,7 @@ def main_file(memory: Memory, document: Document) -> Document:
         learning = memory.documents.at(paths.join(learning.path, places.SKILL_MD))
         if learning is None:
             raise Invalid(f"{root}: a skill needs a {places.SKILL_MD}; write that first")
-    if learning is None or learning.kind != places.LEARNING:
+    if learning is None or not is_learning(learning):
         raise Refused(document.path, "not a learning; `propose` makes one, and `ls /learnings/*` lists them")
     return learning
 
@@ -132,10 +147,14 @@ def propose(
             same = twin.project == scoped and memory.text(twin) == _render(stem, kind, title, text)
             if same and places.state_of(twin.path) != "archived" and not supersedes:
                 return twin
-        attributes = {"kind": kind, "from": project and project.id, "supersedes": supersedes and supersedes.uid}
+        replaced = supersedes.uid if supersedes else None
+        attributes = LearningAttributes(kind=kind, from_project=project and project.id, supersedes=replaced)
         name = free_name(memory, stem)
         text = _render(name, kind, title, text)
-        return add(memory, name, text, skill=kind == "skill", project=scoped, attributes=attributes)
+        # Whoever proposes a forgotten text again does so on purpose.
+        new = add(memory, name, text, skill=kind == "skill", project=scoped, attributes=attributes, marks=())
+        assert new
+        return new
 
 
 def stem_for(title: str, *, skill: bool) -> str:
@@ -154,17 +173,27 @@ def add(
     *,
     skill: bool,
     project: int | None,
-    attributes: Mapping[str, object],
+    attributes: LearningAttributes,
+    marks: Sequence[str | bytes],
     origin: str | None = None,
     at: float | None = None,
-) -> Document:
-    """A new candidate, under a name that is free."""
+) -> Document | None:
+    """Make a candidate under a name that is free, unless something with one of its `marks` has been forgotten."""
     data = (as_skill(text, name) if skill else text).encode()
     places.check_size("the learning", len(data))
     path = main_path("candidate", name, skill=skill)
-    with memory.change("propose") as writer:
-        memory.make_parents(writer, path)
-        return writer.create(path, places.LEARNING, data, project=project, attributes=attributes, origin=origin, at=at)
+    with memory.change("propose"):
+        return put(
+            memory,
+            path,
+            places.LEARNING,
+            data,
+            marks=marks,
+            project=project,
+            attributes=attributes,
+            origin=origin,
+            at=at,
+        ).document
 
 
 def as_skill(text: str, name: str, description: str = "") -> str:
@@ -189,14 +218,14 @@ def _render(name: str, kind: str, title: str, text: str) -> str:
     return as_skill(whole, name, title) if kind == "skill" else whole
 
 
-def root_in(state: str, name: str, *, skill: bool) -> str:
+def root_in(state: State, name: str, *, skill: bool) -> str:
     if not skill:
         return paths.join(places.STATES[state], f"{name}.md")
     return paths.join(places.SKILLS if state == "promoted" else places.STATES[state], name)
 
 
-def main_path(state: str, name: str, *, skill: bool) -> str:
-    return root_in(state, name, skill=skill) + f"/{places.SKILL_MD}" * skill
+def main_path(state: State, name: str, *, skill: bool) -> str:
+    return root_in(state, name, skill=skill) + (f"/{places.SKILL_MD}" if skill else "")
 
 
 def supersede(memory: Memory, new: Document, old: Document) -> None:
@@ -211,3 +240,14 @@ def require_as_wide(project: int | None, old: Document) -> None:
     """What replaces a note or a learning must hold wherever that did."""
     if project not in (None, old.project):
         raise Invalid(f"{old.path} holds outside this project, so what takes its place must be global")
+
+
+def playbooks(memory: Memory, need: Need) -> Iterator[Standing]:
+    """At a start, the promoted lessons that hold for any task."""
+    promoted = memory.documents.children(places.STATES["promoted"], places.LEARNING) if need.is_start else []
+    here = sorted(
+        (lesson for lesson in promoted if need.scope.admits(lesson.project, lesson.path)), key=lambda d: -d.at
+    )
+    for lesson in here[:MOST_OFFERED]:
+        if need.is_for_a_file or category_of(memory, lesson) in STANDING_KINDS:
+            yield Standing(lesson, 1.0)

@@ -2,11 +2,12 @@
 
 from dhee.memory.core import Document, Memory, places
 from dhee.memory.learnings import learnings, states
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.store.errors import Invalid, Refused
 
 
 def merge(memory: Memory, folded: Document, kept: Document, reason: str = "") -> Document:
-    """Archive `folded`, and let `kept` have its trials, its errors and its episodes. Gives `kept`."""
+    """Archive `folded`, and let `kept` have its trials, its errors and its episodes. Returns `kept`."""
     with memory.change("merge", reason or f"merged into {kept.path}") as writer:
         if folded.kind == kept.kind == places.NOTE and folded.id != kept.id:
             learnings.require_as_wide(kept.project, folded)
@@ -27,14 +28,14 @@ def merge(memory: Memory, folded: Document, kept: Document, reason: str = "") ->
         learnings.require_as_wide(kept.project, folded)
         writer.link(kept, learnings.MERGED_FROM, folded)
         archived = states.set_state(memory, folded, "archived")
-        writer.set_attributes(archived, into=kept.uid)
+        writer.set_attributes(archived, LearningAttributes(into=kept.uid))
         return kept
 
 
 def _is_folded_into(folded: Document, kept: Document) -> bool:
     if folded.kind == places.NOTE:
         return not folded.live
-    return places.state_of(folded.path) == "archived" and folded.attributes.get("into") == kept.uid
+    return places.state_of(folded.path) == "archived" and LearningAttributes.of(folded).into == kept.uid
 
 
 def family(memory: Memory, learning: Document) -> list[Document]:
@@ -49,7 +50,7 @@ def family(memory: Memory, learning: Document) -> list[Document]:
 def heir(memory: Memory, learning: Document) -> Document:
     """The learning that stands for this one now."""
     seen = {learning.id}
-    while (kept := memory.documents.by_uid(learning.attributes.get("into", ""))) and kept.id not in seen:
+    while (kept := memory.documents.by_uid(LearningAttributes.of(learning).into or "")) and kept.id not in seen:
         if not _is_folded_into(learning, kept):
             break
         seen.add(kept.id)

@@ -3,8 +3,10 @@
 import errno
 
 from dhee.memory.core import Document, Memory, places
+from dhee.memory.core.places import State
+from dhee.memory.gate import held_writes
+from dhee.memory.learnings.feature import ACTIONS, LearningAttributes
 from dhee.memory.learnings.learnings import (
-    ACTIONS,
     SCOPES,
     is_skill,
     main_file,
@@ -20,7 +22,7 @@ from dhee.store.errors import Invalid, PathError, UsageError
 def set_state(
     memory: Memory,
     document: Document,
-    state: str,
+    state: State,
     *,
     reason: str = "",
     scope: str | None = None,
@@ -31,11 +33,13 @@ def set_state(
         raise UsageError(f"unknown scope '{scope}'; use project, global or team")
     with memory.change(ACTIONS[state], capture.clean(reason)) as writer:
         learning = main_file(memory, memory.documents.by_id(document.id) or document)
-        attributes = learning.attributes
-        if state == "promoted" and "for" in attributes:
-            from dhee.memory.gate.held_writes import carry_out
-
-            return carry_out(memory, learning, scope)
+        attributes = LearningAttributes.of(learning)
+        if state == "promoted" and attributes.held_for:
+            if scope and not places.state_of(attributes.held_for):
+                where = f"{learning.path} is a write to {attributes.held_for}"
+                raise Invalid(f"{where}, and stays there; promote it without a scope")
+            written = held_writes.carry_out(memory, learning)
+            return set_state(memory, written, state, scope=scope) if scope else written
         project = _project_in(memory, learning, SCOPES[scope]) if scope else learning.project
         old = places.root_of(learning.path)
         new = root_in(state, name or name_of(old), skill=is_skill(learning))
@@ -47,7 +51,7 @@ def set_state(
             moved = writer.move(part, new + part.path.removeprefix(old), None if part.is_dir else project)
             if part.id == learning.id:
                 learning = moved
-        replaced = memory.documents.by_uid(attributes.get("supersedes", "")) if state == "promoted" else None
+        replaced = memory.documents.by_uid(attributes.supersedes or "") if state == "promoted" else None
         if replaced and replaced.live:
             supersede(memory, learning, replaced)
         return learning
@@ -56,7 +60,7 @@ def set_state(
 def _project_in(memory: Memory, learning: Document, scope: str) -> int | None:
     if scope == "global":
         return None
-    project: int | None = learning.project or learning.attributes.get("from")
+    project = learning.project or LearningAttributes.of(learning).from_project
     if project is None and (own := memory.own_project()):
         project = own.id
     if project is None:

@@ -2,7 +2,8 @@
 
 import os
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, kind_of, places
+from dhee.memory.episodes.feature import EpisodeAttributes
 from dhee.memory.learnings import learnings, lineage
 from dhee.memory.learnings.fitness import Fitness
 from dhee.memory.search import retention
@@ -20,7 +21,7 @@ _OUTCOMES = {
 
 
 def of(memory: Memory, learning: Document) -> list[Trial]:
-    """Oldest first, with those of all that was merged into it."""
+    """A learning's trials, oldest first, with those of all that was merged into it."""
     return trials.of_documents(memory.db, (member.id for member in lineage.family(memory, learning)))
 
 
@@ -29,7 +30,7 @@ def fitness_of(memory: Memory, learning: Document) -> Fitness:
 
 
 def record(memory: Memory, document: Document, trial: Trial) -> bool:
-    """Whether it was news."""
+    """Record a trial. Returns False if its witness was counted already."""
     with memory.db.transaction(durable=False):
         is_new = trials.put(memory.db, document.id, trial)
         if is_new:
@@ -40,8 +41,8 @@ def record(memory: Memory, document: Document, trial: Trial) -> bool:
 
 
 def judge(memory: Memory, document: Document, source: str, *, good: bool, note: str = "") -> Document:
-    """The caller's own verdict on a learning or an episode. Gives what it was recorded for."""
-    if document.kind != places.EPISODE:
+    """Record the caller's own verdict on a learning or an episode. Returns what it was recorded for."""
+    if not kind_of(document).has_events:
         if places.learning_root(document.path) is None:
             raise Refused(document.path, "only a learning or an episode takes feedback; correct a note by editing it")
         document = lineage.heir(memory, learnings.main_file(memory, document))
@@ -53,6 +54,6 @@ def judge(memory: Memory, document: Document, source: str, *, good: bool, note: 
 
 
 def succeeded(memory: Memory, episode: Document) -> bool | None:
-    """By the last feedback on it, or else by its outcome. None if neither says."""
+    """Whether an episode went well, by the last feedback on it, or else by its outcome. None if neither says."""
     verdicts = trials.of_documents(memory.db, [episode.id])
-    return verdicts[-1].good if verdicts else _OUTCOMES.get(str(episode.attributes.get("outcome", "")).lower())
+    return verdicts[-1].good if verdicts else _OUTCOMES.get((EpisodeAttributes.of(episode).outcome or "").lower())

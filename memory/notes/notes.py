@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dhee.memory import gate
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, kind_of, places
+from dhee.memory.gate import held_writes
 from dhee.memory.learnings import learnings
+from dhee.memory.notes.feature import NoteAttributes
 from dhee.memory.search import retention
 from dhee.memory.text import capture
 from dhee.memory.text.names import slug
@@ -38,7 +40,7 @@ def remember(
     text = capture.required(text, "the note")
     data = text.encode() + b"\n"
     places.check_size("the note", len(data))
-    if supersedes and (supersedes.kind not in (places.NOTE, places.LEARNING) or supersedes.name == places.SKILL_MD):
+    if supersedes and (not kind_of(supersedes).is_correctable or supersedes.name == places.SKILL_MD):
         raise Refused(supersedes.path, "only a note or a lesson can be superseded")
     with memory.change("remember") as writer:
         if gate.is_closed(memory) and reminder is None:
@@ -48,8 +50,6 @@ def remember(
         folder = places.notes_folder(project and project.name) + (places.REMINDERS if reminder is not None else "")
         origin, triggers = gist(text, folder), [capture.clean(word) for word in reminder or ()]
         if gate.is_closed(memory):
-            from dhee.memory.gate import held_writes
-
             return StoredNote(held_writes.hold_reminder(memory, folder, text + "\n", triggers), True)
         known = memory.documents.by_origin(origin, project and project.id)
         # What is superseded is replaced even if it reads the same: the new wording is the point.
@@ -63,7 +63,7 @@ def remember(
         else:
             path, new = memory.free_path(folder, slug(text, "note")), True
             memory.make_parents(writer, path)
-            attributes = {"triggers": triggers or None}
+            attributes = NoteAttributes(triggers=triggers or None)
             note = writer.create(
                 path, places.NOTE, data, project=project and project.id, origin=origin, attributes=attributes
             )
@@ -72,7 +72,12 @@ def remember(
         return StoredNote(note, new)
 
 
+def is_gist(origin: str) -> bool:
+    return origin.startswith(("said:", "reminder:"))
+
+
 def gist(text: str, folder: str) -> str:
+    """The origin of a note that says this, by which a repeat of it is known."""
     kind = "reminder" if folder.endswith(places.REMINDERS) else "said"
     return f"{kind}:{fingerprint(' '.join(reworded(text)).encode()).hex()[:20]}"
 

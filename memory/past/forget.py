@@ -1,17 +1,18 @@
 """Forgetting: erasing a document with all of its past, and what was made of it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from dhee.memory import gate
-from dhee.memory.core import Document, Memory, places, search_index
+from dhee.memory.core import Attributes, Document, Memory, kind_of, places, registry, search_index
 from dhee.memory.episodes import captured_events, episodes
 from dhee.memory.handoffs import handoff
 from dhee.memory.learnings import learnings
+from dhee.memory.learnings.feature import LearningAttributes
+from dhee.memory.notes import notes
 from dhee.memory.past import quotes
-from dhee.memory.team import folders
-from dhee.memory.text.secrets import mask
+from dhee.memory.team import folders, names
 from dhee.store import checkouts, conversations, events, paths, pointers, projects, refusals, synced, upkeep
 from dhee.store.database import Database
 from dhee.store.documents import erasure, requests, revisions
@@ -58,11 +59,12 @@ def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> For
         told = _handoffs_of(memory, doomed)
         doomed += [document for document, blobs in told.items() if blobs >= _blobs(memory, document)]
         partly = [document for document in told if document not in doomed]
-        in_git, stays = _in_git(memory, doomed), _staying(memory, doomed, path)
+        in_git = [copy for feature in registry.features() if feature.copies for copy in feature.copies(memory, doomed)]
+        stays = _staying(memory, doomed, path)
         if synced.holds_any(db, [document.id for document in partly]):
             in_git.append("the log of `dhee sync` still holds its handoff; to erase that too, forget the whole handoff")
         versions = (data for document in doomed for data in _versions(memory, document))
-        erasure.remember_forgotten(db, [*versions, *_import_keys(memory, doomed)])
+        erasure.remember_forgotten(db, [*versions, *_import_marks(memory, doomed)])
         refusals.drop(db, path)
         requests.drop(db, path)
         erasure.blank_asides(db, quoted.written, quoted.blanked)
@@ -86,7 +88,7 @@ def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> For
 
 
 def _erase_in_copy(copy: Memory, uids: list[str], path: str, gone: Forgotten) -> list[str]:
-    """A restore keeps the store that it replaced. Gives what stays there."""
+    """A restore keeps the store that it replaced. Erase there too, and return what stays."""
 
     def find() -> list[Document]:
         return list(dict.fromkeys([*filter(None, map(copy.documents.by_uid, uids)), *_doomed(copy, path)]))
@@ -116,12 +118,12 @@ def _doomed(memory: Memory, path: str) -> list[Document]:
     found = _ever_at(memory, path)
     for project in _projects(memory, path):
         found += (own := memory.documents.ever_of_project(project.id))
-        skills = {d.folder for d in own if d.live and d.kind == places.LEARNING and learnings.is_skill(d)}
+        skills = {d.folder for d in own if d.live and learnings.is_skill(d)}
         for folder in (*skills, places.artifacts_folder(project.name)):
             found += _ever_at(memory, folder)
-    entries = {document.attributes["entry"] for document in found if "entry" in document.attributes}
+    entries = folders.entries_of(found)
     mirrors = (
-        memory.documents.by_origin(folders.origin(checkout, entry), checkout.project)
+        memory.documents.by_origin(names.origin(checkout, entry), checkout.project)
         for checkout in checkouts.every(memory.db)
         for entry in entries
     )
@@ -138,7 +140,7 @@ def _ever_at(memory: Memory, path: str) -> list[Document]:
 def _handoffs_of(memory: Memory, doomed: list[Document]) -> dict[Document, set[int]]:
     """The other handoffs that tell of these episodes, each with the blobs of the versions that do."""
     marks = set()
-    for episode in (document for document in doomed if document.kind == places.EPISODE):
+    for episode in (document for document in doomed if kind_of(document).has_events):
         marks.add(f"{handoff.episode_line(episode.path)}\n".encode())
         checkpoints = (event for event in events.outline(memory.db, episode.id) if event.role == "checkpoint")
         marks |= {f"\n\n{event.text}\n".encode() for event in checkpoints}
@@ -169,44 +171,24 @@ def _drop_running(memory: Memory, doomed: list[Document], whole_projects: list[P
 def _staying(memory: Memory, doomed: list[Document], path: str) -> list[str]:
     made = (d for source in doomed for d in memory.documents.linked(source.id, learnings.DERIVED_FROM, outward=False))
     own = {project.id for project in _projects(memory, path)}
-    widened = [d for d in learnings.every(memory) if d.attributes.get("from") in own] if own else []
+    widened = [d for d in learnings.every(memory) if LearningAttributes.of(d).from_project in own] if own else []
     left = sorted({places.root_of(d.path) for d in {*made, *widened} - set(doomed) if d.live})
     names = [f"the name and remotes of {places.project_folder(p.name)} stay" for p in _projects(memory, path)]
     return [f"{path} was made from it, and stays" for path in left] + names
 
 
-def _in_git(memory: Memory, doomed: Sequence[Document]) -> list[str]:
-    told = [
-        f"the team's log and its git history still hold entry {entry}; `dhee team delete {entry}` withdraws it, "
-        "and only rewriting that history erases it"
-        for entry in dict.fromkeys(d.attributes["entry"] for d in doomed if "entry" in d.attributes)
-    ]
-    if synced.holds_any(memory.db, [document.id for document in doomed]):
-        remote = mask(synced.remote(memory.db) or "")
-        told.append(
-            f"the git history of {remote} still holds it. The next `dhee sync` erases it from your other machines; "
-            "to erase that history too, sync them all, and then sync to a new, empty repository"
-        )
-    elif synced.holds_any(memory.db, [main.id for main in _skills_holding(memory, doomed)]):
-        told.append("the log of `dhee sync` still holds it, in its skill's earlier versions; forget the whole skill")
-    return told
-
-
-def _skills_holding(memory: Memory, doomed: Sequence[Document]) -> list[Document]:
-    roots = {places.learning_root(document.path) for document in doomed if document.kind == places.SKILL_FILE}
-    return [main for root in roots if (main := memory.documents.at(f"{root}/{places.SKILL_MD}"))]
-
-
 def _versions(memory: Memory, document: Document) -> list[bytes]:
-    """Newest first. An episode has none here: it is known by its events, and has a version for each turn."""
-    if document.kind == places.EPISODE:
+    """A document's texts, newest first. An episode has one for each turn, so it is known by its events instead."""
+    if kind_of(document).has_events:
         return []
     past = [revision.document for revision in revisions.of_document(memory.db, document.id)]
     distinct = {(version.blob, version.size): version for version in (*past, document)}
     return [memory.documents.read(version) for version in reversed(distinct.values())]
 
 
-def _import_keys(memory: Memory, doomed: list[Document]) -> list[bytes]:
-    origins = [(d.origin or "").encode() for d in doomed if d.kind != places.NOTE or "source" in d.attributes]
-    origins += [f"entry:{d.attributes['entry']}".encode() for d in doomed if "entry" in d.attributes]
-    return origins + [episodes.identity(events.outline(memory.db, d.id)) for d in doomed if d.kind == places.EPISODE]
+def _import_marks(memory: Memory, doomed: list[Document]) -> list[bytes]:
+    """What an importer knows these documents by, beside their texts. See `imports.put`."""
+    origins = [d.origin for d in doomed if d.origin and (not notes.is_gist(d.origin) or Attributes.of(d).source)]
+    origins += [f"entry:{entry}" for entry in folders.entries_of(doomed)]
+    told = [episodes.identity(events.outline(memory.db, d.id)) for d in doomed if kind_of(d).has_events]
+    return [origin.encode() for origin in origins] + told

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, places, search_index
+from dhee.memory.core import Document, Memory, kind_of, places, search_index
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.text import secrets
 from dhee.memory.text.names import slug
 from dhee.store import events, rewrites
 from dhee.store.documents import erasure, revisions
-from dhee.store.documents.writer import encode_attributes
+from dhee.store.documents.attributes import encode
 
 # These mask what they store. Any other step that gives a document new bytes may be carrying a file that a user wrote.
 _CAPTURING = ("record", "checkpoint", "remember", "import", "ingest", "propose", "broadcast", "revise")
@@ -33,7 +34,7 @@ class StoredSecrets(NamedTuple):
 
 
 def find(memory: Memory) -> StoredSecrets:
-    """It reads every text of the store, and takes no lock."""
+    """Look for secrets in every text of the store. This takes no lock."""
     db, found, written = memory.db, StoredSecrets(set(), [], {}, []), set()
     with db.reading():
         for number, blob, data in rewrites.blobs(db):
@@ -102,15 +103,15 @@ def _masked(row: _Row) -> str:
         if (value := attributes.get(name))
     }
     is_same = masked.items() <= attributes.items()
-    return row.text if is_same else encode_attributes(attributes | masked) or ""
+    return row.text if is_same else encode(attributes | masked) or ""
 
 
 def _captured_blobs(memory: Memory, document: Document) -> set[int | None]:
     """The texts of a document that Dhee took down. Not those that a user wrote, nor a team's, which are in git."""
     history = revisions.of_document(memory.db, document.id)
-    if document.kind == places.EPISODE:
+    if kind_of(document).has_events:
         return {revision.document.blob for revision in history}
-    if document.kind == places.ENTRY or document.is_aside or "for" in document.attributes:
+    if kind_of(document).is_teams or document.is_aside or LearningAttributes.of(document).held_for:
         return set()
     written: set[int | None] = set()
     seen: set[tuple[int | None, int]] = set()
@@ -124,11 +125,11 @@ def _captured_blobs(memory: Memory, document: Document) -> set[int | None]:
 
 
 def _rename(memory: Memory, found: StoredSecrets) -> Iterator[tuple[str, str]]:
-    """A file is named by its first words, and a secret may be among them. Gives each old path with the new one."""
+    """A file is named by its first words, and a secret may be among them. Yields each old path with the new one."""
     for (number, _), held in found.blobs.items():
         document = memory.documents.by_id(number)
         words = {word[:12] for secret in held for word in slug(secret, "").split("-") if len(word) >= 4}
-        if not document or not words or document.kind not in (places.NOTE, places.EPISODE, places.LEARNING):
+        if not document or not words or not kind_of(document).is_named_by_text:
             continue
         parts = document.name.removesuffix(".md").split("-")
         kept = [part for part in parts if not any(word in part for word in words)]

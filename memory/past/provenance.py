@@ -1,13 +1,17 @@
 """`why`: where a document came from, and the evidence for it."""
 
+from collections import Counter
 from typing import TypedDict
 
 from dhee.memory.artifacts import artifacts
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Attributes, Document, Memory, View, kind_of, places
+from dhee.memory.episodes.feature import EpisodeAttributes
 from dhee.memory.learnings import learnings, lineage, trials
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.search import retention
+from dhee.memory.team.feature import EntryAttributes
 from dhee.memory.text import markdown
-from dhee.store import times, usage
+from dhee.store import paths, pointers, times, usage
 from dhee.store.documents import revisions
 from dhee.store.documents.revisions import Revision
 from dhee.store.pointers import Pointer
@@ -56,8 +60,28 @@ class Provenance(TypedDict):
     history: list[HistoryLine]
 
 
+def explain_path(view: View, path: str) -> Provenance | None:
+    """The provenance of what is at `path`, or of what last was."""
+    memory = view.memory
+    if pointer := pointers.find(memory.db, path.removeprefix(places.RAW + "/").removeprefix(places.POINTERS + "/")):
+        return _explain_pointer(memory, pointer)
+    found = memory.documents.at(path)
+    if found and found.is_dir and path == places.learning_root(path):
+        found = memory.documents.at(paths.join(path, places.SKILL_MD)) or found
+    if found and not found.is_dir:
+        return explain(memory, found)
+    if entry := view.stat(path):
+        generated = Provenance(
+            path=path, facts={"kind": "made by Dhee when it is read"}, links=[], trials=[], history=[]
+        )
+        return _explain_folder(memory, path) if entry.is_dir else generated
+    last = revisions.last_at(memory.db, path)
+    found = memory.documents.by_id(last.document.id) if last else None
+    return explain(memory, found) if found else None
+
+
 def explain(memory: Memory, document: Document) -> Provenance:
-    attributes = document.attributes
+    kind, told, entry = kind_of(document), EpisodeAttributes.of(document), EntryAttributes.of(document)
     facts = {"id": document.uid, "kind": document.kind}
     evidence = trials.of(memory, document)
     episodes = memory.documents.by_ids([trial.episode for trial in evidence if trial.episode])
@@ -72,31 +96,19 @@ def explain(memory: Memory, document: Document) -> Provenance:
         )
         for trial in evidence
     ]
-    if document.kind == places.LEARNING:
-        facts |= {
-            "kind": f"learning ({learnings.category_of(memory, document)})",
-            "state": places.state_of(document.path) or "",
-            "scope": learnings.scope_of(document),
-            "to be written to": attributes.get("for", ""),
-            "found by": f"sleep ({attributes['stage']})" if "stage" in attributes else "",
-            "fitness": str(trials.fitness_of(memory, document)) if evidence else "",
-        }
-        if evidence and places.state_of(document.path) == "candidate":
-            from dhee.memory.learnings import policy
-
-            facts["waits for a person"] = policy.obstacle(memory, document) or ""
+    facts |= kind.facts(memory, document) if kind.facts else {}
     facts |= {
-        "project": memory.project_name(document.project or attributes.get("from")) or "",
-        "source": artifacts.source_of(document) if document.kind == places.ARTIFACT else attributes.get("source", ""),
-        "agent": attributes.get("agent", ""),
-        "entry": attributes.get("entry", ""),
-        "author": attributes.get("author", ""),
-        "conflict": "`dhee team check` shows its versions" * (attributes.get("digest") == places.IN_CONFLICT),
-        "outcome": attributes.get("outcome", ""),
+        "project": memory.project_name(document.project or LearningAttributes.of(document).from_project) or "",
+        "source": artifacts.source_of(document) if kind.is_reference else told.source or "",
+        "agent": told.agent,
+        "entry": entry.entry,
+        "author": entry.author or "",
+        "conflict": "`dhee team check` shows its versions" if entry.digest == places.IN_CONFLICT else "",
+        "outcome": told.outcome or "",
         "at": times.iso(document.at),
         "removed, and said": "" if document.live else shorten(memory.text(document), 400),
     }
-    if document.live and document.kind in (places.NOTE, places.LEARNING, places.ARTIFACT, places.EPISODE):
+    if document.live and kind.shows_use:
         use = usage.of_document(memory.db, document.id)
         facts |= {
             "said": plural(use.said + 1, "time") if use.said else "",
@@ -109,7 +121,7 @@ def explain(memory: Memory, document: Document) -> Provenance:
             relation=relation if outward else _REVERSED.get(relation, relation),
             path=other.path,
             id=other.uid,
-            text=shorten(other.attributes.get("title") or markdown.front_matter(memory.text(other)).body, 400),
+            text=shorten(Attributes.of(other).title or markdown.front_matter(memory.text(other)).body, 400),
         )
         for relation, outward, other in lineage.links(memory, document)
     ]
@@ -119,10 +131,8 @@ def explain(memory: Memory, document: Document) -> Provenance:
     )
 
 
-def explain_folder(memory: Memory, path: str) -> Provenance:
-    held: dict[str, int] = {}
-    for document in memory.documents.below(path):
-        held[document.kind] = held.get(document.kind, 0) + 1
+def _explain_folder(memory: Memory, path: str) -> Provenance:
+    held = Counter(document.kind for document in memory.documents.below(path))
     facts = {
         "kind": "folder",
         "holds": ", ".join(plural(count, kind) for kind, count in sorted(held.items())) or "no documents",
@@ -131,7 +141,7 @@ def explain_folder(memory: Memory, path: str) -> Provenance:
     return Provenance(path=path, facts=facts, links=[], trials=[], history=history)
 
 
-def explain_pointer(memory: Memory, pointer: Pointer) -> Provenance:
+def _explain_pointer(memory: Memory, pointer: Pointer) -> Provenance:
     facts = {
         "kind": "pointer",
         "command": pointer.command,
@@ -170,7 +180,8 @@ def render(provenance: Provenance) -> str:
     for relation in dict.fromkeys(link["relation"] for link in provenance["links"]):
         links = [link for link in provenance["links"] if link["relation"] == relation]
         lines += [f"{relation}: {link['path']}  {link['text']}" for link in links[-_SHOWN_LINKS:]]
-        lines += [f"{relation}: {len(links) - _SHOWN_LINKS} more; --json lists them"] * (len(links) > _SHOWN_LINKS)
+        if len(links) > _SHOWN_LINKS:
+            lines.append(f"{relation}: {len(links) - _SHOWN_LINKS} more; --json lists them")
     if tried := provenance["trials"]:
         lines.append("trials:" if len(tried) <= _SHOWN_LINKS else f"trials, the last {_SHOWN_LINKS} of {len(tried)}:")
         for trial in tried[-_SHOWN_LINKS:]:

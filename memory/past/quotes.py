@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, places
-from dhee.memory.handoffs import handoff
+from dhee.memory.core import Document, Memory, kind_of, places
 from dhee.store import events, paths, pointers
 from dhee.store.documents import erasure
 from dhee.store.search import terms
@@ -39,11 +38,11 @@ def of(memory: Memory, versions: dict[Document, list[bytes]]) -> Quotes:
     said: list[str] = []
     printed: list[str] = []
     for document, texts in versions.items():
-        if document.kind == places.EPISODE:
+        if kind_of(document).has_events:
             for event in events.of_episode(memory.db, document.id):
                 (printed if event.tool else said).extend([event.text, event.output])
-        elif document.kind == places.HANDOFF:
-            said += [handoff.own_words(decode(data)) for data in texts]
+        elif own_words := kind_of(document).own_words:
+            said += [own_words(decode(data)) for data in texts]
         else:
             wholes += [decode(data).strip() for data in texts if is_text(data)]
     lines = _longest(wholes, 4)
@@ -51,7 +50,7 @@ def of(memory: Memory, versions: dict[Document, list[bytes]]) -> Quotes:
     telling = [line for line in _longest(said, _SHORTEST) if not terms.is_small_talk(line)]
     doomed, held = {document.id for document in versions}, _holders(memory, telling)
     others = memory.documents.by_ids(list(set().union(*held.values()) - doomed))
-    episodes = {number for number, other in others.items() if other.kind == places.EPISODE}
+    episodes = {number for number, other in others.items() if kind_of(other).has_events}
     written += [line for line in telling if len(held[line] & episodes) < _COMMONPLACE]
     return Quotes([whole for whole in wholes if len(whole) >= _SHORTEST], written, _longest(printed, _SHORTEST_PRINTED))
 
@@ -76,7 +75,7 @@ def places_quoting(memory: Memory, quotes: Quotes) -> list[str]:
     documents = memory.documents.by_ids(list(in_output.union(*held.values())))
     places_found = set()
     for number, document in documents.items():
-        if number in found | in_output or document.kind != places.EPISODE:
+        if number in found | in_output or not kind_of(document).has_events:
             is_now = number in in_output or any(line in memory.documents.read(document) for line in written + printed)
             places_found.add(document.path + ("" if document.live and is_now else " (in its history)"))
     raw: dict[bytes, set[str]] = {line: set() for line in written + printed}

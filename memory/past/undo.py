@@ -3,15 +3,14 @@
 import errno
 from collections import defaultdict
 
-from dhee.memory.core import Document, Memory, Writer, places
-from dhee.memory.learnings import learnings
+from dhee.memory.core import Document, Memory, Writer, files, registry
 from dhee.store import paths
-from dhee.store.documents import SCRATCH, Edit, revisions
+from dhee.store.documents import Edit, revisions
 from dhee.store.documents.revisions import Revision
 from dhee.store.errors import Invalid, PathError
 
 # Steps whose revisions make sense only together.
-_MOVES = ("mv", "merge", *learnings.ACTIONS.values())
+_MOVES = ("mv", "merge", *(area.arrival for area in registry.areas()))
 
 _Targets = dict[int, Document | None]  # the version to go back to, by document; None if there was none
 
@@ -30,7 +29,7 @@ def undo(memory: Memory, path: str, since: float | None = None) -> list[Edit]:
             revisions.mark_undone(memory.db, [*undone, *writer.revisions.values()])
         if not writer.edits:
             raise Invalid(f"{path}: nothing to undo; `history {path}` shows what happened there")
-        return [edit for edit in writer.edits.values() if edit.after.kind != SCRATCH]
+        return [edit for edit in writer.edits.values() if not edit.after.is_scratch]
 
 
 def _there(path: str, *versions: Document | None) -> bool:
@@ -96,8 +95,8 @@ def _restore(memory: Memory, writer: Writer, targets: _Targets) -> None:
             writer.create(target.path, target.kind, None, mode=target.mode)
             continue
         writer.update(document, target._replace(mode=document.mode, mtime=int(writer.step.at * 1e9), at=document.at))
-        if target.path == places.learning_root(target.path) and target.is_file:
-            learnings.require_free(memory, target.path)
+        if target.is_file:
+            files.require_free(memory, target.path)
 
 
 def _vacate(memory: Memory, writer: Writer, document: Document) -> bool:

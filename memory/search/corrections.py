@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, kind_of
 from dhee.store.documents import revisions
 from dhee.store.search import terms
 
@@ -34,12 +34,12 @@ def corrects(newer: str, older: str) -> bool:
 
 
 def with_true_dates(memory: Memory, documents: Iterable[Document]) -> dict[int, Document]:
-    """These by id. A note or lesson is dated no later than now, nor than any of the others that was written after it.
+    """Return these by id. A note or lesson is dated no later than now, nor than another that was written after it.
 
     The clock may have been ahead when it was written, and it would then be newer than every correction.
     """
     dated, latest = {document.id: document for document in documents}, memory.clock()
-    correctable = [number for number, d in dated.items() if d.kind in (places.NOTE, places.LEARNING)]
+    correctable = [number for number, d in dated.items() if kind_of(d).is_correctable]
     for number, written in revisions.datings(memory.db, correctable):
         latest = min(latest - 0.001, written)
         if dated[number].at > latest + 1:

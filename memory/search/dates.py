@@ -5,6 +5,7 @@ import time
 from typing import NamedTuple
 
 from dhee.store import times
+from dhee.store.errors import UsageError
 from dhee.store.times import DAY
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -27,6 +28,14 @@ _SHORT_MONTH = r"\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)t?\b\.?"
 class Span(NamedTuple):
     start: float
     end: float
+
+
+def moment(now: object) -> float | None:
+    """The time that a caller gives in the place of the present, if it gives one."""
+    try:
+        return None if now is None else times.parse(now)
+    except ValueError:
+        raise UsageError(f"now is {now!r}; give a datetime, an ISO time or Unix seconds") from None
 
 
 def named_in(query: str, now: float) -> Span | None:

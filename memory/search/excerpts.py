@@ -4,7 +4,7 @@ import math
 import re
 from contextlib import suppress
 
-from dhee.memory.core import Memory, places
+from dhee.memory.core import Memory, kind_of
 from dhee.memory.search.ranking import Parts, Ranked, Ranking, with_corrections_first
 from dhee.store.errors import ModelUnavailable
 from dhee.store.search.glossary import glossed
@@ -54,7 +54,7 @@ def _share(text: str, words: list[Word]) -> float:
 def _cut(found: Ranked) -> list[Passage]:
     """List items, table rows, paragraphs and lines of code. A sentence that was wrapped stays whole."""
     document, passage = found.document, found.passage
-    if document.size <= _KEPT_WHOLE and document.kind != places.ARTIFACT and count_tokens(passage.text) < 200:
+    if document.size <= _KEPT_WHOLE and not kind_of(document).is_reference and count_tokens(passage.text) < 200:
         return [passage]
     parts: list[Passage] = []
     previous = ""

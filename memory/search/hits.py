@@ -1,13 +1,14 @@
 """`recall`: the best documents for a query, each with its best passage."""
 
+from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
-from dhee.memory.core import Memory
-from dhee.memory.search import ranking
+from dhee.memory.core import Attributes, Memory
+from dhee.memory.search import ranking, upgrade
 from dhee.memory.search.ranking import Ranked
 from dhee.memory.text import markdown
 from dhee.store import times
-from dhee.store.errors import UsageError
+from dhee.store.errors import StoreError, UsageError
 
 _MOST = 1000
 
@@ -35,21 +36,23 @@ def recall(memory: Memory, query: str, *, limit: int = 5, under: str = "/", now:
         raise UsageError("the query is empty; say what to look for")
     if not isinstance(limit, int) or limit < 1:
         raise UsageError(f"the limit is {limit!r}; it must be 1 or more")
+    with suppress(StoreError), memory.db.impatient():
+        upgrade.catch_up(memory, seconds=0.3)
     scope, now = ranking.scope_for(memory, under), memory.clock() if now is None else now
     _, results, _, notice = ranking.rank(memory, query, scope, now=now, limit=min(limit, _MOST))
     return Found([_hit(found) for found in results], results, notice)
 
 
 def _hit(found: Ranked) -> Hit:
-    document, passage, attributes = found.document, found.passage, found.document.attributes
+    document, passage, attributes = found.document, found.passage, Attributes.of(found.document)
     return Hit(
         id=document.uid,
         memory=passage.text,
         score=round(found.score, 4),
         path=document.path,
         kind=document.kind,
-        title=attributes.get("title") or passage.heading or markdown.title(passage.text),
+        title=attributes.title or passage.heading or markdown.title(passage.text),
         at=times.iso(document.at),
-        source=attributes.get("source"),
-        author=attributes.get("author"),
+        source=attributes.source,
+        author=attributes.author,
     )

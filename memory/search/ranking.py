@@ -4,11 +4,10 @@ Both scores are normalised before they are added, and not against the other hits
 store: the cosine to the default embedder's scale, and BM25 to the share of the query's weight that a passage has.
 """
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, kind_of, places
 from dhee.memory.search import corrections, dates, weights
 from dhee.memory.team import folders as team
 from dhee.store import paths
@@ -21,8 +20,6 @@ from dhee.store.text import ends, plural, valid
 RERANKED = 10
 _POOL = 60  # passages from each of the two indexes
 _WORST_LOGIT = -11.5  # what the reranker gives a text that has nothing to do with the query
-# Every search is about the caller's project, so saying so only draws in the notes that say so too.
-_HERE = r"(?i)(?<=\w )(?:th(?:is|e)|our) (?:project|repo|repository|codebase)(?:( uses?| using)|(?=\s*[?.!]*$))\b"
 _WINDOW = 500  # characters of a passage that the reranker reads
 
 
@@ -75,7 +72,6 @@ def rank(
 ) -> Ranking:
     """With `roll_up`, each document once, with its best passage; without, each passage by itself."""
     query = valid(ends(query.strip(), 2000)).replace("\0", " ")
-    query = re.sub(_HERE, lambda said: "it" if said[1] is None else "we have", query)
     words = keywords.look_up(memory.db, (terms.content_words(query) or terms.words(query))[:64], scope)
     evidence = _Evidence(words, dates.named_in(query, now))
     notice = evidence.gather(memory, query, scope, max(_POOL, 3 * limit))
@@ -150,7 +146,7 @@ class _Evidence:
 
     def _ranked(self, document: Document, group: list[int], texts: dict[int, Passage]) -> Ranked:
         best = max(group, key=lambda number: self._rough(number, self.weights.keywords))
-        in_span = self.span and document.kind != places.ARTIFACT and self.span.start <= document.at < self.span.end
+        in_span = self.span and not kind_of(document).is_reference and self.span.start <= document.at < self.span.end
         parts = Parts(
             meaning=max(
                 (self.cosines[number] for number in group if number in self.cosines), default=self.unknown_cosine
@@ -191,7 +187,7 @@ def _window(text: str, words: list[Word]) -> str:
 
 def with_corrections_first(results: list[Ranked]) -> list[Ranked]:
     """Lift a note just above an older one that it corrects, unless the query asks for what only the older says."""
-    notes = [n for n, found in enumerate(results) if found.document.kind in (places.NOTE, places.LEARNING)]
+    notes = [n for n, found in enumerate(results) if kind_of(found.document).is_correctable]
     notes = sorted(notes[: 2 * RERANKED], key=lambda number: (results[number].document.at, results[number].document.id))
     for position, number in enumerate(notes):
         for old in (results[earlier] for earlier in notes[:position]):

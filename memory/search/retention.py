@@ -1,9 +1,10 @@
 """Forgetting: an Ebbinghaus curve, slowed by use. It lowers rank in injected context, and deletes nothing."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, kind_of, places
+from dhee.memory.core.pieces import Need, Standing
 from dhee.store import usage
 from dhee.store.errors import Refused
 from dhee.store.times import DAY
@@ -17,7 +18,7 @@ def tier(document: Document, use: Usage) -> str:
     """A promoted learning has been judged already, and an ingested document is as current as its source."""
     if use.pinned:
         return "pinned"
-    if document.kind in (places.ARTIFACT, places.ENTRY):
+    if not kind_of(document).fades:
         return "permanent"
     settled = use.said + use.used >= _USES_TO_LAST or places.state_of(document.path) == "promoted"
     return "long-term" if settled else "short-term"
@@ -55,3 +56,10 @@ def set_pinned(memory: Memory, document: Document, pinned: bool) -> None:
         raise Refused(document.path, "only a file can be pinned")
     with memory.db.transaction():
         usage.put(memory.db, document.id, usage.of_document(memory.db, document.id)._replace(pinned=pinned))
+
+
+def pinned(memory: Memory, need: Need) -> Iterator[Standing]:
+    """At a start, what the user has pinned. A handoff has a source of its own, which leaves its lessons out."""
+    for document in memory.documents.by_ids(usage.pinned(memory.db)).values() if need.is_start else ():
+        if document.live and not kind_of(document).withheld and need.scope.admits(document.project, document.path):
+            yield Standing(document, 7.0)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory.core import Document, places
+from dhee.memory.core import Document, kind_of
 from dhee.store.search.passages import Passage
 
 
@@ -27,10 +27,11 @@ DATE = 0.25
 def _of(document: Document, passage: Passage) -> Weights:
     if passage.form == "code":
         return _CODE
-    if document.kind == places.ARTIFACT:
+    kind = kind_of(document)
+    if kind.is_reference:
         return _DOCUMENT
-    length = min(len(passage.text), document.size) if document.kind == places.ENTRY else document.size
-    return _SENTENCE if length < _ONE_LINE and document.kind != places.EPISODE else _CONVERSATION
+    length = min(len(passage.text), document.size) if kind.has_header else document.size
+    return _SENTENCE if length < _ONE_LINE and not kind.has_events else _CONVERSATION
 
 
 def for_query(query: str, likeliest: Sequence[tuple[Document, Passage]]) -> Weights:

@@ -22,7 +22,7 @@ class Advice(NamedTuple):
 
 
 def of(memory: Memory, learning: Document) -> Advice:
-    """With no steps, if it has none or they need a shell."""
+    """What a learning advises. It has no steps if it names none, or they need a shell."""
     matter = markdown.front_matter(memory.text(learning))
     lines = matter.texts("run") or matter.texts("first")
     steps: tuple[HostCommand, ...] = ()
@@ -34,7 +34,7 @@ def of(memory: Memory, learning: Document) -> Advice:
 def was_rejected(memory: Memory, project: int | None, steps: Sequence[HostCommand]) -> bool:
     """Whether a learning that advises these commands has been turned down."""
     heads = [anatomy(step).head for step in steps]
-    rejected = (d for d in memory.documents.below(places.STATES["rejected"]) if d.kind == places.LEARNING)
+    rejected = memory.documents.below(places.STATES["rejected"], places.LEARNING)
     advised = (of(memory, learning).steps for learning in rejected if learning.project in (None, project))
     return bool(heads) and any([anatomy(step).head for step in others] == heads for others in advised)
 

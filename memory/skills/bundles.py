@@ -1,20 +1,22 @@
-"""Files as JSON, for an entry in git: a note's bytes, or a skill's other files."""
+"""Files as they leave the store: as JSON for an entry in git, or as a skill's folder for a host."""
 
 import base64
 import binascii
 import re
 import stat
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from dhee.memory.core import Document, Memory, Writer, places
+from dhee.memory.core.imports import put
 from dhee.memory.learnings import learnings
 from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask_bytes
 from dhee.memory.text.secrets.restore import restored
 from dhee.store import paths
-from dhee.store.documents import FILE, erasure
-from dhee.store.errors import DheeError
+from dhee.store.documents import FILE
+from dhee.store.errors import PathError
 from dhee.store.text import decode, is_text, valid
 
 Packed = dict[str, Any]
@@ -49,11 +51,11 @@ def unpacked(packed: Packed) -> tuple[bytes, int]:
         )
     except (binascii.Error, ValueError):
         data = b""
-    return data, stat.S_IFLNK | 0o777 if packed.get("link") else FILE | 0o111 * bool(packed.get("executable"))
+    return data, stat.S_IFLNK | 0o777 if packed.get("link") else FILE | (0o111 if packed.get("executable") else 0)
 
 
 def of_skill(memory: Memory, skill: Document, outgoing: Callable[[str], str]) -> dict[str, Packed]:
-    parts = (part for part in memory.documents.below(skill.folder) if part.kind == places.SKILL_FILE and part.is_file)
+    parts = (part for part in memory.documents.below(skill.folder, places.SKILL_FILE) if part.is_file)
     return {p.path.removeprefix(skill.folder + "/"): pack(memory.documents.read(p), p.mode, outgoing) for p in parts}
 
 
@@ -64,20 +66,15 @@ def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> N
         for name, packed in (bundle.items() if isinstance(bundle, dict) else ())
         if isinstance(packed, dict) and not packed.get("link") and name != places.SKILL_MD and places.is_inward(name)
     }
-    wanted = {path: file for path, file in wanted.items() if not erasure.was_forgotten(memory.db, file[0])}
     for old in reversed(memory.documents.below(skill.folder)):
         is_needed = (old.path in wanted and not old.is_dir) or memory.documents.has_children(old.path)
         if old.id != skill.id and not is_needed:
             writer.remove(old)
     for path, (data, mode) in sorted(wanted.items()):
-        if old_file := memory.documents.at(path):
-            writer.update(old_file, old_file._replace(mode=mode), restored(data, memory.documents.read(old_file)))
-            continue
-        try:
-            memory.make_parents(writer, path)
-        except DheeError:
-            continue
-        writer.create(path, places.SKILL_FILE, data, project=skill.project, mode=mode)
+        if known := memory.documents.at(path):
+            known, data = writer.update(known, known._replace(mode=mode)), restored(data, memory.documents.read(known))
+        with suppress(PathError):  # A file stands where its folder should be.
+            put(memory, path, places.SKILL_FILE, data, known=known, project=skill.project, mode=mode)
 
 
 Files = dict[str, tuple[bytes, int]]  # by name: the bytes, and the permissions
@@ -85,7 +82,7 @@ _FIELDS = ("name", "description", "license", "compatibility", "allowed-tools", "
 
 
 def masked_files(memory: Memory, skill: Document) -> Files:
-    """With its secrets masked."""
+    """A skill's files, with their secrets masked."""
     parts = (part for part in memory.documents.below(skill.folder) if part.is_file and not part.is_aside)
     return {
         part.path.removeprefix(skill.folder + "/"): (mask_bytes(memory.documents.read(part)), part.mode & 0o777)

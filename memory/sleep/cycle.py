@@ -4,8 +4,8 @@ Each change is a short transaction of its own, and each stage can be repeated. A
 stage has seen it, so a sleep that is interrupted is finished by the next.
 """
 
-from dhee.memory.core import Memory
-from dhee.memory.sleep import corrections, decay, duplicates, fixes, old_episodes, replay, routines, trial_counts, twins
+from dhee.memory.core import Memory, registry
+from dhee.memory.sleep import corrections, decay, duplicates, fixes, replay, routines, trial_counts, twins
 from dhee.memory.sleep.dreams import stages
 from dhee.memory.sleep.state import Sleep, SleepReport
 from dhee.store.host_files import alone
@@ -19,7 +19,7 @@ STAGES = (
     ("trials", trial_counts.count_trials),
     ("duplicates", duplicates.run),
     ("fading", decay.run),
-    ("fading", old_episodes.run),
+    *(stage for feature in registry.features() for stage in feature.sleep_stages),
     ("policy", trial_counts.apply_policy),
     ("replay", replay.settle),
     ("dreams", stages.run),

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from dhee.memory.core import Document, Memory, places
 from dhee.memory.learnings import learnings, lineage, trials
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.notes import notes
 from dhee.memory.sleep.state import Sleep
 from dhee.memory.text import markdown
@@ -27,7 +28,7 @@ def run(sleep: Sleep) -> None:
     memory = sleep.memory
     groups: dict[tuple[bool, str], list[Document]] = defaultdict(list)
     for learning in learnings.every(memory):
-        if places.state_of(learning.path) in _ORDER and "for" not in learning.attributes:
+        if places.state_of(learning.path) in _ORDER and not LearningAttributes.of(learning).held_for:
             groups[learnings.is_skill(learning), meaning(memory.text(learning))].append(learning)
     for group in (group for group in groups.values() if group[1:]):
         group.sort(
@@ -66,7 +67,7 @@ def _differ_in_subject(memory: Memory, *pair: Document) -> bool:
     for learning in pair:
         body = markdown.front_matter(memory.text(learning)).body
         added = set(terms.content_words(body)) - set(terms.content_words(markdown.without_title(body)))
-        subjects.append(set() if "stage" in learning.attributes else added)
+        subjects.append(set() if LearningAttributes.of(learning).stage else added)
     return all(subjects) and not set.intersection(*subjects)
 
 
@@ -75,7 +76,7 @@ def _may_go(memory: Memory, learning: Document) -> bool:
     return (
         places.state_of(learning.path) == "candidate"
         and len(memory.documents.below(root)) <= 1
-        and "supersedes" not in learning.attributes
+        and not LearningAttributes.of(learning).supersedes
         and not usage.of_document(memory.db, learning.id).pinned
         and not learnings.is_written_by_hand(memory, learning)
         and learnings.arrival(memory, learning).step.action in ("propose", "checkpoint", "import", "remember", "write")
@@ -84,7 +85,7 @@ def _may_go(memory: Memory, learning: Document) -> bool:
 
 def _suggest(sleep: Sleep) -> None:
     memory, said = sleep.memory, set()
-    prose = [d for d in learnings.candidates(memory) if d.attributes.get("stage") not in _IN_STOCK_WORDS]
+    prose = [d for d in learnings.candidates(memory) if LearningAttributes.of(d).stage not in _IN_STOCK_WORDS]
     with suppress(ModelUnavailable):
         for learning in prose[-_MOST_ASKED:]:
             scope = Scope(learning.project, under="/learnings", without=[places.STATES["archived"], learning.path])

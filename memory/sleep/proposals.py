@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory.core import Document, places
+from dhee.memory.core import Document, kind_of, places
 from dhee.memory.learnings import learnings
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.search import retention
 from dhee.memory.sleep.state import Sleep
 from dhee.memory.text import capture
-from dhee.store.documents import erasure
 from dhee.store.text import fingerprint, plural
 
 
@@ -26,36 +26,33 @@ def _origin(sleep: Sleep, key: str) -> str:
 
 
 def known(sleep: Sleep, project: int | None, key: str) -> Document | None:
-    """Also if it has been made global since."""
+    """The learning that was proposed under this key, even if it has been made global since."""
     own, wider = (sleep.memory.documents.by_origin(_origin(sleep, key), owner) for owner in (project, None))
-    return own or (wider if wider and wider.attributes.get("from") == project else None)
+    return own or (wider if wider and LearningAttributes.of(wider).from_project == project else None)
 
 
 def offer(sleep: Sleep, project: int | None, proposal: Proposal) -> Document | None:
     """Make it a candidate, or add its sources to the one that it is already. Nothing, if it was turned down."""
     memory, origin, text = sleep.memory, _origin(sleep, proposal.key), capture.clean(proposal.text)
     sources = list({source.id: source for source in proposal.sources}.values())
-    noun = places.EPISODE if all(source.kind == places.EPISODE for source in sources) else "source"
+    noun = places.EPISODE if all(kind_of(source).has_events for source in sources) else "source"
     with memory.change("propose", f"{sleep.stage}, from {plural(len(sources), noun)}", durable=False) as writer:
         learning = known(sleep, project, proposal.key)
         if learning and (not learning.live or places.state_of(learning.path) == "rejected"):
-            return None
-        if learning is None and erasure.was_forgotten(memory.db, origin.encode()):
             return None
         is_new = learning is None
         if learning is None:
             skill = proposal.kind == "skill"
             stem = learnings.stem_for(f"{memory.project_name(project) or ''} {proposal.name}", skill=skill)
-            attributes = {
-                "kind": proposal.kind,
-                "from": project,
-                "stage": sleep.stage,
-                "habit": proposal.is_habit or None,
-            }
+            attributes = LearningAttributes(
+                kind=proposal.kind, from_project=project, stage=sleep.stage, habit=proposal.is_habit or None
+            )
             name = learnings.free_name(memory, stem)
             learning = learnings.add(
-                memory, name, text, skill=skill, project=project, attributes=attributes, origin=origin
+                memory, name, text, skill=skill, project=project, attributes=attributes, marks=[origin], origin=origin
             )
+            if learning is None:
+                return None
         added = sum(writer.link(learning, learnings.DERIVED_FROM, source) for source in sources)
         if is_new:
             sleep.note("proposed", learning, learnings.title_of(memory, learning))
@@ -66,7 +63,7 @@ def offer(sleep: Sleep, project: int | None, proposal: Proposal) -> Document | N
 
 
 def revise(sleep: Sleep, learning: Document, text: str, action: str, detail: str) -> None:
-    """Not what someone has edited; and behind a closed gate, a promoted one stays as it was read."""
+    """Give a learning a new text, unless someone has edited it, or a person approved it behind a closed gate."""
     memory = sleep.memory
     is_open = places.state_of(learning.path) != "promoted" or memory.settings.gate == "open"
     if is_open and not learnings.is_written_by_hand(memory, learning):

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from dhee.memory.commands.anatomy import WORK, anatomy
 from dhee.memory.core import Memory, places
+from dhee.memory.episodes.feature import EpisodeAttributes
 from dhee.memory.learnings import drift, trials
 from dhee.memory.sleep import topics, traces
 from dhee.memory.sleep.state import Replayed, Sleep
@@ -29,7 +30,9 @@ def run(sleep: Sleep) -> None:
         read = []
         for episode in memory.documents.by_ids(batch).values():
             mark = events.last_id(db, episode.id)
-            read.append((episode, mark, traces.read(events.of_episode(db, episode.id), episode.attributes.get("task"))))
+            read.append(
+                (episode, mark, traces.read(events.of_episode(db, episode.id), EpisodeAttributes.of(episode).task))
+            )
         with db.transaction(durable=False):
             for episode, mark, trace in read:
                 if mark == events.last_id(db, episode.id):

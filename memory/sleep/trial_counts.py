@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from dhee.memory.commands import templates
 from dhee.memory.commands.anatomy import EDIT, SETUP, WORK
 from dhee.memory.core import Document, places
+from dhee.memory.episodes.feature import EpisodeAttributes
 from dhee.memory.learnings import drift, learnings, lineage, policy, trials
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.skills import advice
 from dhee.memory.skills.advice import Advice
 from dhee.memory.sleep import sightings
@@ -47,7 +49,9 @@ def count_trials(sleep: Sleep) -> None:
                 for replayed in sorted((r for r in group if r.episode.id in judged), key=lambda r: r.episode.id):
                     episode, good = replayed.episode, judged[replayed.episode.id]
                     witness = fingerprint((episode.origin or episode.uid).encode()).hex()[:16]
-                    trial = Trial(witness, "episode", good, episode.at, episode.attributes["agent"], "", episode.id)
+                    trial = Trial(
+                        witness, "episode", good, episode.at, EpisodeAttributes.of(episode).agent, "", episode.id
+                    )
                     if trials.record(memory, learning, trial):
                         sleep.report["trials"] += 1
                         if good and replayed.succeeded is not False:
@@ -58,7 +62,7 @@ def count_trials(sleep: Sleep) -> None:
 
 
 def _witnesses(sleep: Sleep, learning: Document, group: list[Replayed]) -> list[Replayed]:
-    if learning.attributes.get("stage") in _MINED:
+    if LearningAttributes.of(learning).stage in _MINED:
         return group
     sources = {source.id for source in sleep.memory.documents.linked(learning.id, learnings.DERIVED_FROM)}
     return [replayed for replayed in group if replayed.fresh and replayed.episode.id not in sources]

@@ -1,12 +1,13 @@
 """A document as an entry of the log. Its title is its name within its folder; `extra` says which folder that is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from dhee.memory.core import Document, Memory, places
 from dhee.memory.learnings import learnings
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.skills import bundles
 from dhee.memory.text.secrets import mask
-from dhee.store import paths, projects, usage
+from dhee.store import paths, projects, synced, usage
 from dhee.store.entries.versions import Body
 from dhee.store.text import fingerprint
 from dhee.store.version import VERSION
@@ -23,12 +24,16 @@ DELETED = Body(NOTE, "", "", {}, deleted=True)
 
 
 def every(memory: Memory) -> list[Document]:
-    """Not an edit that waits for the gate, nor a teammate's skill, which each machine has from the team's log."""
+    """What is synced: not an edit that waits for the gate, nor a teammate's skill, which the team's log brings."""
     owners = [None, *(project.id for project in projects.every(memory.db))]
     kinds = (places.NOTE, places.LEARNING, places.HANDOFF)
     found = (document for kind in kinds for owner in owners for document in memory.documents.of_kind(kind, owner))
     return sorted(
-        (d for d in found if "for" not in d.attributes and not (d.origin or "").startswith(learnings.FROM_TEAM)),
+        (
+            d
+            for d in found
+            if not LearningAttributes.of(d).held_for and not (d.origin or "").startswith(learnings.FROM_TEAM)
+        ),
         key=lambda d: d.id,
     )
 
@@ -103,3 +108,17 @@ def is_sound(body: Body) -> bool:
     maps = all(isinstance(body.extra.get(name, {}), dict) for name in ("files", "attributes"))
     texts = all(isinstance(body.extra.get(name, ""), str) for name in ("project", "origin", "state", *REFERENCES))
     return maps and texts and (body.kind in (NOTE, HANDOFF) or body.extra.get("state") in places.STATES)
+
+
+def still_in_git(memory: Memory, forgotten: Sequence[Document]) -> list[str]:
+    if synced.holds_any(memory.db, [document.id for document in forgotten]):
+        return [
+            f"the git history of {mask(synced.remote(memory.db) or '')} still holds it. The next `dhee sync` erases it "
+            "from your other machines; to erase that history too, sync them all, and then sync to a new, empty "
+            "repository"
+        ]
+    roots = {places.learning_root(document.path) for document in forgotten if document.kind == places.SKILL_FILE}
+    skills = [main.id for root in roots if (main := memory.documents.at(f"{root}/{places.SKILL_MD}"))]
+    if synced.holds_any(memory.db, skills):
+        return ["the log of `dhee sync` still holds it, in its skill's earlier versions; forget the whole skill"]
+    return []

@@ -1,6 +1,7 @@
 """Making the store say what the log says. What has changed here meanwhile is left for the next sync to merge."""
 
-from dhee.memory.core import Document, Memory, Writer, places, projects
+from dhee.memory.core import Attributes, Document, Memory, Writer, kind_of, places, projects
+from dhee.memory.core.imports import put
 from dhee.memory.core.projects import Checkout
 from dhee.memory.learnings import learnings
 from dhee.memory.past import forget
@@ -12,8 +13,6 @@ from dhee.memory.text.secrets import mask
 from dhee.memory.text.secrets.restore import restored
 from dhee.store import paths, synced, usage
 from dhee.store import projects as stored_projects
-from dhee.store.documents import erasure
-from dhee.store.documents.writer import encode_attributes
 from dhee.store.entries.log import Entry, Log, keys
 from dhee.store.errors import DheeError
 from dhee.store.evidence import trials
@@ -95,7 +94,7 @@ class Receiver:
             return
         root = places.root_of(document.path)
         if not document.live or self._is_unchanged(entry.id, push.names_of(memory, self._bindings)):
-            parts = [memory.documents.at(root), *memory.documents.below(root)] * document.live
+            parts = [memory.documents.at(root), *memory.documents.below(root)] if document.live else []
             forget.erase(memory, lambda: list(dict.fromkeys(filter(None, [document, *parts]))), root)
         else:
             with memory.change("sync") as writer:
@@ -129,7 +128,8 @@ class Receiver:
                     digest = items.body_of(memory, document, *names).digest
                     stamp = items.stamp_of(document, is_pinned=bool(usage.of_document(memory.db, document.id).pinned))
                     self._note(push.bound(entry.id, document, entry.heads, digest)._replace(stamp=stamp))
-                    self.received += [places.root_of(document.path)] * (document.id in writer.edits)
+                    if document.id in writer.edits:
+                        self.received.append(places.root_of(document.path))
 
     def _note(self, binding: Binding) -> None:
         self._bindings[binding.entry] = binding
@@ -147,7 +147,7 @@ class Receiver:
         return binding.project if binding else None
 
     def _path(self, entry: Entry) -> str:
-        """Empty, if it is deleted."""
+        """Where an entry belongs in the tree. Empty, if it is deleted."""
         body = entry.heads[0].body
         if body.deleted:
             return ""
@@ -159,17 +159,16 @@ class Receiver:
         return learnings.main_path(body.extra["state"], body.title, skill=body.kind == items.SKILL)
 
     def _take_out(self, writer: Writer, document: Document) -> list[Document]:
-        """Gives a skill's other files, which keep their history if it is only being moved."""
+        """Remove a document. Returns a skill's other files, which keep their history if it is only being moved."""
         documents = self._memory.documents
-        is_skill = document.kind == places.LEARNING and learnings.is_skill(document)
-        parts = documents.below(document.folder) if is_skill else [document]
+        parts = documents.below(document.folder) if learnings.is_skill(document) else [document]
         for part in reversed(parts):
             writer.remove(part)
         folder = document.folder
         while (emptied := documents.at(folder)) and not documents.has_children(folder):
             writer.remove(emptied)
             folder = emptied.folder
-        return [part._replace(live=False) for part in parts if part.kind == places.SKILL_FILE]
+        return [part._replace(live=False) for part in parts if kind_of(part).is_attachment]
 
     def _place(
         self, writer: Writer, entry: Entry, path: str, before: Document | None, parts: list[Document]
@@ -177,27 +176,34 @@ class Receiver:
         memory, head = self._memory, entry.heads[0]
         body, kind = head.body, _STORED_AS.get(head.body.kind, places.LEARNING)
         data, mode = bundles.unpacked({**body.extra, "text": body.content})
-        if before is None and erasure.was_forgotten(memory.db, data):
-            self._notices.append(f"{path} is not taken in, since its text was forgotten here")
-            return None
         places.check_size(path, len(data))
         if not (before and before.live):
-            path = self._free(path, kind, skill=body.kind == items.SKILL)
-        memory.make_parents(writer, path)
+            path = self._free(path, skill=body.kind == items.SKILL)
         project, at = self._project(body.extra), min(max(0.0, head.at.timestamp()), memory.clock())
         carried = body.extra.get("attributes", {})
-        attributes = (before.attributes if before else {}) | {name: carried.get(name) for name in items.CARRIED}
+        attributes = Attributes(**{name: carried.get(name) for name in items.CARRIED})
         if before is None:
-            origin = body.extra.get("origin")
+            origin, marks = body.extra.get("origin"), [data]
             data = restored(data, self._replaced.get(items.place(merge.original_of(body)), b""))
-            document = writer.create(
-                path, kind, data, project=project, mode=mode, attributes=attributes, origin=origin, at=at
+            document, _ = put(
+                memory,
+                path,
+                kind,
+                data,
+                marks=marks,
+                project=project,
+                mode=mode,
+                attributes=attributes,
+                origin=origin,
+                at=at,
             )
+            if document is None:
+                self._notices.append(f"{path} is not taken in, since its text was forgotten here")
+                return None
         else:
+            memory.make_parents(writer, path)
             folder, name = paths.split(path)
-            placed = before._replace(
-                folder=folder, name=name, live=True, project=project, attrs=encode_attributes(attributes)
-            )
+            placed = before.with_attributes(attributes)._replace(folder=folder, name=name, live=True, project=project)
             mode = before.mode if bundles.flags_of(before.mode) == bundles.flags_of(mode) else mode
             placed = placed._replace(mode=mode, origin=body.extra.get("origin", before.origin))
             own = self._replaced[items.place(body)] = memory.documents.read(before)
@@ -218,13 +224,11 @@ class Receiver:
             self._decided.add(document.id)
         return document
 
-    def _free(self, path: str, kind: str, *, skill: bool) -> str:
-        """Something that is not synced may have the name."""
+    def _free(self, path: str, *, skill: bool) -> str:
+        """`path`, or a numbered one if something that is not synced has that name."""
         memory = self._memory
-        if kind == places.LEARNING:
-            return learnings.main_path(
-                places.state_of(path) or "", learnings.free_name(memory, learnings.name_of(path)), skill=skill
-            )
+        if state := places.state_of(path):
+            return learnings.main_path(state, learnings.free_name(memory, learnings.name_of(path)), skill=skill)
         folder, name = paths.split(path)
         return memory.free_path(folder, name.removesuffix(".md")) if memory.documents.at(path) else path
 
@@ -241,7 +245,7 @@ class Receiver:
                 continue
             with memory.change("sync") as writer:
                 if (own := self._document(entry.id)) and self._is_unchanged(entry.id, names):
-                    own = writer.set_attributes(own, **wanted)
+                    own = writer.set_attributes(own, Attributes(**wanted))
                     self._note(self._bindings[entry.id]._replace(digest=items.body_of(memory, own, *names).digest))
                     if kept := others["into"]:
                         writer.link(kept, learnings.MERGED_FROM, own)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory
+from dhee.memory.learnings import learnings
 from dhee.memory.sync import items, merge
 from dhee.memory.sync.merge import MergeText
 from dhee.memory.text.names import first_free
@@ -122,7 +123,7 @@ class Sender:
                 twins.get((body.kind, str(body.extra.get("project")), mark or ""))
                 for mark in (document.origin, body.title)
             )
-            own = [document.uid] * (document.uid in self._log.entries)
+            own = [document.uid] if document.uid in self._log.entries else []
             name = next((name for name in (*own, *marks) if name and name not in bindings), None)
             name = name or (versions.new_id(self._memory.clock()) if document.uid in bindings else document.uid)
             bindings[name] = Binding(name, document.id, None)
@@ -145,7 +146,7 @@ class Sender:
                 self._sent.notices.append(f"{mask(document.path)} stays here, since {obstacle}")
             else:
                 bindings[name] = self._send_document(binding, document, body)._replace(stamp=stamp)
-                if document.live and document.kind == places.LEARNING:
+                if document.live and learnings.is_learning(document):
                     self._send_trials(name, document)
 
     def _send_document(self, binding: Binding, document: Document, body: Body) -> Binding:

@@ -1,19 +1,20 @@
 """Which folder of the tree mirrors which checkout, and which a caller sees. Every search asks, so it is light."""
 
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from dhee.memory.core import Memory, places
+from dhee.memory.core import Document, Memory, View, places
+from dhee.memory.core.pieces import MOST_OFFERED, Need, Standing
+from dhee.memory.learnings.feature import STANDING_KINDS, LearningAttributes
 from dhee.memory.team import files
+from dhee.memory.team.feature import EntryAttributes
+from dhee.memory.team.names import folder_of, origin
 from dhee.store import checkouts, projects
 from dhee.store.checkouts import Mirrored
 from dhee.store.errors import DheeError, Refused
 
 _PATIENCE = 0.5  # seconds; whoever asks is only reading
-
-
-def folder_of(memory: Memory, checkout: Mirrored) -> str:
-    return places.context_folder(memory.project_name(checkout.project) or "", None if checkout.is_main else checkout.id)
 
 
 def behind(memory: Memory, path: str) -> Mirrored | None:
@@ -54,7 +55,7 @@ def _is_callers(memory: Memory, known: Mirrored) -> bool:
 
 
 def keep_up(memory: Memory, checkout: Mirrored) -> Mirrored:
-    """A store that is busy or read-only shows what it had."""
+    """Bring the mirror up to date if the log has changed. A store that is busy or read-only shows what it had."""
     if files.stamp(checkout.root) != checkout.stamp and not memory.db.writing:
         from dhee.memory.team import mirror
 
@@ -73,15 +74,40 @@ def hidden(memory: Memory) -> list[str]:
 
 
 def _doubles(memory: Memory, checkout: Mirrored) -> list[str]:
-    """A shared learning stands for its entry until the team changes that. Then the entry stands for it."""
+    """A shared learning is also an entry. The entry is hidden while the two are equal, and the learning after that."""
     found = []
     for learning in memory.documents.having("entry", places.LEARNING, checkout.project):
-        entry = memory.documents.by_origin(origin(checkout, learning.attributes["entry"]), checkout.project)
+        own = LearningAttributes.of(learning)
+        entry = memory.documents.by_origin(origin(checkout, own.entry or ""), checkout.project)
         if entry and places.state_of(learning.path) == "promoted":
-            is_same = entry.attributes.get("digest") == learning.attributes.get("shared")
-            found.append(entry.path if is_same else places.root_of(learning.path))
+            found.append(
+                entry.path if EntryAttributes.of(entry).digest == own.shared else places.root_of(learning.path)
+            )
     return found
 
 
-def origin(checkout: Mirrored, entry: str = "") -> str:
-    return f"entry:{checkout.id}:{entry}"
+def other_checkout(view: View) -> int | None:
+    """The number of the caller's work tree, if that is not the project's first, and so has entries of its own."""
+    mine = None if view.snapshot else own(view.memory)
+    return mine.id if mine and not mine.is_main else None
+
+
+def policies(memory: Memory, need: Need) -> Iterator[Standing]:
+    """At a start, the team's entries that hold for any task."""
+    if need.is_start:
+        entries = memory.documents.having("kind", places.ENTRY, need.scope.project, among=STANDING_KINDS)
+        here = sorted((entry for entry in entries if need.scope.admits(entry.project, entry.path)), key=lambda d: -d.at)
+        yield from (Standing(entry, 1.0) for entry in here[:MOST_OFFERED])
+
+
+def entries_of(documents: Iterable[Document]) -> list[str]:
+    """The ids of the entries that these documents mirror, or were shared as."""
+    return list(dict.fromkeys(filter(None, (EntryAttributes.of(document).entry for document in documents))))
+
+
+def still_in_git(memory: Memory, forgotten: Iterable[Document]) -> list[str]:
+    return [
+        f"the team's log and its git history still hold entry {entry}; `dhee team delete {entry}` withdraws it, "
+        "and only rewriting that history erases it"
+        for entry in entries_of(forgotten)
+    ]

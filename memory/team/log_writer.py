@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from dhee.memory.core import Document, Memory, Writer
-from dhee.memory.team import files, folders, mirror, pages
+from dhee.memory.team import files, folders, mirror, names, pages
+from dhee.memory.team.feature import EntryAttributes
 from dhee.memory.text import capture, markdown
 from dhee.memory.text.secrets.restore import restored
 from dhee.store.checkouts import Mirrored
@@ -34,7 +35,7 @@ def linked(memory: Memory) -> Mirrored:
 
 
 def outgoing(text: str, root: str) -> str:
-    """With no secret, and no path that holds only on this machine."""
+    """Return the text with no secret, and no path that holds only on this machine."""
     text, home = capture.clean(text), os.path.expanduser("~").rstrip("/")
     start = r"(?:(?<![\w./-])|(?<=file://)|(?<=(?<!\S)-[A-Z]))"
     if root.count("/") > 1:  # A checkout at /app cannot be told from a route.
@@ -79,11 +80,11 @@ def follow(memory: Memory, writer: Writer, edits: Iterable[Edit]) -> None:
     for before, after in edits:
         checkout = folders.require_linked(memory, after.path)
         log = logs[checkout.id] = logs.get(checkout.id) or files.load(checkout.root)
-        known = before.attributes if before else {}
-        name = known.get("entry") or versions.new_id(memory.clock())
+        known = EntryAttributes.of(before) if before else EntryAttributes()
+        name = known.entry or versions.new_id(memory.clock())
         # It replaces the versions that its writer was shown. One that has come since makes a conflict, and is not lost.
         held = log.entries[name].versions if name in log.entries else {}
-        parents = [held[key] for key in known.get("heads", "").split() if key in held]
+        parents = [held[key] for key in known.heads.split() if key in held]
         if after.live or parents:
             written = Log()
             written.add(
@@ -93,8 +94,8 @@ def follow(memory: Memory, writer: Writer, edits: Iterable[Edit]) -> None:
             is_stale = "conflict" in markdown.front_matter(memory.text(after)).fields
             page = pages.render(written.entries[name].variants).encode()
             data = restored(page, memory.documents.read(after)) if is_stale else None
-            known_by = writer.update(after, after._replace(origin=folders.origin(checkout, name)), data)
-            writer.set_attributes(known_by, **mirror.attributes_of(written.entries[name]))
+            known_by = writer.update(after, after._replace(origin=names.origin(checkout, name)), data)
+            writer.set_attributes(known_by, mirror.attributes_of(written.entries[name]))
     for root, lines in new.items():  # Last, and at once: a step that fails must leave nothing in the log.
         if lines:
             files.append(root, lines)

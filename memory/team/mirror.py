@@ -5,19 +5,19 @@ import re
 import time
 
 from dhee.memory.core import Document, Memory, Writer, places
-from dhee.memory.team import files, folders, pages, skills
+from dhee.memory.core.imports import put
+from dhee.memory.team import files, names, pages, skills
+from dhee.memory.team.feature import EntryAttributes
 from dhee.memory.text.names import slug
 from dhee.memory.text.secrets.restore import restored
-from dhee.store import checkouts, paths
+from dhee.store import checkouts
 from dhee.store.checkouts import Mirrored
-from dhee.store.documents import erasure
-from dhee.store.documents.writer import encode_attributes
 from dhee.store.entries.log import Entry, keys
 from dhee.store.errors import Invalid
 from dhee.store.text import valid
 
 _BATCH = 200
-_IN_A_HOOK = 0.4  # seconds; the next call goes on
+_IN_A_HURRY = 0.4  # seconds; the next call goes on
 
 
 def register(memory: Memory, root: str) -> Mirrored:
@@ -42,20 +42,22 @@ def register(memory: Memory, root: str) -> Mirrored:
 
 def drop(memory: Memory, checkout: Mirrored) -> None:
     with memory.change("refresh", logged=True, durable=False) as writer:
-        for document in memory.documents.below(folders.folder_of(memory, checkout)):
+        for document in memory.documents.below(names.folder_of(memory, checkout)):
             writer.remove(document)
         checkouts.drop(memory.db, checkout)
 
 
 def refresh(memory: Memory, checkout: Mirrored) -> None:
     started, stamp = time.monotonic(), files.stamp(checkout.root)
-    log, start = files.load(checkout.root), folders.origin(checkout)
+    log, start = files.load(checkout.root), names.origin(checkout)
     shown = {(d.origin or "").removeprefix(start): d for d in memory.documents.with_origins_from(start)}
     due = [name for name in shown if name not in log.entries]
-    copied = {d.attributes["entry"] for d in memory.documents.having("entry", places.LEARNING, checkout.project)}
+    copied = {EntryAttributes.of(d).entry for d in memory.documents.having("entry", places.LEARNING, checkout.project)}
     for name, entry in log.entries.items():
         if name in copied or (
-            shown[name].attributes["heads"] != keys(entry.heads) if name in shown else not entry.heads[0].body.deleted
+            EntryAttributes.of(shown[name]).heads != keys(entry.heads)
+            if name in shown
+            else not entry.heads[0].body.deleted
         ):
             due.append(name)
     for first in range(0, len(due) or 1, _BATCH):
@@ -66,22 +68,22 @@ def refresh(memory: Memory, checkout: Mirrored) -> None:
                 show(memory, writer, checkout, name, log.entries.get(name))
             if first + _BATCH >= len(due):
                 checkouts.update(memory.db, checkout._replace(stamp=stamp))
-        if memory.caller.door == "hook" and time.monotonic() - started > _IN_A_HOOK:
+        if memory.caller.door.is_hurried and time.monotonic() - started > _IN_A_HURRY:
             break
 
 
-def attributes_of(entry: Entry) -> dict[str, object]:
+def attributes_of(entry: Entry) -> EntryAttributes:
     variants = entry.variants
     body = variants[0].body
-    return {
-        "entry": entry.id,
-        "heads": keys(entry.heads),
-        "digest": places.IN_CONFLICT if variants[1:] else body.digest,
-        "author": pages.authors(variants),
-        "title": body.title,
-        "kind": body.kind,
-        "stem": stem_for(body.extra.get("name"), body.title),
-    }
+    return EntryAttributes(
+        entry=entry.id,
+        heads=keys(entry.heads),
+        digest=places.IN_CONFLICT if variants[1:] else body.digest,
+        author=pages.authors(variants),
+        title=body.title,
+        kind=body.kind,
+        stem=stem_for(body.extra.get("name"), body.title),
+    )
 
 
 def stem_for(name: object, title: str) -> str:
@@ -91,33 +93,35 @@ def stem_for(name: object, title: str) -> str:
 
 def show(memory: Memory, writer: Writer, checkout: Mirrored, name: str, entry: Entry | None) -> Document | None:
     """Make the document say what the entry says. One that is not in this branch's log is removed."""
-    origin = folders.origin(checkout, name)
+    origin = names.origin(checkout, name)
     known = memory.documents.by_origin(origin, checkout.project)
     if entry is None or entry.heads[0].body.deleted:
         if known:
-            writer.remove(writer.set_attributes(known, **attributes_of(entry)) if entry else known)
+            writer.remove(writer.set_attributes(known, attributes_of(entry)) if entry else known)
         if entry:
             skills.follow(memory, writer, checkout, entry)
         return None
-    if known is None and erasure.was_forgotten(memory.db, f"entry:{name}".encode()):
-        return None
     attributes, data = attributes_of(entry), pages.render(entry.variants).encode()
-    at = min(max(0.0, entry.heads[0].at.timestamp()), memory.clock())
-    folder, before = folders.folder_of(memory, checkout), known.attributes if known else {}
-    keeps_name = known and before["stem"] == attributes["stem"] and (known.live or not memory.documents.at(known.path))
-    path = known.path if known and keeps_name else memory.free_path(folder, str(attributes["stem"]))
-    if known is None:
-        document = writer.create(
-            path, places.ENTRY, data, project=checkout.project, attributes=attributes, origin=origin, at=at
-        )
-    else:
-        placed = known._replace(
-            folder=folder, name=paths.split(path)[1], live=True, attrs=encode_attributes(attributes)
-        )
+    path = None
+    if known:
+        before, own = EntryAttributes.of(known), memory.documents.read(known)
         # A file that was written here keeps its own bytes for as long as the entry says the same.
-        is_same = before["digest"] == attributes["digest"] != places.IN_CONFLICT
-        document = writer.update(
-            known, placed, None if is_same else restored(data, memory.documents.read(known)), at=at
-        )
-    skills.follow(memory, writer, checkout, entry)
+        data = own if before.digest == attributes.digest != places.IN_CONFLICT else restored(data, own)
+        if before.stem == attributes.stem and (known.live or not memory.documents.at(known.path)):
+            path = known.path
+    document, _ = put(
+        memory,
+        path or memory.free_path(names.folder_of(memory, checkout), attributes.stem),
+        places.ENTRY,
+        data,
+        known=known,
+        revives=True,
+        marks=[] if known else [f"entry:{name}"],
+        project=checkout.project,
+        attributes=attributes,
+        origin=origin,
+        at=min(max(0.0, entry.heads[0].at.timestamp()), memory.clock()),
+    )
+    if document:
+        skills.follow(memory, writer, checkout, entry)
     return document

@@ -5,6 +5,7 @@ from functools import partial
 from dhee.memory import gate
 from dhee.memory.core import Document, Memory
 from dhee.memory.learnings import learnings, states
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.skills import bundles
 from dhee.memory.team import files, folders, log_writer, skills
 from dhee.memory.text import markdown
@@ -16,40 +17,36 @@ from dhee.store.errors import Invalid
 
 
 def share(memory: Memory, document: Document, reason: str = "") -> tuple[Document, Document | None]:
-    """Gives the learning and its entry. Sharing it again updates that entry."""
+    """Share a learning, and return it with its entry. Sharing it again updates that entry."""
     learning = learnings.main_file(memory, document)
-    if "for" in learning.attributes:
-        raise Invalid(f"{learning.path} is an edit of {learning.attributes['for']}; promote it without a scope")
+    own = LearningAttributes.of(learning)
+    if own.held_for:
+        raise Invalid(f"{learning.path} is an edit of {own.held_for}; promote it without a scope")
     checkout = _checkout_for(memory, learning)
     if gate.guards_team(memory):
         raise gate.ask(memory, learning.path, "share", "sharing writes to the team's repository")
     with memory.db.transaction():
-        name, entries = learning.attributes.get("entry"), files.load(checkout.root).entries
-        if name in entries and not {v.body.digest for v in entries[name].variants} <= {
-            learning.attributes.get("shared"),
+        name, entries = own.entry or versions.new_id(memory.clock()), files.load(checkout.root).entries
+        if name in entries and not {version.body.digest for version in entries[name].variants} <= {
+            own.shared,
             "deleted",
         }:
             raise Invalid(f"the team has changed {learning.path} since it was shared; edit it in /repo/context")
         with memory.change("promote", reason or "shared with the team") as writer:
             learning = states.set_state(memory, learning, "promoted")
-            for part in (learning, *memory.documents.below(learning.folder) * learnings.is_skill(learning)):
+            for part in memory.documents.below(learning.folder) if learnings.is_skill(learning) else [learning]:
                 if not part.is_dir:
                     writer.move(part, part.path, checkout.project)
             body = log_writer.cleaned(_body(memory, learning, checkout.root), checkout.root)
             learning = memory.documents.by_id(learning.id) or learning
-            learning = writer.set_attributes(
-                learning, entry=name or versions.new_id(memory.clock()), shared=body.digest
-            )
+            learning = writer.set_attributes(learning, LearningAttributes(entry=name, shared=body.digest))
             if learnings.is_skill(learning):
-                approved = sorted({*learning.attributes.get("approved", []), body.digest})
-                learning = skills.mark_shared(
-                    memory, writer, writer.set_attributes(learning, approved=approved), body.digest
-                )
-        return learning, log_writer.put(memory, checkout, learning.attributes["entry"], body)[1]
+                learning = skills.mark_shared(memory, writer, learning, body.digest, {*own.approved, body.digest})
+        return learning, log_writer.put(memory, checkout, name, body)[1]
 
 
 def _checkout_for(memory: Memory, learning: Document) -> Mirrored:
-    """The caller's, unless the learning is of another project."""
+    """The caller's checkout, unless the learning is of another project."""
     own = folders.own(memory)
     if learning.project is None or (own and own.project == learning.project):
         return log_writer.linked(memory)

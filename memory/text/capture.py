@@ -10,7 +10,9 @@ from dhee.store.text import valid
 def without_injected(text: str) -> str:
     """Dhee's own context would echo for ever. Gemini hands the block back with its brackets escaped."""
     if ' path="/' in text:
-        text = re.sub(r'<(note|lesson|skill|doc|handoff|reminder|inbox|task|team) path="/[^<>]*>[^<]*</\1>', "", text)
+        from dhee.memory.core import registry  # Few texts get here, so most tool hooks are spared the import.
+
+        text = re.sub(rf'<({"|".join(registry.tags())}) path="/[^<>]*>[^<]*</\1>', "", text)
     if "dhee" not in text:
         return text
     return re.sub(r'(?s)(<|&lt;)dhee v=(?:"|\\"|&quot;)(?:(?!\1dhee v=).)*?\1/dhee(?:>|&gt;)', "", text)

@@ -1,26 +1,12 @@
 """The `<dhee v="1">` block: what goes into it, and its text."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from dhee.memory.core import Document, places
-from dhee.memory.learnings import learnings
+from dhee.memory.core import Document, kind_of, places
+from dhee.memory.core.pieces import Piece
+from dhee.memory.team.feature import EntryAttributes
 from dhee.memory.text.secrets import mask
 from dhee.store import times
-from dhee.store.text import fingerprint
-
-
-class Piece(NamedTuple):
-    document: Document
-    line: int
-    text: str
-    score: float
-    once_for: str = ""  # a message's id: it is given to each agent once, and not to each conversation
-
-    @property
-    def mark(self) -> bytes:
-        """What it is known by within a conversation, and among its copies."""
-        return fingerprint((self.once_for or " ".join(self.text.split())).encode())[:8]
 
 
 def render(pieces: Iterable[Piece]) -> str:
@@ -33,34 +19,29 @@ def render(pieces: Iterable[Piece]) -> str:
 
 
 def _element(document: Document, pieces: list[Piece]) -> str:
-    tag = _tag(document)
-    path = _attribute(document.path)
-    dated = f' at="{times.day(document.at)}"' if document.kind in (places.NOTE, places.HANDOFF) else ""
-    if document.kind != places.ARTIFACT and document.origin and (source := document.attributes.get("source")):
-        dated += f' imported="{_attribute(source)}"'
-    if document.kind in (places.ENTRY, places.LEARNING) and (author := document.attributes.get("author")):
-        dated += f' author="{_attribute(author)}"' + ' conflict="true"' * (
-            document.attributes.get("digest") == places.IN_CONFLICT
-        )
+    kind, shared = kind_of(document), EntryAttributes.of(document)
+    tag = kind.other_tag[0] if kind.other_tag and kind.other_tag[1](document.path) else kind.tag or kind.name
+    marks = {
+        "path": document.path,
+        "at": kind.is_dated and times.day(document.at),
+        "imported": not kind.is_reference and document.origin and shared.source,
+        "author": shared.author,
+        "conflict": shared.digest == places.IN_CONFLICT and "true",
+    }
+    head = " ".join(
+        [tag, *(f'{name}="{_attribute(value)}"' for name, value in marks.items() if isinstance(value, str) and value)]
+    )
     lines, following = [], None
     for piece in pieces:
-        if following is not None and piece.line > following + (document.kind != places.ARTIFACT):
+        if following is not None and piece.line > following + (0 if kind.is_reference else 1):
             lines.append("…")
         lines.append(_escaped(piece.text))
         following = piece.line + piece.text.count("\n") + 1
-    return f'<{tag} path="{path}"{dated}>' + "\n".join(lines) + f"</{tag}>"
+    return f"<{head}>" + "\n".join(lines) + f"</{tag}>"
 
 
 def _attribute(text: str) -> str:
     return _escaped(text).replace('"', "&quot;").replace(">", "&gt;").replace("\n", "&#10;")
-
-
-def _tag(document: Document) -> str:
-    if document.kind in (places.LEARNING, places.SKILL_FILE):
-        return "skill" if learnings.is_skill(document) else "lesson"
-    if document.kind == places.NOTE:
-        return "reminder" if places.is_reminder(document.path) else "note"
-    return {places.ARTIFACT: "doc", places.BROADCASTS: "inbox", places.ENTRY: "team"}.get(document.kind, document.kind)
 
 
 _UNPRINTABLE = {code: " " for code in range(32) if chr(code) not in "\n\t"}

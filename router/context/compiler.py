@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.memory.core import Memory, places
+from dhee.memory.core import Document, Memory, kind_of, places, registry
+from dhee.memory.core.pieces import Need, Piece, Standing, whole
+from dhee.memory.handoffs import context as handoff_context
 from dhee.memory.handoffs import handoff
 from dhee.memory.learnings import drift
 from dhee.memory.search import corrections, excerpts, ranking, retention
 from dhee.memory.search.ranking import Ranked
 from dhee.memory.text import capture
-from dhee.router.context import block, learnt, relevance, standing
-from dhee.router.context.block import Piece
+from dhee.router.context import block, learnt, relevance
 from dhee.store import usage
 from dhee.store.errors import StoreError, UsageError
 from dhee.store.search import passages, terms
@@ -46,7 +47,7 @@ class Compiled(NamedTuple):
 
 
 def compile_context(memory: Memory, request: Request) -> Compiled:
-    """Changes nothing. `deliver` is for a block that an agent is really given."""
+    """Make the block, and change nothing. `deliver` is for a block that an agent is really given."""
     budget = request.budget if request.budget is not None else START_BUDGET if request.start else BUDGET
     if not isinstance(budget, int) or budget < 0:
         raise UsageError(f"the budget is {budget!r}; give a number of tokens")
@@ -56,10 +57,8 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
     scope = ranking.scope_for(memory, injected=True)
     scope = scope._replace(without=[*scope.without, places.EPISODES, *request.loaded[:200]])
     task = valid(ends(capture.without_injected(request.task), _LONGEST_TASK))
-    pieces = [
-        *standing.triggered(memory, task),
-        *(standing.at_start(memory, scope, now, every_lesson=request.unprompted) if request.start else ()),
-    ]
+    takes_messages = bool(request.start or request.conversation) and not request.unprompted
+    pieces = _offered(memory, Need(task, scope, now, request.start, request.unprompted, takes_messages))
     left_out: list[tuple[Piece, str]] = []
     notice = None
     if not terms.is_small_talk(task):
@@ -73,17 +72,33 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
         relevant += [piece for piece in called if all(piece.document.id != other.document.id for other in relevant)]
         pieces += [piece._replace(score=piece.score + 2) for piece in relevant] if request.start else relevant
         notice = found.notice
-    if (request.start or request.conversation) and not request.unprompted:
-        received = usage.shown_to(memory.db, _as_reader(memory))
-        pieces += [message for message in standing.messages(memory, now) if message.mark not in received]
     conversation = None if request.start and not request.resumed else request.conversation
     chosen = _fill(pieces, budget, usage.shown_to(memory.db, valid(conversation)) if conversation else set(), left_out)
     text = block.render(chosen)
     return Compiled(text, count_tokens(text), notice, chosen, left_out)
 
 
+def _offered(memory: Memory, need: Need) -> list[Piece]:
+    """What the features have to say, whatever the search finds."""
+    offers = [offer for feature in registry.features() for source in feature.context for offer in source(memory, need)]
+    pieces = [offer for offer in offers if isinstance(offer, Piece)]
+    if any(piece.once_for for piece in pieces):
+        received = usage.shown_to(memory.db, _as_reader(memory))
+        pieces = [piece for piece in pieces if not (piece.once_for and piece.mark in received)]
+    ranks: dict[Document, float] = {}
+    for document, rank in (offer for offer in offers if isinstance(offer, Standing)):
+        ranks[document] = max(rank, ranks.get(document, rank))
+    if ranks:
+        used = usage.of_documents(memory.db, [document.id for document in ranks])
+        dated = corrections.with_true_dates(memory, ranks)
+        for document, rank in ((dated[document.id], rank) for document, rank in ranks.items()):
+            freshness = retention.retention(document, used.get(document.id, usage.Usage()), need.now)
+            pieces += whole(memory, document, rank + freshness)
+    return pieces
+
+
 def deliver(memory: Memory, request: Request) -> Compiled:
-    """Also counts as a use of what is in the block, which the conversation is then not shown again."""
+    """Make the block, and count it as a use of what it holds, which the conversation is then not shown again."""
     compiled = compile_context(memory, request)
     note_delivery(memory, request, compiled)
     return compiled
@@ -116,10 +131,9 @@ def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tupl
     current = handoff.current(memory)
     reasons: dict[Ranked, str] = {}
     for line in lines:
-        if line.document.kind == places.HANDOFF and line.document != current:
-            reasons[line] = "the handoff of another branch"
-        elif line.document.kind == places.HANDOFF and handoff.is_lesson(line.passage.heading):
-            reasons[line] = "a lesson in the handoff, which is a candidate"
+        withheld = kind_of(line.document).withheld
+        if withheld and (reason := withheld(memory, line.document, line.passage)):
+            reasons[line] = reason
     allowed = [line for line in lines if line not in reasons]
     # The handoff repeats the last task, so it is judged apart: it would put all else in the shade.
     for group in ([line for line in allowed if (line.document == current) == side] for side in (True, False)):
@@ -138,9 +152,7 @@ def _sift(memory: Memory, lines: list[Ranked], scope: Scope, now: float) -> tupl
     kept = [piece(line) for line in lines if line not in reasons]
     if current and (scores := [found.score for found in kept if found.document == current]):
         kept = [found for found in kept if found.document != current]
-        kept += standing.handoff_pieces(
-            memory, current, min([max(scores), *(found.score - 0.01 for found in kept[:3])])
-        )
+        kept += handoff_context.pieces(memory, current, min([max(scores), *(found.score - 0.01 for found in kept[:3])]))
     return kept, [(piece(line), why) for line, why in reasons.items()]
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory
+from dhee.memory.core.pieces import Piece
 from dhee.memory.learnings import drift, error_triggers, learnings
 from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask
 from dhee.router.context import block
-from dhee.router.context.block import Piece
 from dhee.store.errors import Invalid
 from dhee.store.search.passages import Scope
 from dhee.store.text import shorten
@@ -22,7 +22,7 @@ def brief(memory: Memory, learning: Document) -> str:
 
 
 def _path(memory: Memory, learning: Document) -> str:
-    if learning.kind != places.LEARNING or not learnings.is_skill(learning):
+    if not learnings.is_skill(learning):
         return ""
     from dhee.memory.skills import macros
 

@@ -5,11 +5,11 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 
+from dhee.memory.core.routes import DirEntry
 from dhee.shell.call import NULL
 from dhee.shell.command import Call, Flag, command
 from dhee.store import paths
 from dhee.store.errors import DheeError, Invalid, PathError
-from dhee.vfs.entries import DirEntry
 
 _VERBOSE = Flag("-v --verbose", "say what is done")
 _PLACING = (

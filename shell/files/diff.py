@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 
+from dhee.memory.core.routes import READ_ONLY, DirEntry
 from dhee.shell.call import LARGEST_INPUT, MOST_LINES, STREAMS, Sink, encode
 from dhee.shell.command import Call, Flag, command
 from dhee.shell.files import edits
@@ -15,7 +16,6 @@ from dhee.shell.files.walk import Visit, Walk
 from dhee.shell.syntax import globs
 from dhee.store import paths
 from dhee.store.errors import PathError, UsageError
-from dhee.vfs.entries import READ_ONLY, DirEntry
 
 _ABSENT = ""  # the path of what -N takes to be empty
 

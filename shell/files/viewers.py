@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Callable, Iterator
 
+from dhee.memory.core.routes import Content
 from dhee.shell.call import STREAMS, encode
 from dhee.shell.command import Call, Flag, command
 from dhee.store.errors import Invalid, PathError, UsageError
 from dhee.store.text import shorten
-from dhee.vfs.entries import Content
 
 _PIECE = 1024 * 1024
 

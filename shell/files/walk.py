@@ -3,10 +3,10 @@
 import errno
 from typing import NamedTuple
 
+from dhee.memory.core.routes import DirEntry
 from dhee.shell.call import Call
 from dhee.store import paths
 from dhee.store.errors import PathError
-from dhee.vfs.entries import DirEntry
 
 # Followed links can make a tree deeper, and exponentially larger, than anything that is stored.
 _DEEPEST = 160

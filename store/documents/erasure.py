@@ -103,8 +103,3 @@ def scrub(db: Database) -> None:
 
 def is_unscrubbed(db: Database) -> bool:
     return bool(db.value("SELECT unscrubbed FROM store"))
-
-
-def is_dismissed(db: Database, known: Document | None, origin: str, data: bytes) -> bool:
-    """Whether an import is to leave this out, since the user has removed or forgotten it."""
-    return bool(known and not known.live) or was_forgotten(db, origin.encode()) or was_forgotten(db, data)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from dhee.store import paths
 from dhee.store.database import Database
+from dhee.store.documents.attributes import Attributes, encode
 
 # Neither kind is a memory, and neither is searched. Scratch has no revisions: removing it leaves nothing behind.
 SCRATCH = "scratch"
@@ -45,10 +46,18 @@ class Document(NamedTuple):
         return self.kind in (SCRATCH, SIDE_FILE)
 
     @property
+    def is_scratch(self) -> bool:
+        return self.kind == SCRATCH
+
+    @property
     def attributes(self) -> dict[str, Any]:
+        """As they are stored. A subclass of `Attributes` reads them with their types."""
         import json
 
         return dict(json.loads(self.attrs)) if self.attrs else {}
+
+    def with_attributes(self, attributes: Attributes) -> "Document":
+        return self._replace(attrs=encode(attributes.over(self.attributes)))
 
 
 COLUMNS = ", ".join(f"d.{field}" for field in Document._fields)
@@ -94,7 +103,7 @@ class Documents:
         return self._first("d.uid = :uid", uid=uid)
 
     def by_source(self, source: str) -> list[Document]:
-        """By the id that it was imported with; what was removed, only if nothing else has that id."""
+        """The documents that were imported with this id. Removed ones count only if no live one has it."""
         found = self._select("d.attrs ->> 'source' = :source ORDER BY d.live DESC LIMIT 20", source=source)
         return [document for document in found if document.live == found[0].live]
 
@@ -112,8 +121,9 @@ class Documents:
     def named(self, name: str) -> list[Document]:
         return self._select("d.live AND d.name IN (:name, :name || '.md') LIMIT 20", name=name)
 
-    def children(self, folder: str) -> list[Document]:
-        return self._select("d.live AND d.folder = :folder ORDER BY d.name", folder=folder)
+    def children(self, folder: str, kind: str | None = None) -> list[Document]:
+        condition = "d.live AND d.folder = :folder AND +d.kind = coalesce(:kind, d.kind) ORDER BY d.name"
+        return self._select(condition, folder=folder, kind=kind)
 
     def has_children(self, folder: str) -> bool:
         return self._first("d.live AND d.folder = :folder", folder=folder) is not None
@@ -121,9 +131,10 @@ class Documents:
     def has_any_below(self, folder: str) -> bool:
         return self._first(f"d.live AND {paths.below('d')}", path=folder) is not None
 
-    def below(self, folder: str) -> list[Document]:
-        """Everything under `folder`, each folder before what it holds."""
-        return self._select(f"d.live AND {paths.below('d')} ORDER BY d.folder, d.name", path=folder)
+    def below(self, folder: str, kind: str | None = None) -> list[Document]:
+        """Everything under `folder`, or all of one kind, each folder before what it holds."""
+        condition = f"d.live AND {paths.below('d')} AND +d.kind = coalesce(:kind, d.kind) ORDER BY d.folder, d.name"
+        return self._select(condition, path=folder, kind=kind)
 
     def of_kind(self, kind: str, project: int | None) -> list[Document]:
         """Newest first."""
@@ -131,11 +142,11 @@ class Documents:
         return self._select(condition, kind=kind, project=project)
 
     def ever_of_project(self, project: int) -> list[Document]:
-        """Those that were removed too."""
+        """A project's documents, with the removed ones."""
         return self._select("d.project = :project", project=project)
 
     def older(self, kind: str, before: float) -> list[Document]:
-        """Those that were removed too."""
+        """The documents of one kind that are dated before a time, with the removed ones."""
         return self._select("d.at < :before AND d.kind = :kind", kind=kind, before=before)
 
     def having(self, attribute: str, kind: str, project: int | None, among: Sequence[str] = ()) -> list[Document]:

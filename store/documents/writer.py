@@ -2,13 +2,13 @@
 
 import os
 import stat
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from dhee.store import paths
 from dhee.store.database import Database
 from dhee.store.documents import changes, erasure
-from dhee.store.documents.reader import SCRATCH, Document, Documents
+from dhee.store.documents.attributes import Attributes, encode
+from dhee.store.documents.reader import Document, Documents
 
 FILE = stat.S_IFREG | 0o644
 FOLDER = stat.S_IFDIR | 0o755
@@ -60,7 +60,7 @@ class Writer:
         *,
         project: int | None = None,
         mode: int = FILE,
-        attributes: Mapping[str, object] | None = None,
+        attributes: Attributes | None = None,
         origin: str | None = None,
         at: float | None = None,
     ) -> Document:
@@ -76,7 +76,7 @@ class Writer:
             live=True,
             blob=blob,
             size=len(data or b""),
-            attrs=encode_attributes(attributes),
+            attrs=encode(attributes.over({})) if attributes else None,
             mode=mode,
             mtime=self._now if at is None else int(at * 1e9),
             at=self.step.at if at is None else at,
@@ -117,7 +117,7 @@ class Writer:
 
     def remove(self, document: Document) -> None:
         self.update(document, document._replace(live=False))
-        if document.kind == SCRATCH:
+        if document.is_scratch:
             self.db.run("DELETE FROM documents WHERE id = ?", (document.id,))
             self.db.run("DELETE FROM blobs WHERE id = ?", (document.blob,))
 
@@ -132,12 +132,12 @@ class Writer:
         self.db.run("UPDATE documents SET mode = ?, mtime = ? WHERE id = ?", (mode, mtime, document.id))
         changes.log(self.db, document.path)
 
-    def set_attributes(self, document: Document, **attributes: object) -> Document:
-        """Add these to the document's own. None takes one away."""
-        return self.update(document, document._replace(attrs=encode_attributes(document.attributes | attributes)))
+    def set_attributes(self, document: Document, attributes: Attributes) -> Document:
+        """Add the given fields to the document's own. None takes one away."""
+        return self.update(document, document.with_attributes(attributes))
 
     def link(self, source: Document, relation: str, target: Document) -> bool:
-        """Whether the link is new. None is made to a document that has been erased meanwhile."""
+        """Link two documents. Returns False if they were linked already, or the target has been erased meanwhile."""
         sql = "INSERT OR IGNORE INTO links SELECT ?, ?, id FROM documents WHERE id = ? RETURNING 1"
         return bool(self.db.rows(sql, (source.id, relation, target.id)))
 
@@ -188,7 +188,7 @@ class Writer:
         if before is None or (before.path, before.live) != (after.path, after.live):
             for path in places:
                 self._touch_folder(paths.split(path)[0])
-        if after.kind != SCRATCH:
+        if not after.is_scratch:
             self._add_revision(after)
         if before and before.blob != after.blob:
             self._drop_unused(after.id, before.blob)
@@ -216,12 +216,3 @@ class Writer:
                 d.attrs,
             ),
         )
-
-
-def encode_attributes(attributes: Mapping[str, object] | None) -> str | None:
-    kept = {key: value for key, value in (attributes or {}).items() if value is not None}
-    if not kept:
-        return None
-    import json
-
-    return json.dumps(kept, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

@@ -5,19 +5,19 @@ import pytest
 
 import dhee
 from dhee.integrations.cli import main
-from dhee.shell.command import FILE_COMMANDS, JSON, VERBS, load
+from dhee.shell.command import FILE_COMMANDS, JSON, load, verb_table
 from dhee.store.text import count_tokens
 
 
 def test_one_definition_gives_the_shell_command_the_cli_command_and_the_help(box, sh):
     assert box.dhee("recall", "--help").stdout == sh("help recall").replace("usage: ", "usage: dhee ")
     assert box.dhee("help", "recall").stdout == box.dhee("recall", "-h").stdout
-    assert all(f"\n  {verb} " in sh("help") for verb in VERBS)
+    assert all(f"\n  {verb} " in sh("help") for verb in verb_table())
     assert all(f"\n  {name} " in box.dhee().stdout for name in ("remember", "daemon start"))
 
 
 def test_every_command_has_help_and_each_that_reports_takes_json():
-    everything = FILE_COMMANDS | VERBS | main.COMMANDS
+    everything = FILE_COMMANDS | verb_table() | main.COMMANDS
     for name in everything:
         command = load(name, everything)
         assert command.summary.endswith("."), name

@@ -17,7 +17,7 @@ from dhee.integrations.web import door
 from dhee.memory.core import places
 from dhee.memory.episodes import HOSTS
 from dhee.memory.learnings import learnings
-from dhee.shell.command import FILE_COMMANDS, VERBS, load
+from dhee.shell.command import FILE_COMMANDS, load, verb_table
 from dhee.store.settings import Settings
 from dhee.vfs import routes
 
@@ -40,7 +40,7 @@ def python():
 
 
 def commands():
-    for kind, table in (("verb", VERBS), ("shell", FILE_COMMANDS), ("cli", COMMANDS)):
+    for kind, table in (("verb", verb_table()), ("shell", FILE_COMMANDS), ("cli", COMMANDS)):
         for name in table:
             yield f"{kind} {name}"
             yield from (
@@ -70,7 +70,7 @@ def names():
     }
     words["program"] = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
     words["resource"] = [t.uri_template for t in asyncio.run(server.build(Access("mcp")).list_resource_templates())]
-    words["path"] = [route.pattern for route in routes.STORED + routes.VIEWS if "/." not in route.pattern]
+    words["path"] = [route.pattern for route in routes.table().routes if "/." not in route.pattern]
     listed = (f"{kind} {word}" for kind, each in words.items() for word in each)
     return {*python(), *commands(), *tools(), *settings_outside_the_file(), *listed} - {"cli completion --words"}
 

@@ -4,8 +4,8 @@ import stat
 import time
 from collections.abc import Callable
 
+from dhee.memory.core.routes import Content, DirEntry
 from dhee.vfs.editor import Editor
-from dhee.vfs.entries import Content, DirEntry
 from dhee.vfs.fuse.nodes import Node
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import pyfuse3
 from pyfuse3 import EntryAttributes, InodeT
 
-from dhee.vfs.entries import DirEntry
+from dhee.memory.core.routes import DirEntry
 
 if TYPE_CHECKING:
     from dhee.vfs.fuse.drafts import Draft

@@ -25,16 +25,16 @@ from pyfuse3 import (
 )
 
 from dhee.memory.core import Memory, places
+from dhee.memory.core.places import SNAPSHOTS
+from dhee.memory.core.routes import DIRECTORY, Content, DirEntry
 from dhee.router import expansion
 from dhee.store import paths
 from dhee.store.documents import changes
 from dhee.store.documents.reader import read_blob
 from dhee.store.errors import DheeError
-from dhee.vfs.entries import DIRECTORY, Content, DirEntry
 from dhee.vfs.fuse.drafts import Handle
 from dhee.vfs.fuse.nodes import Node, Nodes
 from dhee.vfs.tree import Tree
-from dhee.vfs.views.past import SNAPSHOTS
 
 P = ParamSpec("P")
 T = TypeVar("T")

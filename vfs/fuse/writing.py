@@ -16,15 +16,15 @@ import trio
 from pyfuse3 import EntryAttributes, FileHandleT, FileInfo, FileNameT, FlagT, FUSEError, InodeT, ModeT, RequestContext
 
 from dhee.memory.core import Memory, files, places
+from dhee.memory.core.places import stored_path
+from dhee.memory.core.routes import DirEntry
 from dhee.store.documents import SCRATCH, SIDE_FILE
 from dhee.store.errors import DheeError
 from dhee.vfs.editor import CONTROL, Control, Editor
-from dhee.vfs.entries import DirEntry
 from dhee.vfs.fuse.drafts import Draft, Handle, Writing
 from dhee.vfs.fuse.nodes import Node
 from dhee.vfs.fuse.reading import Reading, answers
 from dhee.vfs.tree import Tree
-from dhee.vfs.views.callers import stored_path
 
 T = TypeVar("T")
 

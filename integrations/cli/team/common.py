@@ -1,10 +1,10 @@
 """Finding the repository and the entry that a command means, and describing an entry."""
 
 from dhee.integrations.cli.callers import stand_in_repo
-from dhee.memory.core import Memory
+from dhee.memory.core import Flag, Memory
 from dhee.memory.core.projects import Checkout
-from dhee.memory.team import files, folders
-from dhee.shell.arguments import Flag
+from dhee.memory.team import files, names
+from dhee.memory.team.feature import EntryAttributes
 from dhee.shell.call import Call
 from dhee.store import paths
 from dhee.store.checkouts import Mirrored
@@ -40,7 +40,7 @@ def warned(call: Call, log: Log) -> Log:
 
 
 def path_of(memory: Memory, checkout: Mirrored, entry: Entry) -> str | None:
-    document = memory.documents.by_origin(folders.origin(checkout, entry.id), checkout.project)
+    document = memory.documents.by_origin(names.origin(checkout, entry.id), checkout.project)
     return document.path if document and document.live else None
 
 
@@ -49,9 +49,9 @@ def find(memory: Memory, checkout: Mirrored, log: Log, subject: str) -> Entry:
     if subject in log.entries:
         return log.entries[subject]
     file = paths.split(subject)[1].removesuffix(".md") + ".md"
-    document = memory.documents.at(paths.join(folders.folder_of(memory, checkout), file))
-    if document and document.attributes.get("entry") in log.entries:
-        return log.entries[document.attributes["entry"]]
+    document = memory.documents.at(paths.join(names.folder_of(memory, checkout), file))
+    if document and (name := EntryAttributes.of(document).entry) in log.entries:
+        return log.entries[name]
     found = [
         entry
         for entry in log.entries.values()

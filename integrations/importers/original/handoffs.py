@@ -3,13 +3,12 @@
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import LogTotals
 from dhee.integrations.importers.original.files import REASON, Row
-from dhee.memory.core import Document, Memory, Writer, places
+from dhee.memory.core import Attributes, Memory, places
+from dhee.memory.core.imports import put
 from dhee.memory.episodes import episodes
 from dhee.memory.handoffs import handoff
 from dhee.memory.learnings import learnings
 from dhee.store import paths
-from dhee.store.documents import erasure
-from dhee.store.documents.writer import encode_attributes
 from dhee.store.events import Event
 from dhee.store.text import shorten
 
@@ -44,22 +43,21 @@ def store(memory: Memory, row: Row) -> LogTotals:
             return LogTotals(row.place, "forgotten")
         path = paths.join(handoff.branch_folder(memory), places.LATEST)
         data, latest = handoff.page(path, at, memory.caller.agent, status, text), memory.documents.at(path)
-        if (latest and latest.at > at) or erasure.was_forgotten(memory.db, data):
+        if latest and latest.at > at:
             return LogTotals(row.place, "added", episode.path)
-        writer.link(episode, learnings.DERIVED_FROM, _write(memory, writer, path, data, given, at))
-        return LogTotals(row.place, "added", path)
-
-
-def _write(memory: Memory, writer: Writer, path: str, data: bytes, given: str, at: float) -> Document:
-    places.check_size(path, len(data))
-    attributes, origin = {"source": given}, f"dhee:handoff:{given}"
-    if latest := memory.documents.at(path):
-        marked = latest._replace(
-            attrs=encode_attributes(latest.attributes | attributes), origin=latest.origin or origin
+        latest, _ = put(
+            memory,
+            path,
+            places.HANDOFF,
+            data,
+            known=latest,
+            marks=[data],
+            project=memory.project_at(path),
+            attributes=Attributes(source=given),
+            origin=key,
+            at=at,
         )
-        latest = writer.update(latest, marked, data, at=at)
-        writer.set_metadata(latest, latest.mode, int(at * 1e9))
-        return latest
-    memory.make_parents(writer, path)
-    project = memory.project_at(path)
-    return writer.create(path, places.HANDOFF, data, project=project, attributes=attributes, origin=origin, at=at)
+        if latest:
+            writer.set_metadata(latest, latest.mode, int(at * 1e9))
+            writer.link(episode, learnings.DERIVED_FROM, latest)
+        return LogTotals(row.place, "added", (latest or episode).path)

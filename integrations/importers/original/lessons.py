@@ -4,11 +4,12 @@ from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import LogTotals
 from dhee.integrations.importers.original.files import REASON, Row
 from dhee.memory.core import Document, Memory, places
+from dhee.memory.core.places import State
 from dhee.memory.learnings import learnings, states, trials
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.text import capture, markdown
 from dhee.store import times
-from dhee.store.documents import erasure, revisions
-from dhee.store.documents.erasure import is_dismissed
+from dhee.store.documents import revisions
 from dhee.store.errors import Invalid
 from dhee.store.evidence.trials import INHERITED, Trial
 from dhee.store.text import fingerprint, shorten
@@ -28,34 +29,33 @@ def store_insight(memory: Memory, row: Row) -> LogTotals:
 
 
 def store_learning(memory: Memory, row: Row) -> LogTotals:
-    body, state = row.required("body"), row.text("status") or "candidate"
-    if state not in places.STATES:
-        raise Invalid(f"`status` is '{shorten(state, 40)}', and not one of: {', '.join(places.STATES)}")
+    body, status = row.required("body"), row.text("status") or "candidate"
+    state = next((state for state in places.STATES if state == status), None)
+    if state is None:
+        raise Invalid(f"`status` is '{shorten(status, 40)}', and not one of: {', '.join(places.STATES)}")
     given = row.id(body)
     known = memory.documents.by_origin_anywhere(_origin(given))
-    if is_dismissed(memory.db, known, _origin(given), body.encode()):
-        return LogTotals(row.place, "forgotten")
     if known:
-        return _follow(memory, row, known, state)
+        return _follow(memory, row, known, state) if known.live else LogTotals(row.place, "forgotten")
     checkout = row.checkout(memory)
     if checkout and not checkout.captures:
         return LogTotals(row.place, "skipped")
-    text = learnings.titled(body, " ".join(row.text("title").split()))
-    if erasure.was_forgotten(memory.db, text.encode()):
+    learning = _add(logs.acting_as(memory, row.agent("source_agent_id"), checkout), row, given, body)
+    if learning is None:
         return LogTotals(row.place, "forgotten")
-    learning = _add(logs.acting_as(memory, row.agent("source_agent_id"), checkout), row, given, text)
     _record_trials(memory, row, learning)
     if state != "candidate":
         learning = states.set_state(memory, learning, state, reason=_reason(row, state))
     return LogTotals(row.place, "added", learning.path)
 
 
-def _add(memory: Memory, row: Row, given: str, text: str) -> Document:
+def _add(memory: Memory, row: Row, given: str, body: str) -> Document | None:
+    text = learnings.titled(body, " ".join(row.text("title").split()))
     kind = row.text("kind") if row.text("kind") in learnings.KINDS else learnings.KINDS[0]
     title, skill = row.text("title") or markdown.title(text), kind == "skill"
     told = (logs.string(item.get("text")) for item in logs.objects(row.fields.get("evidence")))
     evidence = shorten(capture.clean("; ".join(filter(None, told))), 2000)
-    with memory.change("import", REASON + f"; evidence: {evidence}" * bool(evidence)):
+    with memory.change("import", f"{REASON}; evidence: {evidence}" if evidence else REASON):
         project = memory.own_project()
         name = learnings.free_name(memory, learnings.stem_for(title, skill=skill))
         return learnings.add(
@@ -65,13 +65,14 @@ def _add(memory: Memory, row: Row, given: str, text: str) -> Document:
             skill=skill,
             # One of scope `repo` stays in its project: an import never writes to a team's repository.
             project=project.id if project and learnings.SCOPES.get(row.text("scope")) != "global" else None,
-            attributes={"kind": kind, "from": project and project.id, "source": given},
+            attributes=LearningAttributes(kind=kind, from_project=project and project.id, source=given),
+            marks=[_origin(given), body, text],
             origin=_origin(given),
             at=row.time("created_at", now=memory.clock()),
         )
 
 
-def _follow(memory: Memory, row: Row, known: Document, state: str) -> LogTotals:
+def _follow(memory: Memory, row: Row, known: Document, state: State) -> LogTotals:
     """The original may still be in use. Its state counts only until someone changes the learning here."""
     counted = _record_trials(memory, row, known)
     if state != places.state_of(known.path) and all(
@@ -83,7 +84,7 @@ def _follow(memory: Memory, row: Row, known: Document, state: str) -> LogTotals:
 
 
 def _record_trials(memory: Memory, row: Row, learning: Document) -> bool:
-    """Whether any was news. The original's confidence never falls, so only its counts are believed."""
+    """Returns False if all were known. The original's confidence never falls, so only its counts are believed."""
     given = (row.fields.get(name) for name in ("success_count", "failure_count"))
     wins, losses = (count if type(count) is int and count > 0 else 0 for count in given)
     at, agent = row.time("updated_at", "created_at", now=memory.clock()), row.agent("source_agent_id")
@@ -96,7 +97,7 @@ def _record_trials(memory: Memory, row: Row, learning: Document) -> bool:
     return news
 
 
-def _reason(row: Row, state: str) -> str:
+def _reason(row: Row, state: State) -> str:
     if state == "promoted":
         approver = logs.string(logs.fields(row.fields.get("metadata")).get("approved_by"))
         at = logs.time_of(row.fields.get("promoted_at"))

@@ -8,6 +8,7 @@ from dhee.integrations.web.views.review import in_view
 from dhee.memory.core import Memory, places
 from dhee.memory.learnings import learnings
 from dhee.memory.team import folders
+from dhee.memory.team.feature import EntryAttributes
 from dhee.router import report
 from dhee.store import activity, calls, checkouts, projects, times
 from dhee.store.calls import Used
@@ -21,7 +22,7 @@ def pulse(memory: Memory) -> object:
     """Asked every other second. `mark` differs once there is something new to show."""
     mirrors = [folders.keep_up(memory, checkout) for checkout in checkouts.every(memory.db)]
     in_conflict = {
-        (document.project, document.attributes["entry"])
+        (document.project, EntryAttributes.of(document).entry)
         for project in {checkout.project for checkout in mirrors}
         for document in memory.documents.having("digest", places.ENTRY, project, among=[places.IN_CONFLICT])
     }

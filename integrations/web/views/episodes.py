@@ -2,6 +2,7 @@
 
 from dhee.integrations.web.views.review import find
 from dhee.memory.core import Document, Memory, places
+from dhee.memory.episodes.feature import EpisodeAttributes
 from dhee.memory.learnings import learnings, trials
 from dhee.store import activity, events
 
@@ -9,12 +10,12 @@ _LONGEST = 8000  # characters of one event
 
 
 def _summary(memory: Memory, episode: Document) -> dict[str, object]:
-    attributes = episode.attributes
+    attributes = EpisodeAttributes.of(episode)
     return {
         "id": episode.uid,
         "path": episode.path,
-        "title": attributes.get("title") or episode.name,
-        "agent": attributes.get("agent"),
+        "title": attributes.title or episode.name,
+        "agent": attributes.agent,
         "project": memory.project_name(episode.project),
         "succeeded": trials.succeeded(memory, episode),
         "at": episode.at,

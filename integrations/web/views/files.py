@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 
 from dhee.memory.core import Memory
-from dhee.shell.command import VERBS
+from dhee.memory.past import provenance
+from dhee.shell.command import verb_table
 from dhee.shell.interpreter import run_verb
 from dhee.store import paths
 from dhee.store.errors import NotFound, UsageError
 from dhee.store.text import decode, is_text
-from dhee.vfs import lookup, subjects
+from dhee.vfs import lookup
 from dhee.vfs.tree import Tree
 
 SHOWN = 256 * 1024  # bytes of a file
@@ -16,7 +17,7 @@ _LISTED = 1000
 
 
 def verb(memory: Memory, name: str, words: list[str]) -> Mapping[str, object]:
-    if name not in VERBS:
+    if name not in verb_table():
         raise UsageError(f"'{name}' is no verb")
     return run_verb(memory, name, words).data
 
@@ -43,7 +44,7 @@ def browse(memory: Memory, path: str) -> object:
             for e in entries[:_LISTED]
         ]
         return {"path": shown, "entries": listed, "more": len(entries) - len(listed)}
-    why = subjects.explain(tree, physical)
+    why = provenance.explain_path(tree, physical)
     if entry is None and why is None:
         raise NotFound(path)
     data = tree.open(physical).read(0, SHOWN) if entry else b""

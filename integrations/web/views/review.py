@@ -3,10 +3,11 @@
 import difflib
 
 from dhee.memory import gate
-from dhee.memory.core import Document, Memory, places
-from dhee.memory.core import files as saving
+from dhee.memory.core import Document, Memory, files, places
+from dhee.memory.core.places import State
 from dhee.memory.gate import held_writes, review
 from dhee.memory.learnings import learnings, trials
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.past import provenance
 from dhee.store import checkouts
 from dhee.store.documents import requests
@@ -24,7 +25,7 @@ def summary(memory: Memory, learning: Document) -> dict[str, object]:
         "project": memory.project_name(learning.project),
         "fitness": trials.fitness_of(memory, learning).data(),
         "at": learning.at,
-        "writes_to": learning.attributes.get("for"),
+        "writes_to": LearningAttributes.of(learning).held_for,
     }
 
 
@@ -63,7 +64,7 @@ def _files(memory: Memory, parts: list[Document]) -> dict[str, object]:
 def candidate(memory: Memory, uid: str) -> object:
     learning = find(memory, uid)
     text, (against, before) = memory.text(learning), review.replaced_by(memory, learning)
-    outcome = held_writes.result(memory, learning) if "for" in learning.attributes else text.encode()
+    outcome = held_writes.result(memory, learning) if LearningAttributes.of(learning).held_for else text.encode()
     after = text if outcome is None else decode(outcome)
     lines = difflib.unified_diff(unhidden(before).splitlines(), unhidden(after).splitlines(), lineterm="")
     checkout = checkouts.main(memory.db, learning.project) if learning.project else None
@@ -78,15 +79,15 @@ def candidate(memory: Memory, uid: str) -> object:
     }
 
 
-def decide(memory: Memory, uid: str, seen: str, state: str, scope: str | None = None, reason: str = "") -> object:
+def decide(memory: Memory, uid: str, seen: str, state: State, scope: str | None = None, reason: str = "") -> object:
     return {"path": review.decide(memory, find(memory, uid), seen, state, scope=scope, reason=reason).path}
 
 
 def edit(memory: Memory, uid: str, seen: str, text: str) -> object:
     with memory.db.transaction():
         learning = review.as_seen(memory, find(memory, uid), seen)
-        saved = saving.save(memory, learning.path, text.encode())
-        if "for" in saved.attributes:
+        saved = files.save(memory, learning.path, text.encode())
+        if LearningAttributes.of(saved).held_for:
             held_writes.bring_up_to_date(memory, saved)
         return {"path": saved.path}
 

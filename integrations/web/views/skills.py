@@ -1,7 +1,7 @@
 """Skills and lessons with their fitness, and where one came from."""
 
 from dhee.integrations.web.views.review import find, in_view, summary
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Attributes, Document, Memory, kind_of, places
 from dhee.memory.learnings import learnings, lineage
 from dhee.memory.past import provenance
 
@@ -13,7 +13,7 @@ def skills(memory: Memory) -> object:
     order = list(places.STATES).index
     found = sorted(
         in_view(memory, learnings.every(memory)),
-        key=lambda d: (places.state_of(d.path) != "promoted", order(places.state_of(d.path) or ""), d.path),
+        key=lambda d: (places.state_of(d.path) != "promoted", order(places.state_of(d.path) or "candidate"), d.path),
     )
     return {"learnings": [summary(memory, learning) for learning in found]}
 
@@ -28,7 +28,7 @@ def skill(memory: Memory, uid: str) -> object:
 
 
 def _node(memory: Memory, document: Document, column: int) -> dict[str, object]:
-    title = document.attributes.get("title") or learnings.title_of(memory, document)
+    title = Attributes.of(document).title or learnings.title_of(memory, document)
     return {
         "id": document.uid,
         "path": document.path,
@@ -46,11 +46,12 @@ def _lineage(memory: Memory, learning: Document) -> object:
         links = [
             (r, out, other) for r, out, other in lineage.links(memory, document) if not column or out == (column < 0)
         ]
-        hidden = [other for _, _, other in links if other.kind == places.EPISODE][:-_EPISODES]
+        hidden = [other for _, _, other in links if kind_of(other).has_events][:-_EPISODES]
         for relation, outward, other in (link for link in links if link[2] not in hidden):
             if other.uid not in nodes and len(nodes) < _MOST:
                 nodes[other.uid] = _node(memory, other, next_column := column + (-1 if outward else 1))
-                pending += [(other, next_column)] * (other.kind == places.LEARNING)
+                if learnings.is_learning(other):
+                    pending.append((other, next_column))
             if other.uid in nodes:
                 ends = (other.uid, document.uid) if outward else (document.uid, other.uid)
                 edges.append({"from": ends[0], "to": ends[1], "relation": relation})

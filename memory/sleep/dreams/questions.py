@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dhee.memory.core import Document, Memory, places
 from dhee.memory.learnings import drift, fitness, learnings, lineage, trials
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.skills import advice
 from dhee.memory.sleep.state import Replayed
 from dhee.memory.text import markdown
@@ -46,7 +47,7 @@ class Asker:
             yield Question("nrem", self._project, [], cluster)
 
     def rem(self) -> Iterator[Question]:
-        skills = [d for d in self._promoted if learnings.is_skill(d) and d.attributes.get("stage") != "rem"]
+        skills = [d for d in self._promoted if learnings.is_skill(d) and LearningAttributes.of(d).stage != "rem"]
         fittest = sorted(skills, key=lambda d: -trials.fitness_of(self._memory, d).mean)[:4]
         return (Question("rem", self._project, pair) for pair in itertools.combinations(fittest, 2))
 
@@ -58,7 +59,7 @@ class Asker:
                 yield Question("counterfactual", self._project, [learning], shown)
 
     def schema(self) -> Iterator[Question]:
-        cases = sorted((d for d in self._promoted if d.attributes.get("stage") != "schema"), key=lambda d: d.id)
+        cases = sorted((d for d in self._promoted if LearningAttributes.of(d).stage != "schema"), key=lambda d: d.id)
         words = [drift.words_of(self._memory, markdown.front_matter(self._memory.text(d)).body) for d in cases]
         return (Question("schema", self._project, [cases[n] for n in group]) for group in _groups(words, _RELATED, 3))
 

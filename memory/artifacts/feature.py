@@ -1,0 +1,20 @@
+"""Artifacts: /artifacts, which holds what `dhee ingest` has read."""
+
+from dhee.memory.core import Area, Attributes, Feature, Kind, places
+
+
+class ArtifactAttributes(Attributes):
+    encoding: str | None = None  # if the user gave one
+
+
+FEATURE = Feature(
+    order=50,
+    kinds=[Kind(places.ARTIFACT, plural="artifacts", is_reference=True, fades=False, tag="doc")],
+    areas=[
+        Area(
+            "/artifacts",
+            refusal="artifacts can only be removed; edit the source and run `dhee ingest` again",
+            is_gated=False,
+        )
+    ],
+)

@@ -1,0 +1,47 @@
+"""Handoffs: one for each branch of each project, /handoff, and `checkpoint`."""
+
+from dhee.memory.core import Area, Dir, Feature, File, Kind, Link, computed, late, places
+from dhee.store.documents import FILE
+
+_tree = late("dhee.memory.handoffs.tree")
+_handoff = late("dhee.memory.handoffs.handoff")
+_context = late("dhee.memory.handoffs.context")
+_TOP = "/projects/{project}/handoff"
+
+FEATURE = Feature(
+    order=60,
+    kinds=[
+        Kind(
+            places.HANDOFF,
+            plural="handoffs",
+            must_be_text=True,
+            save=_tree.save,
+            tag="handoff",
+            is_dated=True,
+            withheld=_context.withheld,
+            shows_use=False,
+            own_words=_handoff.own_words,
+        )
+    ],
+    areas=[
+        Area(
+            _TOP,
+            routes=[Dir(_TOP), Dir(_TOP + "/{branch}", exists=_tree.is_branch)],
+            admits=_tree.admits,
+            is_gated=False,
+            markdown_depth=2,
+        ),
+        computed(
+            Dir(_TOP + "/{branch}/recent", entries=_tree.recent_names, live=True),
+            Link(_TOP + "/{branch}/recent/{name}", _tree.recent_link),
+        ),
+        computed(Link("/handoff", _tree.link), in_snapshots=True),
+        computed(
+            Dir(places.OUTSIDE, entries=_tree.outside_names, live=True),
+            Link(places.OUTSIDE + "/recent", _tree.outside_recent),
+            File(places.OUTSIDE + "/{name}", _tree.outside_file, mode=FILE),
+        ),
+    ],
+    verbs=[late("dhee.memory.handoffs.verbs").checkpoint],
+    context=[_context.at_start],
+)

@@ -1,0 +1,43 @@
+"""remember."""
+
+from typing import TypedDict
+
+from dhee.memory.core import Answer, Flag, Tool, View, places, verb
+from dhee.memory.learnings import learnings
+from dhee.memory.notes import notes
+from dhee.memory.past import subjects
+from dhee.memory.text import capture
+from dhee.store.errors import UsageError
+
+_HELD = 'kept as a candidate, since the gate is set to "review"; a person confirms it with `dhee review`'
+
+
+class Remembered(TypedDict):
+    stored: bool
+    id: str
+    path: str
+    result: str  # added, or unchanged if it was known
+    state: str | None  # of the learning that it is behind a closed gate
+    masked: int  # how many secrets were masked in it
+
+
+@verb(
+    "TEXT",
+    prose=True,
+    scope=Flag("--global", "for every project, not only this one", means="global"),
+    supersedes=Flag("--supersedes", "the note or lesson that this one replaces", "X"),
+    tool=Tool(
+        'Store a lasting fact or preference for this project or, with scope "global", for all. `supersedes` is the '
+        "path of a note that it corrects."
+    ),
+)
+def remember(view: View, content: str, *, scope: str = "project", supersedes: str | None = None) -> Answer[Remembered]:
+    """Store a note in this project, and print its path."""
+    if scope not in learnings.SCOPES:
+        raise UsageError(f"unknown scope {scope!r}; use project or global")
+    old = None if supersedes is None else subjects.document(view, supersedes)
+    note, new = notes.remember(view.memory, content, everywhere=learnings.SCOPES[scope] == "global", supersedes=old)
+    state, masked = places.state_of(note.path), capture.count_masked(content)
+    result = "added" if new else "unchanged"
+    told = Remembered(stored=True, id=note.uid, path=note.path, result=result, state=state, masked=masked)
+    return Answer(told, note.path, [capture.masking_notice(masked), _HELD if state == "candidate" else None])

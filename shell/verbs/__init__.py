@@ -1,1 +1,0 @@
-"""The verbs. Each is also `dhee VERB`."""
