@@ -46,10 +46,11 @@ def test_two_folders_of_one_name_are_two_projects_on_every_surface(box):
 
     repo, question = box.home / "a/app", "which API port is it"
     prompt = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(repo), "prompt": question})
+    tools = {tool.__name__: tool for tool in MemoryTools(box.shell("mcp").access).every()}
     for told in (
         str(box.python(repo=repo).recall(question)),
         box.dhee("recall", question, cwd=repo).stdout,
-        MemoryTools(box.shell("mcp").access).recall(question, repo=str(repo)),
+        tools["recall"](query=question, repo=str(repo)),
         box.run("dhee-hook", "codex", stdin=prompt).stdout,
     ):
         assert "8080" in told and "9090" not in told, told

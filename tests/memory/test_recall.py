@@ -29,12 +29,12 @@ OTHERS = [
 @pytest.mark.parametrize(
     ("query", "note"),
     [
-        ("what web framework does this project use?", "User prefers FastAPI over Flask"),
+        ("what web framework does this app use?", "User prefers FastAPI over Flask"),
         ("which issue tracker do we use?", "Everything is filed in Jira"),
         ("how should I write a price?", "Money is kept in integer cents"),
     ],
 )
-def test_a_note_is_found_by_meaning(box, query, note):
+def test_a_note_is_found_by_meaning_or_by_what_the_glossary_says_of_a_tool(box, query, note):
     dhee = box.python()
     for text in (*OTHERS[:10], note, *OTHERS[10:]):
         dhee.remember(text)
