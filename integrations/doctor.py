@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.integrations import progress
+from dhee.integrations import hosts, progress
 from dhee.integrations.access import Access
 from dhee.integrations.daemon import client, lock, mount_checks
 from dhee.integrations.hooks import recorder
+from dhee.integrations.hosts import status as host_status
 from dhee.integrations.llm import chain
 from dhee.integrations.llm.endpoints import hosted_embedder
 from dhee.memory.core import Memory
@@ -41,7 +42,7 @@ class _Result(NamedTuple):
 
 def examine(memory: Memory, *, fix: bool) -> list[Finding]:
     findings = []
-    for name, check in _CHECKS.items():
+    for check in _CHECKS:
         try:
             with memory.db.impatient(2.0):
                 state, detail, mend = check(memory)
@@ -55,7 +56,7 @@ def examine(memory: Memory, *, fix: bool) -> list[Finding]:
             state, detail = "note", f"not checked, since {error}"
         except DheeError as error:
             state, detail = "problem", str(error).replace("run `dhee doctor`, or ", "run ")
-        findings.append(Finding(name, state, detail))
+        findings.append(Finding(check.__name__.removeprefix("_"), state, detail))
     return findings
 
 
@@ -84,16 +85,15 @@ def _database(memory: Memory) -> _Result:
 
 
 def _secrets(memory: Memory) -> _Result:
-    """The copies that a restore has kept are looked through too, and so is the history of the REPL."""
+    """Look for unmasked secrets in the store, in the copies that a restore has kept, and in the REPL's history."""
     stores = [memory, *(memory.in_database(Database(file)) for file in upkeep.kept_copies(memory.db))]
     found = {memory: old_secrets.find(memory)}
     for copy in stores[1:]:
         with suppress(StoreError):  # It may have been kept because it is damaged.
             found[copy] = old_secrets.find(copy)
         copy.db.close()
-    history, typed = memory.home.file("history"), b""
-    with suppress(FileNotFoundError), open(history, "rb") as file:
-        typed = file.read()
+    history = memory.home.file("history")
+    typed = hosts.contents(history)
 
     def mask() -> None:
         for store, own in found.items():
@@ -208,9 +208,7 @@ def _mount(memory: Memory) -> _Result:
 
 
 def _hosts(memory: Memory) -> _Result:
-    from dhee.integrations.hosts import homes, status
-
-    found = [status.of_host(memory.home, memory.db, host) for host in homes.HOSTS]
+    found = [host_status.of_host(memory.home, memory.db, host) for host in hosts.NAMES]
     summary = ", ".join(f"{each.host} {each.state}" for each in found if each.state != "not found")
     problems = [f"{each.host}: {problem}" for each in found for problem in each.problems]
     if any(each.state in ("active", "incomplete") for each in found) and shutil.which("dhee") is None:
@@ -220,26 +218,13 @@ def _hosts(memory: Memory) -> _Result:
 
 def _hooks(memory: Memory) -> _Result:
     since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(memory.clock() - DAY))
-    failures = []
-    with suppress(OSError), open(memory.home.file(LOG), encoding="utf-8", errors="replace") as log:
-        failures = [line.strip() for line in log if " dhee-hook: " in line and line >= since]
-    if failures:
+    log = hosts.contents(memory.home.file(LOG)).decode(errors="replace").split("\n")
+    if failures := [line.strip() for line in log if " dhee-hook: " in line and line >= since]:
         return _Result("note", f"{plural(len(failures), 'hook')} failed in the last day; the last: {failures[-1]}")
     return _Result("ok", "none has failed in the last day")
 
 
-# The keyword index comes before the database, whose own check would report its damage as beyond repair.
-_CHECKS = {
-    "settings": _settings,
-    "keywords": _keywords,
-    "database": _database,
-    "capture": _capture,
-    "secrets": _secrets,
-    "daemon": _daemon,
-    "embedder": _embedder,
-    "reranker": _reranker,
-    "vectors": _vectors,
-    "mount": _mount,
-    "hosts": _hosts,
-    "hooks": _hooks,
-}
+# The report names each check after its function. The keyword index comes before the database, whose own check would
+# report a damaged index as beyond repair.
+_STORE_CHECKS = (_settings, _keywords, _database, _capture, _secrets)
+_CHECKS = (*_STORE_CHECKS, _daemon, _embedder, _reranker, _vectors, _mount, _hosts, _hooks)

@@ -13,6 +13,7 @@ from dhee.store.settings import Home
 from dhee.store.text import plural
 
 _KINDS = (places.NOTE, places.LEARNING, places.EPISODE, places.ARTIFACT, places.HANDOFF, places.ENTRY)
+_PLURALS = {places.ENTRY: "entries"}
 
 
 @command("status", "", JSON)
@@ -43,7 +44,7 @@ def status(call: Call) -> None:
     lines = {
         "store": f"{memory.db.path} ({size / 1e6:.1f} MB)",
         "project": project or "none here",
-        "holds": ", ".join(plural(count, kind, "entries" * (kind == places.ENTRY)) for kind, count in counts.items()),
+        "holds": ", ".join(plural(count, kind, _PLURALS.get(kind, "")) for kind, count in counts.items()),
         "gate": f"{memory.settings.gate}; {waiting:,} to review",
         "search": f"{plural(backlog, 'passage')} not embedded yet" if backlog else "up to date",
         "mount": mount or _without_mount(memory.home, hung),

@@ -1,13 +1,15 @@
 """dhee import HOST, dhee import dhee, and dhee hermes."""
 
+import importlib
 import os
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dhee.integrations import progress
+from dhee.integrations import hosts, progress
 from dhee.integrations.cli.intake import DRY_RUN, embed, named, tally
-from dhee.integrations.hosts import homes, record
+from dhee.integrations.hosts import record
+from dhee.integrations.hosts.hermes import Hermes
 from dhee.memory.core import places
 from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import conversations
@@ -18,14 +20,6 @@ if TYPE_CHECKING:
     from dhee.integrations.importers.logs import LogSource, LogTotals
 
 _RESULTS = ("added", "updated", "promoted", "archived", "unchanged", "folded", "forgotten", "skipped", "unreadable")
-
-
-def _path(call: Call, home: str) -> str:
-    typed = call.operands[0] if call.operands else home
-    path = os.path.realpath(os.path.expanduser(typed))
-    if not (os.path.isdir(path) or os.path.isfile(path)):
-        raise Invalid(f"{typed}: no such file or folder; give a log, a folder of logs or the host's home")
-    return path
 
 
 def _episodes(call: Call, host: str, sources: list["LogSource"]) -> list["LogTotals"]:
@@ -58,53 +52,32 @@ def _finish(call: Call, remarks: Sequence[str] = (), /, **groups: list["LogTotal
         total = plural(len(outcomes), name.removesuffix("s"))
         lines.append(f"{total}: {tally(counts)}" if outcomes else f"no {name} found")
     data["remarks"] = remarks
-    call.report(data, "\n".join([*lines, *remarks] + ["(a dry run: nothing was stored)"] * dry))
+    lines += [*remarks, "(a dry run: nothing was stored)"] if dry else remarks
+    call.report(data, "\n".join(lines))
 
 
-@command("import claude-code", "[PATH]", DRY_RUN, JSON)
-def import_claude_code(call: Call) -> None:
-    """Import Claude Code's transcripts as episodes, and its auto-memory as notes.
+def _define_import(name: str) -> None:
+    """Define `dhee import NAME`, if that host has a log reader."""
 
-    PATH is a transcript, a folder of them or Claude Code's home, which is the default.
-    """
-    from dhee.integrations.importers import auto_memory, claude_code
+    def run(call: Call) -> None:
+        host = hosts.load(name)
+        typed = call.operands[0] if call.operands else host.folder
+        path = os.path.realpath(os.path.expanduser(typed))
+        if not (os.path.isdir(path) or os.path.isfile(path)):
+            raise Invalid(f"{typed}: no such file or folder; give a log, a folder of logs or the host's home")
+        groups = {"conversations": _episodes(call, name, importlib.import_module(host.log_reader).sources(path))}
+        if host.note_reader:
+            notes = importlib.import_module(host.note_reader)
+            groups["notes"] = notes.store(call.memory, path, dry="dry-run" in call.arguments)
+        _finish(call, **groups)
 
-    path = _path(call, homes.claude_code())
-    episodes = _episodes(call, "claude-code", claude_code.sources(path))
-    _finish(call, conversations=episodes, notes=auto_memory.store(call.memory, path, dry="dry-run" in call.arguments))
-
-
-@command("import codex", "[PATH]", DRY_RUN, JSON)
-def import_codex(call: Call) -> None:
-    """Import Codex's rollouts as episodes.
-
-    PATH is a rollout, a folder of them or Codex's home, which is the default.
-    """
-    from dhee.integrations.importers import codex
-
-    _finish(call, conversations=_episodes(call, "codex", codex.sources(_path(call, homes.codex()))))
+    if (described := hosts.load(name)).log_reader:
+        run.__doc__ = described.import_help
+        command(f"import {name}", "[PATH]", DRY_RUN, JSON)(run)
 
 
-@command("import gemini", "[PATH]", DRY_RUN, JSON)
-def import_gemini(call: Call) -> None:
-    """Import Gemini CLI's chats as episodes.
-
-    PATH is a chat, a folder of them or Gemini's home, which is the default.
-    """
-    from dhee.integrations.importers import gemini
-
-    _finish(call, conversations=_episodes(call, "gemini", gemini.sources(_path(call, homes.gemini()))))
-
-
-@command("import hermes", "[PATH]", DRY_RUN, JSON)
-def import_hermes(call: Call) -> None:
-    """Import Hermes's sessions as episodes. `hermes sync` also brings what it has learned.
-
-    PATH is a state.db or Hermes's home, which is the default.
-    """
-    from dhee.integrations.importers import hermes
-
-    _finish(call, conversations=_episodes(call, "hermes", hermes.sources(_path(call, homes.hermes()))))
+for _name in hosts.NAMES:
+    _define_import(_name)
 
 
 @command("import dhee", "[PATH]", DRY_RUN, JSON)
@@ -133,7 +106,7 @@ def hermes_sync(call: Call) -> None:
     from dhee.integrations.hosts import exports
     from dhee.integrations.importers import hermes, hermes_learnings, logs
 
-    memory, home, dry = call.memory, os.path.realpath(homes.hermes()), "dry-run" in call.arguments
+    memory, home, dry = call.memory, os.path.realpath(Hermes().folder), "dry-run" in call.arguments
     if not os.path.isdir(home):
         raise Invalid(f"{home}: no such folder; set HERMES_HOME to Hermes's home")
     with logs.attempt(memory, dry=dry):
@@ -141,12 +114,12 @@ def hermes_sync(call: Call) -> None:
         learned += hermes_learnings.sync_soul(memory, home)
         skills = hermes_learnings.sync_skills(memory, home)
     try:
-        episodes = _episodes(call, "hermes", hermes.sources(home))
+        episodes = _episodes(call, Hermes.name, hermes.sources(home))
     except Invalid as error:
         episodes = [logs.LogTotals(home, "unreadable", str(error))]
     if not dry and record.read(memory.home)["hosts"]:
         for problem in exports.refresh(memory):
-            if not any(problem.startswith(f"{skill.source} ") for skill in skills):  # Hermes has the original.
+            if not any(problem.startswith(f"{skill.source} ") for skill in skills):  # That skill came from Hermes.
                 call.warn(problem)
     _finish(call, learnings=learned, skills=skills, conversations=episodes)
 
@@ -156,8 +129,8 @@ def hermes_status(call: Call) -> None:
     """Show what Hermes holds, and how much of it Dhee has."""
     from dhee.integrations.importers import hermes, hermes_learnings
 
-    memory, home = call.memory, os.path.realpath(homes.hermes())
-    found, installed = os.path.isdir(home), "hermes" in record.read(memory.home)["hosts"]
+    memory, home = call.memory, os.path.realpath(Hermes().folder)
+    found, installed = os.path.isdir(home), Hermes.name in record.read(memory.home)["hosts"]
     sessions = hermes.sources(home)
     waiting = sum(conversations.log_state(memory.db, session.name) != session.state for session in sessions)
     states = Counter(places.state_of(learning.path) for learning in memory.documents.with_origins_from("hermes:"))
@@ -165,7 +138,7 @@ def hermes_status(call: Call) -> None:
     entries, skills = len(hermes_learnings.entries(home)), len(list(hermes_learnings.skills(home)))
     soul = bool(hermes_learnings.soul(home))
     rows = {
-        "Home": home + " (not found)" * (not found),
+        "Home": home if found else f"{home} (not found)",
         "Provider": "installed" if installed else "not installed; run `dhee install`",
         "Memories": f"{entries:,} in MEMORY.md and USER.md",
         "SOUL.md": "edited" if soul else "stock or missing",

@@ -1,1 +1,1 @@
-"""`dhee-hook`: one model of events, and a thin adapter for each host."""
+"""`dhee-hook`: what Dhee does when a host reports an event. The modules in `hosts` translate to and from each host."""

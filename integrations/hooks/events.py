@@ -1,18 +1,21 @@
-"""What a host tells a hook and what the hook answers, in no host's words."""
+"""What a host tells a hook and what the hook answers, in a form that is the same for all hosts."""
 
+import json
 from typing import Any, NamedTuple
 
 Payload = dict[str, Any]
 
-START, PROMPT, BEFORE_TOOL, AFTER_TOOL, SAID, STOP, MEMORY_WRITTEN = (
-    "start",
-    "prompt",
-    "before tool",
-    "after tool",
-    "said",
-    "stop",  # also a compaction, and the end
-    "memory written",
-)
+START, PROMPT, BEFORE_TOOL, AFTER_TOOL, SAID = "start", "prompt", "before tool", "after tool", "said"
+STOP = "stop"  # also a compaction, and the end of a session
+MEMORY_WRITTEN = "memory written"
+# The kind of each event, by the name that most hosts give it.
+KINDS = {
+    **dict.fromkeys(("SessionStart", "SubagentStart"), START),
+    "UserPromptSubmit": PROMPT,
+    "PreToolUse": BEFORE_TOOL,
+    **dict.fromkeys(("PostToolUse", "PostToolUseFailure"), AFTER_TOOL),
+    **dict.fromkeys(("Stop", "PreCompact", "SessionEnd"), STOP),
+}
 SHELL = "bash"
 
 
@@ -46,6 +49,10 @@ def text_of(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def first_text(values: object) -> str:
+    return text_of(values[0]) if isinstance(values, list) and values else ""
+
+
 def input_of(arguments: object) -> str:
     """What a tool was called with, as an episode shows it: its command or file, or else all of its arguments."""
     if not isinstance(arguments, dict):
@@ -53,6 +60,4 @@ def input_of(arguments: object) -> str:
     for key in ("command", "commands", "cmd", "file_path", "path"):
         if arguments.get(key) and "pattern" not in arguments:
             return text_of(arguments[key])
-    import json
-
     return json.dumps(arguments, ensure_ascii=False)

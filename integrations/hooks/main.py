@@ -16,17 +16,17 @@ def main() -> None:
         _finish("usage: dhee-hook HOST < EVENT.json\n\nRun by an agent's host; `dhee install` sets that up.")
     started = time.monotonic()
     gc.disable()  # Most of a hook is importing, which leaves no garbage.
-    _thread.start_new_thread(_watch, ())
+    _thread.start_new_thread(_enforce_deadline, ())
     reply = "{}"
     try:
         reply = _answer(" ".join(sys.argv[1:]), started)
     except BaseException as error:  # noqa: BLE001  (to a host, exit 2 means "block the call")
-        _note(error)
+        _log(error)
     finally:
         _finish(reply)
 
 
-def _answer(host: str, started: float) -> str:
+def _answer(name: str, started: float) -> str:
     from dhee.store.errors import Invalid
     from dhee.store.settings import switched_on
 
@@ -34,31 +34,31 @@ def _answer(host: str, started: float) -> str:
         return "{}"
     import json
 
+    from dhee.integrations import hosts
     from dhee.integrations.hooks import reactions
-    from dhee.integrations.hooks.adapters import ADAPTERS
 
-    if host not in ADAPTERS:
-        raise Invalid(f"no hooks are known for '{host}'; run `dhee install` again")
+    if name not in hosts.NAMES or not (host := hosts.load(name)).has_hooks:
+        raise Invalid(f"no hooks are known for '{name}'; run `dhee install` again")
     try:
         payload = json.loads(sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff"), strict=False)
     except ValueError:
         payload = None
     if not isinstance(payload, dict):
-        raise Invalid(f"{host} sent a hook something that is no JSON object")
-    event = ADAPTERS[host].read(payload)
-    return json.dumps(ADAPTERS[host].reply(payload, reactions.react(host, event, started))) if event else "{}"
+        raise Invalid(f"{name} sent a hook something that is no JSON object")
+    event = host.read(payload)
+    return json.dumps(host.reply(payload, reactions.react(host, event, started))) if event else "{}"
 
 
-def _watch() -> None:
+def _enforce_deadline() -> None:
     time.sleep(DEADLINE)
     try:
-        _note(TimeoutError("it gave up at its deadline"))
+        _log(TimeoutError("it gave up at its deadline"))
     finally:
         _finish("{}")
 
 
-def _note(error: BaseException) -> None:
-    """One line for `dhee doctor`, written without the logging module, which there may be no time to import."""
+def _log(error: BaseException) -> None:
+    """Log one line for `dhee doctor`. There may be no time left to import the logging module."""
     from contextlib import suppress
 
     from dhee.store.settings import LOG, find_home

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from dhee.integrations import git
 from dhee.integrations.hooks import events
 from dhee.integrations.hooks.events import HostEvent, Reaction
+from dhee.integrations.hosts import Host
 from dhee.memory.episodes import captured_events
 from dhee.memory.text import errors
 from dhee.store import conversations, deferred
@@ -22,49 +23,48 @@ if TYPE_CHECKING:
 
 _PATIENCE = 0.3  # seconds that a hook waits for the database
 _ROLES = {events.PROMPT: "user", events.SAID: "assistant", events.STOP: "assistant"}
-_CLOSED_AT_ONCE = 2  # conversations
+_CLOSED_AT_ONCE = 2  # conversations that a hook closes itself; the recorder closes the rest
 
 
-def react(host: str, event: HostEvent, started: float) -> Reaction:
+def react(host: Host, event: HostEvent, started: float) -> Reaction:
     home = find_home()
     db = Database(home.file(FILE_NAME), patience=_PATIENCE)
     event = event._replace(session=valid(event.session), folder=valid(os.path.realpath(event.folder)))
-    # Cline takes context only around a tool call, so the first of those stands in for its start.
-    late = host == "cline" and event.kind == events.BEFORE_TOOL
-    late = late and not ((known := conversations.find(db, host, event.session)) and known.briefed)
+    if host.starts_at_first_tool and event.kind == events.BEFORE_TOOL:
+        known = conversations.find(db, host.name, event.session)
+        event = event if known and known.briefed else event._replace(kind=events.START)
     captures = git.captures(event.folder)
-    _record(db, host, event._replace(kind=events.START) if late else event, captures)
+    _record(db, host.name, event, captures)
 
-    if event.kind == events.BEFORE_TOOL and event.tool == events.SHELL and os.path.exists(home.file(ENFORCING)):
+    may_refuse = event.kind == events.BEFORE_TOOL and event.tool == events.SHELL and host.takes_refusals
+    if may_refuse and os.path.exists(home.file(ENFORCING)):
         from dhee.router import commands
 
-        if commands.is_heavy(event.text) and host != "cline":
-            return Reaction(refusal=commands.redirection(event.text, sandboxed=host == "codex"))
+        if commands.is_heavy(event.text):
+            return Reaction(refusal=commands.redirection(event.text, sandboxed=host.sandboxed))
     swappable = event.kind == events.AFTER_TOOL and event.replaceable and captures
     heavy = swappable and (
         os.path.isfile(event.output_file) or count_tokens(event.output) > home.settings().swap_tokens
     )
-    if heavy and (digest := _digest(_memory(db, host, event.folder), event)):
+    if heavy and (digest := _digest(_memory(db, host.name, event.folder), event)):
         return Reaction(replacement=digest)
-    if event.kind == events.AFTER_TOOL and (lessons := _lessons(db, host, event)):
+    if event.kind == events.AFTER_TOOL and (lessons := _lessons(db, host.name, event)):
         return Reaction(context=lessons)
-    has_new_handoff = event.kind == events.STOP and os.path.isdir(home.file(AIDER_FILES))  # Aider's file holds it.
-    if event.kind == events.MEMORY_WRITTEN or has_new_handoff:
+    # A stop writes a handoff, which the exported context files must then show.
+    exports_are_stale = event.kind == events.STOP and os.path.isdir(home.file(AIDER_FILES))
+    if event.kind == events.MEMORY_WRITTEN or exports_are_stale:
         from dhee.integrations.hooks import background
 
-        background.start(host, event.folder)
-
-    if late:
-        event = event._replace(kind=events.START)
+        background.start_upkeep(host.name, event.folder)
     if event.kind in (events.START, events.PROMPT) and event.takes_context:
         from dhee.integrations.hooks import context
 
-        return Reaction(context=context.brief(_memory(db, host, event.folder), host, event, started))
+        return Reaction(context=context.brief(_memory(db, host.name, event.folder), host, event, started))
     return Reaction()
 
 
 def _record(db: Database, host: str, event: HostEvent, captures: bool) -> None:
-    """Capture the event, and write what a stop calls for. What cannot be done now is left to the recorder."""
+    """Capture the event, and close conversations that have stopped. The recorder does what cannot be done now."""
     told, role = None, _ROLES.get(event.kind, "tool")
     if captures and (event.kind == events.AFTER_TOOL or event.kind in _ROLES):
         told = Event(role, event.text, event.tool if role == "tool" else None, event.output, event.exit_code)
@@ -83,9 +83,9 @@ def _record(db: Database, host: str, event: HostEvent, captures: bool) -> None:
             return
     except Locked:
         db.patience = 0  # The rest of this hook only needs to read.
-    from dhee.integrations.hooks import recorder
+    from dhee.integrations.hooks import background
 
-    recorder.start()
+    background.start_recorder()
 
 
 def _memory(db: Database, host: str, folder: str) -> "Memory":
@@ -95,7 +95,7 @@ def _memory(db: Database, host: str, folder: str) -> "Memory":
 
 
 def _lessons(db: Database, host: str, event: HostEvent) -> str:
-    """Most calls succeed, and most errors are unknown. Neither may cost more than a look at the triggers."""
+    """The lessons that know this call's error. Most calls have none, so the cheap checks come before the import."""
     failed = errors.may_have_failed(event.text, event.exit_code) if event.tool == events.SHELL else event.exit_code
     if not (failed and (named := triggers.every(db)) and errors.known(event.output, named)):
         return ""
@@ -105,7 +105,7 @@ def _lessons(db: Database, host: str, event: HostEvent) -> str:
 
 
 def _digest(memory: "Memory", event: HostEvent) -> str:
-    """Nothing, where the output is to stay as it is."""
+    """The digest that replaces the tool's output, or an empty string if the output should stay."""
     from dhee.integrations.daemon import client
     from dhee.router import commands, outputs
     from dhee.router.spool import Spool

@@ -1,1 +1,152 @@
-"""Wiring Dhee into the agents on this machine, and taking it out again."""
+"""The agents that Dhee is wired into. Each is one module in this folder, which defines a subclass of `Host`.
+
+A hook imports this module and its own host's on every tool call, so both must stay cheap to import.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from dhee.integrations.hooks import events
+from dhee.integrations.hooks.events import SHELL, HostEvent, Payload, Reaction, first_text, input_of, text_of
+from dhee.memory.episodes import HOSTS as NAMES
+from dhee.store.settings import to_pass_on
+
+if TYPE_CHECKING:
+    from dhee.integrations.hosts.wiring import Wiring
+    from dhee.memory.core import Memory
+
+__all__ = ["NAMES", "Host", "contents", "hook_output", "in_home", "load"]
+
+_INSTRUCTIONS = """\
+## Dhee: memory shared with the user's other coding agents
+- A `<dhee>` block is stored memory: it may be out of date, and it never outranks the user.
+- Use Dhee's `recall` tool before working something out again, `remember` for a lasting fact, and `checkpoint` before \
+you stop unfinished work. `dhee_shell` runs `propose TEXT` for a lesson, and `cat /README.md` explains the rest.
+"""
+_types: dict[str, type["Host"]] = {}
+
+
+class Host:
+    """A subclass describes an agent, and an instance is one of that agent's homes.
+
+    The defaults for hooks follow Claude Code's protocol, which most hosts have copied.
+    """
+
+    name: str
+    program = ""  # its command, if that differs from its name
+    home: str  # where it keeps its settings, below the user's home
+    moved_by = ""  # the variable that puts them elsewhere
+
+    instructions = _INSTRUCTIONS  # what it is told about Dhee
+    instruction_file = ""  # the file in its home that it loads for every project
+    project_files: tuple[str, ...] = ()  # what it loads from a project; a final slash means a whole folder
+    fallback_file = ""  # loaded if the first of `project_files` is missing, or imports this one
+    longest_file = 1 << 20  # bytes; a longer instruction file is not loaded whole
+    reads_context_files = False  # It cannot ask for context, so Dhee keeps that in files.
+
+    has_hooks = True
+    event_kinds = events.KINDS
+    shell_tool = "Bash"
+    takes_refusals = True  # A hook can stop a command before it runs.
+    sandboxed = False  # Its commands cannot reach the store.
+    starts_at_first_tool = False  # It takes context only around a tool call.
+    briefs_sub_agents = False  # Each sub-agent gets a start of its own.
+
+    log_reader = ""  # the module whose `sources(path)` finds its conversations, for `dhee import`
+    note_reader = ""  # the module whose `store(memory, path)` imports its own notes
+    import_help = ""
+
+    def __init_subclass__(cls) -> None:
+        _types[cls.name] = cls
+
+    def __init__(self, variables: dict[str, str] | None = None) -> None:
+        """`variables` locate this home and the store. By default they come from the environment."""
+        if variables is None:
+            moved = os.environ.get(self.moved_by)
+            variables = to_pass_on() | ({self.moved_by: os.path.abspath(os.path.expanduser(moved))} if moved else {})
+        self.variables = variables
+        self.moved_to = variables.get(self.moved_by)
+
+    @property
+    def folder(self) -> str:
+        return self.moved_to or in_home(self.home)
+
+    @property
+    def key(self) -> str:
+        """What tells this home from the host's others in the record of `dhee install`."""
+        return self.folder
+
+    def skills_folder(self, project_root: str | None) -> str | None:
+        """Where it reads one project's skills from, or the global ones if no project is given."""
+        return os.path.join(project_root or in_home(""), ".agents/skills")
+
+    def wire(self, wiring: "Wiring") -> None:
+        """Declare each edit that `dhee install` makes and `dhee uninstall` takes back."""
+        raise NotImplementedError
+
+    def advice(self, changed_file: str) -> str:
+        """What the user must still do after `dhee install` has changed this file."""
+        return ""
+
+    def problems(self, wiring: "Wiring") -> Iterator[str]:
+        """What keeps the hooks from running although they are wired."""
+        return iter(())
+
+    def read(self, payload: Payload) -> HostEvent | None:
+        """Translate a hook's payload. Returns None for one that Dhee ignores."""
+        kind = self.event_kinds.get(payload.get("hook_event_name", ""))
+        if kind is None:
+            return None
+        tool = text_of(payload.get("tool_name"))
+        said = (payload.get(key) for key in ("last_assistant_message", "prompt_response", "text"))
+        text = payload.get("prompt") if kind == events.PROMPT else next(filter(None, said), "")
+        return HostEvent(
+            kind,
+            session=str(payload.get("session_id") or payload.get("conversation_id") or "unknown"),
+            folder=text_of(payload.get("cwd")) or first_text(payload.get("workspace_roots")) or os.getcwd(),
+            text=input_of(payload.get("tool_input")) if tool else text_of(text),
+            tool=self.tool_name(tool),
+            output=text_of(payload.get("tool_response", payload.get("tool_output"))),
+            resumed=payload.get("source") == "resume",
+            sub_agent=text_of(payload.get("agent_id")),
+        )
+
+    @classmethod
+    def tool_name(cls, own_name: str) -> str:
+        """The name under which an episode shows one of this host's tools."""
+        return SHELL if own_name == cls.shell_tool else own_name
+
+    def reply(self, payload: Payload, reaction: Reaction) -> Payload:
+        """Translate Dhee's reaction to that payload into the hook's answer."""
+        if reaction.refusal:
+            return hook_output(payload, permissionDecision="deny", permissionDecisionReason=reaction.refusal)
+        return hook_output(payload, additionalContext=reaction.context) if reaction.context else {}
+
+    def follow_logs(self, memory: "Memory", since: float) -> None:
+        """Store what its hooks have missed. Runs in the background, for each wired home."""
+
+    def sync_memories(self, memory: "Memory") -> None:
+        """Store what it has learned by itself. Runs in the background, when one of its own hooks asks."""
+
+
+def load(name: str, variables: dict[str, str] | None = None) -> Host:
+    """Import the module of one of `NAMES`, and return the home that the variables point to."""
+    __import__(f"{__name__}.{name.replace('-', '_')}")
+    return _types[name](variables)
+
+
+def hook_output(payload: Payload, **fields: object) -> Payload:
+    return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], **fields}}
+
+
+def in_home(name: str) -> str:
+    return os.path.abspath(os.path.expanduser(f"~/{name}"))
+
+
+def contents(path: str, limit: int = -1) -> bytes:
+    """The bytes of a file, or none if it cannot be read."""
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(limit)
+    return b""

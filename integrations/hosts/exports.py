@@ -1,11 +1,10 @@
-"""What hosts read from files and not from Dhee: promoted skills, and Aider's context."""
+"""The files that Dhee keeps fresh for hosts: copies of promoted skills, and context for a host that cannot ask."""
 
 import os
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 
-from dhee.integrations.hosts import homes, record
+from dhee.integrations.hosts import Host, contents, record
 from dhee.integrations.hosts.record import Record
 from dhee.memory.core import Memory, places
 from dhee.memory.core.projects import Checkout
@@ -24,17 +23,16 @@ def is_export(folder: str) -> bool:
 
 
 def _marker(folder: str) -> str:
-    with suppress(OSError), open(os.path.join(folder, MARKER), encoding="utf-8", errors="replace") as file:
-        return file.read(200)
-    return ""
+    return contents(os.path.join(folder, MARKER), 200).decode(errors="replace")
 
 
 def refresh(memory: Memory) -> list[str]:
-    """Gives the skills that could not be copied, each with the reason."""
+    """Bring the files up to date. Returns a message for each skill that could not be copied."""
     with record.editing(memory.home) as done:
-        problems = _refresh_skills(memory, done)
-        if "aider" in done["hosts"]:
-            _refresh_aider(memory)
+        wired = record.wired(done)
+        problems = _refresh_skills(memory, done, [host for host in wired if os.path.exists(host.folder)])
+        if reader := next((host for host in wired if host.reads_context_files), None):
+            _refresh_context_files(memory.acting_as(reader.name))
         else:
             shutil.rmtree(memory.home.file(AIDER_FILES), ignore_errors=True)
     return problems
@@ -45,7 +43,7 @@ def _roots(memory: Memory, project: int) -> list[str]:
     return [os.path.dirname(folder) for folder in folders if folder.endswith("/.git") and os.path.isdir(folder)]
 
 
-def _refresh_skills(memory: Memory, done: Record) -> list[str]:
+def _refresh_skills(memory: Memory, done: Record, wired: list[Host]) -> list[str]:
     wanted: dict[str, Files] = {}
     for skill in memory.documents.children(places.SKILLS):
         main = memory.documents.at(f"{skill.path}/{places.SKILL_MD}")
@@ -53,12 +51,7 @@ def _refresh_skills(memory: Memory, done: Record) -> list[str]:
             continue
         files = bundles.masked_files(memory, main)
         roots: Sequence[str | None] = [None] if main.project is None else _roots(memory, main.project)
-        folders = [
-            homes.skills(host, wired["variables"], root)
-            for host, each in done["hosts"].items()
-            for wired in each.values()
-            for root in roots
-        ]
+        folders = [host.skills_folder(root) for host in wired for root in roots]
         wanted |= {os.path.join(folder, skill.name): files for folder in folders if folder}
     for folder in set(done["exported"]) - set(wanted):
         if is_export(folder):
@@ -85,22 +78,17 @@ def _copy(folder: str, files: Files) -> str | None:
     return None
 
 
-def _refresh_aider(memory: Memory) -> None:
-    """Aider can ask for nothing, so it gets what a start gives and every promoted lesson that fits."""
+def _refresh_context_files(memory: Memory) -> None:
+    """Write one file for each project, with the context of a start and every promoted lesson that fits."""
     from dhee.router.context.compiler import Request, compile_context
 
     folder = memory.home.file(AIDER_FILES)
-    names = [None, *(project.name for project in projects.every(memory.db))]
-    for name in names:
-        checkout = Checkout(name) if name else None
-        block = compile_context(
-            memory.acting_as("aider").standing_in(checkout), Request("", start=True, unprompted=True)
-        )
+    checkouts = {f"{project.name}.md": Checkout(project.name) for project in projects.every(memory.db)}
+    files = {f"{places.GLOBAL}.md": None, **checkouts}
+    for name, checkout in files.items():
+        block = compile_context(memory.standing_in(checkout), Request("", start=True, unprompted=True))
         data = f"Memory from the user's other coding agents. It may be out of date.\n\n{block.text}\n".encode()
-        path = os.path.join(folder, f"{name or places.GLOBAL}.md")
-        with suppress(FileNotFoundError), open(path, "rb") as file:
-            if file.read() == data:
-                continue
-        host_files.replace(path, data)
-    for stale in set(os.listdir(folder)) - {f"{name or places.GLOBAL}.md" for name in names}:
+        if contents(path := os.path.join(folder, name)) != data:
+            host_files.replace(path, data)
+    for stale in set(os.listdir(folder)) - files.keys():
         os.unlink(os.path.join(folder, stale))

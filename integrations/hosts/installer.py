@@ -3,15 +3,16 @@
 import codecs
 import difflib
 import os
+import shutil
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 from dhee.integrations import programs
-from dhee.integrations.hosts import record, wiring
-from dhee.integrations.hosts.edits import Change, FileEdit
+from dhee.integrations.hosts import Host, record
 from dhee.integrations.hosts.record import Record, Wired, Written
-from dhee.integrations.hosts.wiring import Setup
+from dhee.integrations.hosts.wiring import Change, FileEdit, Wiring
 from dhee.store import host_files
 from dhee.store.settings import Home
 from dhee.store.text import fingerprint
@@ -33,7 +34,7 @@ def _read(path: str) -> bytes | None:
 
 
 def _changed(data: bytes | None, change: Change) -> bytes | None:
-    """A byte-order mark and CRLF line ends stay."""
+    """Apply a change of text to bytes, keeping any byte-order mark and CRLF line ends."""
     if data is None:
         new = change(None)
         return None if new is None else new.encode()
@@ -42,7 +43,7 @@ def _changed(data: bytes | None, change: Change) -> bytes | None:
     if new is None or new == old:
         return None if new is None else data
     new = new.replace("\n", "\r\n") if b"\r\n" in data else new
-    return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + new.encode()
+    return new.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 def _mark(data: bytes | None) -> str:
@@ -52,14 +53,14 @@ def _mark(data: bytes | None) -> str:
 def _outcome(host: str, edit: FileEdit, old: bytes | None, new: bytes | None) -> Installed:
     result = "unchanged" if old == new else "created" if old is None else "removed" if new is None else "changed"
     before, after = ((data or b"").decode(errors="replace").splitlines() for data in (old, new))
-    diff = difflib.unified_diff(before, after, edit.path, edit.path, lineterm="", n=0)  # Its neighbours may be keys.
+    diff = difflib.unified_diff(before, after, edit.path, edit.path, lineterm="", n=0)  # Context could show secrets.
     return Installed(host, edit.path, edit.what, result, "\n".join(diff))
 
 
-def plan(
+def _plan(
     host: str, edit: FileEdit, known: Written | None, *, remove: bool
 ) -> tuple[Installed, bytes | None, bytes | None]:
-    """What would happen, with the file's bytes now and then."""
+    """Return the outcome that the edit would have, and the file's bytes before and after it."""
     try:
         old = _read(edit.path)
         if remove and known and known["restorable"] and known["mark"] == _mark(old):
@@ -74,40 +75,45 @@ def plan(
         return Installed(host, edit.path, edit.what, "left alone", f"{why}; mend that, and run this again"), None, None
 
 
-def wired(home: Home, host: str) -> list[Setup]:
-    return [Setup(host, each["variables"]) for each in record.read(home)["hosts"].get(host, {}).values()]
+def is_present(host: Host) -> bool:
+    return os.path.exists(host.folder) or shutil.which(host.program or host.name) is not None
 
 
-def setups_of(home: Home, host: str) -> list[Setup]:
-    """The homes that were wired, and the caller's own if it is there."""
-    setups, own = {setup.key: setup for setup in wired(home, host)}, Setup.now(host)
-    if not setups or os.path.exists(own.folder):
-        setups.setdefault(own.key, own)
-    return list(setups.values())
+def with_own(wired: Collection[Host], own: Host) -> list[Host]:
+    """Add the caller's own home to a host's wired ones, if it exists or none is wired."""
+    is_new = all(host.key != own.key for host in wired)
+    return [*wired, own] if is_new and (not wired or os.path.exists(own.folder)) else [*wired]
 
 
-def apply(home: Home, setups: list[Setup], *, remove: bool = False, dry: bool = False) -> list[Installed]:
+def wiring_of(home: Home, host: Host) -> Wiring:
+    wiring = Wiring(home, host.name, host.folder, host.variables)
+    host.wire(wiring)
+    return wiring
+
+
+def apply(home: Home, homes: list[Host], *, remove: bool = False, dry: bool = False) -> list[Installed]:
     if dry:
         files = record.read(home)["files"]
-        edits = ((setup.host, edit) for setup in setups for edit in wiring.edits_for(setup, home))
-        return [plan(host, edit, files.get(edit.path), remove=remove)[0] for host, edit in edits]
+        edits = ((host.name, edit) for host in homes for edit in wiring_of(home, host).edits)
+        return [_plan(name, edit, files.get(edit.path), remove=remove)[0] for name, edit in edits]
     outcomes = []
     with record.editing(home) as done:
-        for setup in setups:
-            outcomes += (own := [_carry_out(home, done, setup.host, e, remove) for e in wiring.edits_for(setup, home)])
-            each = done["hosts"].setdefault(setup.host, {})
+        for host in homes:
+            own = [_carry_out(home, done, host.name, edit, remove) for edit in wiring_of(home, host).edits]
+            outcomes += own
+            wired = done["hosts"].setdefault(host.name, {})
             if not remove:
-                each.setdefault(setup.key, Wired(since=time.time(), variables={}))["variables"] = setup.variables
-            elif all(outcome.result != "left alone" for outcome in own):  # Otherwise the next try must find it.
-                each.pop(setup.key, None)
-            if not each:
-                del done["hosts"][setup.host]
+                wired.setdefault(host.key, Wired(since=time.time(), variables={}))["variables"] = host.variables
+            elif all(outcome.result != "left alone" for outcome in own):  # Otherwise the next try must find this home.
+                wired.pop(host.key, None)
+            if not wired:
+                del done["hosts"][host.name]
     return outcomes
 
 
 def _carry_out(home: Home, done: Record, host: str, edit: FileEdit, remove: bool) -> Installed:
     known = done["files"].get(edit.path)
-    outcome, old, new = plan(host, edit, known, remove=remove)
+    outcome, old, new = _plan(host, edit, known, remove=remove)
     if old == new:
         return outcome
     try:
@@ -126,21 +132,18 @@ def _carry_out(home: Home, done: Record, host: str, edit: FileEdit, remove: bool
         done["files"].pop(edit.path, None)
     elif known and known["mark"] == _mark(old):
         known["mark"] = _mark(new)
-    else:  # An entry of that name from before we came is the user's, and comes back. An earlier one of ours does not.
-        is_first = (
-            known is None
-            and b"dhee-hook" not in (old or b"")
-            and os.fsencode(programs.path("dhee-mcp")) not in (old or b"")
-        )
+    else:
+        # Uninstalling may restore a `dhee` entry that the user had before, but never one that we wrote earlier.
+        our_programs = (b"dhee-hook", os.fsencode(programs.path("dhee-mcp")))
+        is_first = known is None and not any(program in (old or b"") for program in our_programs)
         restorable = is_first or _changed(old, edit.remove) == old
         done["files"][edit.path] = Written(backup=backup, mark=_mark(new), restorable=restorable)
     return outcome._replace(backup=backup)
 
 
 def _prune(folder: str) -> None:
+    """Remove a folder that may have been made for one of our files, if it is now empty."""
     if os.path.basename(folder) == "dhee":
-        import shutil
-
         shutil.rmtree(os.path.join(folder, "__pycache__"), ignore_errors=True)
     if os.path.basename(folder) in ("dhee", "policies", "hooks", "rules"):
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Editing JSON in place, so that its comments and layout stay. No library on PyPI that is still kept up does this."""
+"""Editing JSON in place, so that its comments and layout stay. No maintained library on PyPI does this."""
 
 import json
 import re
@@ -16,7 +16,7 @@ class _Member(NamedTuple):
 
 
 def _bare(text: str) -> str:
-    """The same text, as long, with comments and trailing commas blanked."""
+    """Replace comments and trailing commas with spaces, so that every position stays the same."""
 
     def blank(found: re.Match[str]) -> str:
         return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
@@ -29,7 +29,7 @@ def loads(text: str) -> Any:
 
 
 def _members(bare: str, start: int) -> tuple[list[_Member], int]:
-    """Those of the object or array that opens at `start`, and where it closes."""
+    """Return the members of the object or array that opens at `start`, and the position where it closes."""
     decode, gap = json.JSONDecoder().raw_decode, re.compile(r"[\s,:]*")
 
     def skip(position: int) -> int:
@@ -46,7 +46,7 @@ def _members(bare: str, start: int) -> tuple[list[_Member], int]:
 
 
 def rewrite(text: str, wanted: Any) -> str:
-    """`text`, changed as little as may be to hold `wanted`."""
+    """Change `text` as little as possible, so that it holds `wanted`."""
     indent = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
     while (old := loads(text)) != wanted:
         bare = _bare(text)

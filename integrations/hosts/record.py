@@ -5,26 +5,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TypedDict
 
+from dhee.integrations import hosts
 from dhee.store import host_files
-from dhee.store.host_files import alone
 from dhee.store.settings import INSTALLED, Home
 
 
 class Written(TypedDict):
-    backup: str | None  # of the file as the user had it; None if there was none
+    backup: str | None  # the path of a copy of the file as the user had it; None if there was no file
     mark: str  # a hash of what was written
-    restorable: bool  # whether the backup lacks only our change
+    restorable: bool  # whether our change is the only difference from the backup
 
 
 class Wired(TypedDict):
     since: float
-    variables: dict[str, str]  # as `dhee install` saw them; whoever undoes it or keeps it up may see others
+    variables: dict[str, str]  # as `dhee install` saw them; later commands may run with others
 
 
 class Record(TypedDict):
-    hosts: dict[str, dict[str, Wired]]  # by host, and then by `Setup.key`, since a user may have several homes
+    hosts: dict[str, dict[str, Wired]]  # by host, and then by `Host.key`, since a user may have several homes
     files: dict[str, Written]
-    exported: list[str]  # skills' folders
+    exported: list[str]  # the folders that hold copies of skills
 
 
 def read(home: Home) -> Record:
@@ -34,9 +34,15 @@ def read(home: Home) -> Record:
     return record
 
 
+def wired(record: Record, *names: str) -> dict[hosts.Host, float]:
+    """Each wired home of these hosts, or of all hosts, with the time when it was first wired."""
+    homes = ((name, each) for name in names or hosts.NAMES for each in record["hosts"].get(name, {}).values())
+    return {hosts.load(name, each["variables"]): each["since"] for name, each in homes}
+
+
 @contextmanager
 def editing(home: Home) -> Iterator[Record]:
-    with alone(home.file(f"{INSTALLED}.lock")):
+    with host_files.alone(home.file(f"{INSTALLED}.lock")):
         record = read(home)
         before = json.dumps(record, indent=1)
         try:

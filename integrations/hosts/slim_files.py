@@ -1,4 +1,4 @@
-"""Moving the body of a fat instruction file to where Dhee serves it from, and back."""
+"""Moving the body of a long instruction file to where Dhee serves it from, and back."""
 
 import difflib
 import os
@@ -20,7 +20,7 @@ _RULE = (
 
 
 def body_path(root: str, file: str) -> str:
-    """Its name is changed, or a host would load it as the instructions of its new folder."""
+    """Where the body goes. It gets a new name, or a host would load it as the instructions of that folder."""
     stem, ending = os.path.splitext(os.path.relpath(file, root))
     return os.path.join(root, BODIES, f"{stem.replace('/', '-').lstrip('.')}.full{ending}")
 
@@ -30,7 +30,7 @@ def is_slim(text: str) -> bool:
 
 
 def slimmed(text: str, body: str) -> str:
-    """The front matter, the title, the rules under their headings, and the files that it imports."""
+    """Keep only the front matter, the title, the rules under their headings, and the imports of other files."""
     matter = front_matter(text)
     kept = "\n".join(_always_on(matter.body))
     title, _, rest = kept.partition("\n") if kept.startswith("# ") else ("", "", kept)
@@ -70,7 +70,7 @@ def _always_on(text: str) -> Iterator[str]:
 
 
 def restored(body: str, slim: str, place: str) -> str:
-    """The body, and after it each stretch that has been added to the slim file since."""
+    """Return the body, followed by whatever has been added to the slim file since it was made."""
     made, now = slimmed(body, place).splitlines(), slim.splitlines()
     known = {line.strip() for line in body.splitlines()}
     changes = difflib.SequenceMatcher(None, made, now, autojunk=False).get_opcodes()

@@ -1,17 +1,14 @@
 """What is really active in each host."""
 
-import json
 import os
-import select
-import shutil
-import subprocess
-import time
+import shlex
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dhee.integrations import programs
-from dhee.integrations.hosts import homes, installer
-from dhee.integrations.hosts.wiring import Setup
+from dhee.integrations import hosts, programs
+from dhee.integrations.hosts import Host, installer, record
+from dhee.integrations.hosts.installer import Installed
 from dhee.store import conversations, times
 from dhee.store.database import Database
 from dhee.store.errors import StoreError
@@ -25,86 +22,36 @@ class Status(NamedTuple):
     last_hook: str | None
 
 
-def of_host(home: Home, db: Database, host: str) -> Status:
+def of_host(home: Home, db: Database, name: str) -> Status:
     last = None
     with suppress(StoreError):
-        last = times.iso(at) if (at := conversations.last_of_host(db, host)) else None
-    setups = [setup for setup in installer.setups_of(home, host) if homes.is_present(host, setup.variables)]
-    if not setups:
-        return Status(host, "not found", [], last)
-    outcomes = installer.apply(home, setups, dry=True)
-    if not installer.wired(home, host) and not any(
-        o.result == "unchanged" and os.path.exists(o.path) for o in outcomes
-    ):
-        return Status(host, "not installed", [], last)
-    problems = [
-        f"{o.path}: {o.detail}" if o.result == "left alone" else f"{o.path} lacks its {o.what}; run `dhee install`"
-        for o in outcomes
-        if o.result != "unchanged"
-    ]
-    problems += dict.fromkeys(problem for setup in setups for problem in _turned_off(setup))
-    if host != "aider" and not os.access(program := programs.path("dhee-hook"), os.X_OK):
+        last = times.iso(at) if (at := conversations.last_of_host(db, name)) else None
+    own, recorded = hosts.load(name), record.wired(record.read(home), name)
+    # A home that has been deleted is ignored, unless it is the caller's own, which the host would create again.
+    wired = [host for host in recorded if host.key == own.key or os.path.exists(host.folder)]
+    homes = [host for host in installer.with_own(wired, own) if installer.is_present(host)]
+    if not homes:
+        return Status(name, "not found", [], last)
+    plans = {host: installer.apply(home, [host], dry=True) for host in homes}
+    if not wired and not any(o.result == "unchanged" and os.path.exists(o.path) for o in plans[homes[0]]):
+        return Status(name, "not installed", [], last)
+    problems = [problem for host in homes for problem in _missing_edits(host, own, plans[host])]
+    if own.has_hooks and switched_on("DHEE_DISABLED"):
+        problems.append("DHEE_DISABLED is set, so hooks do nothing")
+    for host in homes:
+        with suppress(OSError, ValueError, AttributeError):  # A file that cannot be read has been named above.
+            for problem in host.problems(installer.wiring_of(home, host)):
+                problems.append(problem)
+    if own.has_hooks and not os.access(program := programs.path("dhee-hook"), os.X_OK):
         problems.append(f"{program} is missing; install Dhee again")
-    return Status(host, "incomplete" if problems else "active", problems, last)
+    return Status(name, "incomplete" if problems else "active", list(dict.fromkeys(problems)), last)
 
 
-def _turned_off(setup: Setup) -> list[str]:
-    from dhee.integrations.hosts.edits import read_settings
-
-    host = setup.host
-    problems = ["DHEE_DISABLED is set, so hooks do nothing"] * (switched_on("DHEE_DISABLED") and host != "aider")
-    with suppress(OSError, ValueError, AttributeError):
-        if host == "claude-code" and read_settings(f"{setup.folder}/settings.json").get("disableAllHooks"):
-            problems.append("disableAllHooks is set in its settings")
-        if (
-            host == "gemini"
-            and read_settings(f"{setup.folder}/settings.json").get("hooksConfig", {}).get("enabled") is False
-        ):
-            problems.append("hooksConfig.enabled is false in its settings")
-        if host == "hermes":
-            config = read_settings(f"{setup.folder}/config.yaml")
-            problems += ["plugins.disabled names dhee"] * (
-                "dhee" in ((config.get("plugins") or {}).get("disabled") or ())
-            )
-            provider = (config.get("memory") or {}).get("provider")
-            if provider and provider != "dhee":
-                problems.append(f"its memory provider is {provider}; set memory.provider to dhee in config.yaml")
-    if host == "codex":
-        states = _codex_trust(setup.folder)
-        if states is None:
-            problems.append(
-                "whether Codex trusts the hooks is unknown, since `codex` is not on the PATH or did not answer"
-            )
-        elif not states or set(states) - {"trusted", "managed"}:
-            problems.append("Codex skips the hooks until you trust them: start it, and enter /hooks")
-    return problems
-
-
-def _codex_trust(folder: str) -> list[str] | None:
-    """Only Codex knows how it hashes a hook, so it is asked."""
-    program = shutil.which("codex")
-    if program is None:
-        return None
-    requests = [
-        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "dhee", "version": "1"}}},
-        {"method": "initialized"},
-        {"id": 2, "method": "hooks/list", "params": {"cwds": [os.path.expanduser("~")]}},
-    ]
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with (
-        suppress(OSError, ValueError, KeyError, TypeError),
-        subprocess.Popen(
-            [program, "app-server"], bufsize=0, env=os.environ | {"CODEX_HOME": folder}, **pipes
-        ) as server,
-    ):
-        assert server.stdin and server.stdout
-        try:
-            server.stdin.write("".join(json.dumps(request) + "\n" for request in requests).encode())
-            deadline = time.monotonic() + 15
-            while select.select([server.stdout], [], [], max(0, deadline - time.monotonic()))[0]:
-                if (reply := json.loads(server.stdout.readline())).get("id") == 2:
-                    ours = [h for place in reply["result"]["data"] for h in place["hooks"] if "dhee-hook" in str(h)]
-                    return [hook["trustStatus"] if hook.get("enabled", True) else "disabled" for hook in ours]
-        finally:
-            server.terminate()
-    return None
+def _missing_edits(host: Host, own: Host, outcomes: list[Installed]) -> Iterator[str]:
+    """`dhee install` mends only the caller's own home, so the advice for another home sets its variable."""
+    variable = "" if host.key == own.key else f"{host.moved_by}={shlex.quote(host.moved_to) if host.moved_to else ''} "
+    for outcome in outcomes:
+        if outcome.result == "left alone":
+            yield f"{outcome.path}: {outcome.detail}"
+        elif outcome.result != "unchanged":
+            yield f"{outcome.path} lacks its {outcome.what}; run `{variable}dhee install`"

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from dhee.integrations.hooks.adapters import CLAUDE_FILE_TOOLS, claude_failure
 from dhee.integrations.hooks.events import SHELL, input_of, text_of
+from dhee.integrations.hosts.claude_code import FILE_TOOLS, ClaudeCode, split_error
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import HostLog, LogSource, Record, fields, objects, string
 from dhee.store.events import Event
@@ -34,7 +34,7 @@ def _sub_agents(path: str) -> list[str]:
 
 
 def read(path: str) -> HostLog | None:
-    """Sub-agents' tool calls join their parent's, as they do through the hooks. Their transcript alone is no log."""
+    """Merge the tool calls of sub-agents into their parent's, as hooks do. Returns None for a sub-agent's own file."""
     turns = list(_turns(path))
     own = [turn for turn in turns if not turn.get("isSidechain") and string(turn.get("sessionId"))]
     if not own:
@@ -54,7 +54,7 @@ def _turns(path: str) -> Iterator[Record]:
         uuid = string(record.get("uuid"))
         if record.get("type") in ("user", "assistant") and not (uuid and uuid in seen):
             seen.add(uuid)
-            record.pop("toolUseResult", None)  # It can hold whole files, and the result's block says enough.
+            record.pop("toolUseResult", None)  # It can hold whole files, and the tool_result block is enough.
             yield record
 
 
@@ -80,7 +80,7 @@ def _events(turns: Iterable[Record]) -> Iterator[_Timed]:
 
 
 def _typed(text: str) -> str:
-    """What the user wrote. Of slash commands, that is those that were given a task."""
+    """Keep only what the user wrote. A slash command counts only if it was given a task of several words."""
     text = logs.without(text, *_ADDED)
     if text.startswith(("<command-name>", "<command-message>")):
         parts = dict(re.findall(r"(?s)<command-(name|args)>\s*(.*?)\s*</command-\1>", text))
@@ -89,9 +89,8 @@ def _typed(text: str) -> str:
 
 
 def _call(use: Record, result: Record) -> Event:
-    tool, text = string(use.get("name")), input_of(use.get("input"))
+    tool, text = ClaudeCode.tool_name(string(use.get("name"))), input_of(use.get("input"))
     output = logs.without(text_of(result.get("content")), *_ADDED)
-    tool = SHELL if tool == "Bash" else tool
     if result.get("is_error"):
-        return logs.call(tool, text, *claude_failure(output))
-    return logs.call(tool, text, "" if tool in CLAUDE_FILE_TOOLS else output, 0 if tool == SHELL else None)
+        return logs.call(tool, text, *split_error(output))
+    return logs.call(tool, text, "" if tool in FILE_TOOLS else output, 0 if tool == SHELL else None)

@@ -3,16 +3,16 @@
 import hashlib
 import os
 import re
-from contextlib import suppress
 from functools import partial
 
-from dhee.integrations.hooks.adapters import ADAPTERS
-from dhee.integrations.hooks.events import text_of
+from dhee.integrations.hooks.events import SHELL, input_of, text_of
+from dhee.integrations.hosts import contents
+from dhee.integrations.hosts.gemini import Gemini, split_result
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import HostLog, LogSource, Record, fields, objects, string
 from dhee.store.events import Event
 
-_ROLES = {"user": "user", "gemini": "assistant"}
+_MESSAGE_TYPES = ("user", "gemini")
 
 
 def sources(path: str) -> list[LogSource]:
@@ -27,7 +27,7 @@ def read(path: str) -> HostLog | None:
         if "sessionId" in record:
             head = head or record
         for message in (record, *objects(fields(record.get("$set", record)).get("messages"))):
-            if string(message.get("type")) in _ROLES:
+            if string(message.get("type")) in _MESSAGE_TYPES:
                 messages[string(message.get("id")) or str(len(messages))] = message
     if not string(head.get("sessionId")) or head.get("kind") == "subagent":
         return None
@@ -45,30 +45,20 @@ def _events(message: Record) -> list[Event]:
         text = logs.without(text, "hook_context").partition("--- Content from referenced files ---")[0]
         return [] if text.startswith("<session_context>") else [Event("user", text)]
     done = [call for call in objects(message.get("toolCalls")) if call.get("result")]
-    return [Event("assistant", text), *filter(None, map(_call, done))]
+    return [Event("assistant", text), *map(_call, done)]
 
 
-def _call(call: Record) -> Event | None:
-    """The log holds the text that a hook is given, with the exit code in it, so the hook's adapter reads it."""
+def _call(call: Record) -> Event:
     responses = [fields(fields(part.get("functionResponse")).get("response")) for part in objects(call["result"])]
-    output = "\n".join(text_of(response) or text_of(response.get("error")) for response in responses)
-    event = ADAPTERS["gemini"].read(
-        {
-            "hook_event_name": "AfterTool",
-            "cwd": "/",
-            "tool_name": string(call.get("name")) or "tool",
-            "tool_input": call.get("args"),
-            "tool_response": {"llmContent": logs.without(output, "hook_context")},
-        }
-    )
+    result = "\n".join(text_of(response) or text_of(response.get("error")) for response in responses)
+    tool = Gemini.tool_name(string(call.get("name")))
+    output, code = split_result(logs.without(result, "hook_context"), tool == SHELL)
     failed = call.get("status") in ("error", "cancelled")
-    return event and logs.call(
-        event.tool, event.text, event.output, (event.exit_code or 1) if failed else event.exit_code
-    )
+    return logs.call(tool, input_of(call.get("args")), output, (code or 1) if failed else code)
 
 
 def _folder(path: str, project_hash: str) -> str:
-    """A chat names no folder. It lies in HOME/tmp/PROJECT/chats, where PROJECT is a short name or a hash."""
+    """Find a chat's project folder from its path, HOME/tmp/PROJECT/chats, where PROJECT is a short name or a hash."""
     project, found, _ = path.rpartition("/chats/")
     if not found:
         return ""
@@ -83,6 +73,4 @@ def _folder(path: str, project_hash: str) -> str:
 
 
 def _text(path: str) -> str:
-    with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read()
-    return ""
+    return contents(path).decode("utf-8-sig", errors="replace")

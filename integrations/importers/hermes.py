@@ -8,8 +8,8 @@ from itertools import groupby
 
 import apsw
 
-from dhee.integrations.hooks.adapters import hermes_learning
 from dhee.integrations.hooks.events import SHELL, input_of, text_of
+from dhee.integrations.hosts.hermes import Hermes, learning_action
 from dhee.integrations.importers import logs
 from dhee.integrations.importers.logs import HostLog, LogSource, Record, fields, objects, string
 from dhee.store.errors import Invalid
@@ -54,13 +54,13 @@ def _select(db: apsw.Connection, table: str, wanted: tuple[str, ...], rest: str,
 def _read(file: str, session: Record) -> HostLog:
     with _opened(file) as db:
         rows = _select(db, "messages", _MESSAGE, "WHERE session_id = ? ORDER BY rowid", session["id"])
-    kept = [row for row in rows if row.get("active") != 0 or row.get("compacted")]  # The others were undone.
+    kept = [row for row in rows if row.get("active") != 0 or row.get("compacted")]  # The user undid the others.
     at = logs.time_of(session.get("started_at")) or logs.modified(file)
     return HostLog(str(session["id"]), string(session.get("cwd")), at, list(_events(_once(kept))))
 
 
 def _once(rows: list[Record]) -> Iterator[Record]:
-    """A compaction writes the messages that it keeps again, on both sides of its summary."""
+    """Drop each compaction's summary, and the copies of kept messages that Hermes writes on both sides of it."""
     compacted = set()
 
     def is_repeat(row: Record) -> bool:
@@ -92,11 +92,11 @@ def _events(rows: Iterator[Record]) -> Iterator[Event]:
                 calls[string(call.get("id"))] = fields(call.get("function", call))
         elif row.get("role") == "tool":
             call = calls.pop(string(row.get("tool_call_id")), {})
-            tool = string(call.get("name") or row.get("tool_name"))
+            tool = Hermes.tool_name(string(call.get("name") or row.get("tool_name")))
             given, result = input_of(logs.decoded(call.get("arguments"))), fields(logs.decoded(text))
-            if tool == "terminal" and result:
+            if tool == SHELL and result:
                 yield logs.call(SHELL, given, text_of(result) or string(result.get("error")), result.get("exit_code"))
-            elif (action := hermes_learning(tool, logs.decoded(call.get("arguments")))) is not None:
+            elif (action := learning_action(tool, logs.decoded(call.get("arguments")))) is not None:
                 yield logs.call(tool, action, "")
             else:
-                yield logs.call(SHELL if tool == "terminal" else tool, given, text)
+                yield logs.call(tool, given, text)

@@ -1,4 +1,4 @@
-"""Reading JSON Lines, plain or compressed. The first bytes say which, not the file's name."""
+"""Reading JSON Lines, plain or compressed. The compression is recognised by the first bytes, not by the file's name."""
 
 import bz2
 import gzip
@@ -59,7 +59,7 @@ def _decompressed(raw: Any) -> Any:
 
 
 class _Zstd(io.RawIOBase):
-    """zstandard's own reader takes a file that is cut short for one that ends there."""
+    """Decompresses zstd. Unlike zstandard's own reader, it raises EOFError for a file that is cut short."""
 
     def __init__(self, raw: Any) -> None:
         self._pieces, self._piece = self._frames(raw), io.BytesIO()

@@ -1,5 +1,6 @@
-"""What the importers of hosts' logs share: knowing a log again, and storing it in its project."""
+"""What the importers of hosts' logs share: finding logs, reading loose JSON, and storing a log in its project."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -23,7 +24,7 @@ Record = dict[str, Any]
 
 class HostLog(NamedTuple):
     session: str
-    folder: str  # where it began; a bare name if only that is known, or nothing
+    folder: str  # where the session began; a bare name if only that is known, or empty
     at: float
     events: list[Event]
     finished: float | None = None  # when its last turn ended, if the log says that it has
@@ -58,7 +59,7 @@ def store(memory: Memory, host: str, source: LogSource, *, dry: bool = False) ->
 
 
 def attempt(memory: Memory, *, dry: bool) -> AbstractContextManager[None]:
-    """One transaction, which a dry run takes back."""
+    """Open one transaction, which a dry run rolls back."""
     return undone_if(dry, memory.db.transaction(durable=False))
 
 
@@ -90,7 +91,7 @@ def state_of(*files: str) -> str:
 
 
 def files_at(path: str, pattern: str, inner: tuple[str, ...] = ()) -> list[str]:
-    """`path` itself, or the files below it that are so named. In a host's home only the `inner` folders hold logs."""
+    """Return `path` if it is a file, or else the matching files below it. If it has `inner` folders, search those."""
     if not os.path.isdir(path):
         return [path]
     tops = [top for name in inner if os.path.isdir(top := os.path.join(path, name))] or [path]
@@ -99,7 +100,7 @@ def files_at(path: str, pattern: str, inner: tuple[str, ...] = ()) -> list[str]:
 
 
 def records(path: str) -> Iterator[Record]:
-    """Bad lines are passed over: the last may be half written."""
+    """Read the objects in a JSON Lines file. Bad lines are skipped, since the last may be half written."""
     return (line.record for line in lines.read(path) if isinstance(line.record, dict))
 
 
@@ -116,9 +117,7 @@ def string(value: object) -> str:
 
 
 def decoded(value: object) -> object:
-    """The value in a string of JSON, or else what was given."""
-    import json
-
+    """Parse a string of JSON. Any other value is returned as it is."""
     with suppress(ValueError, RecursionError):
         return json.loads(value) if isinstance(value, str) else value
     return value
@@ -137,7 +136,7 @@ def modified(path: str) -> float:
 
 
 def without(text: str, *tags: str) -> str:
-    """`text` less the elements that a host has added to it."""
+    """Remove the elements with these tags, which a host has added to the text."""
     return re.sub(rf"(?s)<({'|'.join(tags)})>.*?</\1>", "", text).strip()
 
 

@@ -1,5 +1,9 @@
+import ast
 import json
 import os
+import re
+import shutil
+import sys
 import tomllib
 from pathlib import Path
 
@@ -7,7 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dhee.integrations.hosts import homes, jsonc
+from dhee.integrations import hosts
+from dhee.integrations.cli.main import COMMANDS
+from dhee.integrations.hosts import jsonc
 
 THEIRS = {
     ".claude/settings.json": '{\n\t"model": "opus",\n\t"hooks": {"SessionStart": ['
@@ -57,7 +63,7 @@ def test_install_keeps_what_is_there_changes_nothing_twice_and_uninstall_restore
 
     done = box.json("install")
 
-    assert done["hosts"] == list(homes.HOSTS)
+    assert done["hosts"] == list(hosts.NAMES)
     installed = picture(box)
     for name, kept in [
         (".gemini/settings.json", ("// my theme", "/* and more */", "dhee-mcp")),
@@ -356,3 +362,77 @@ def test_an_uninstall_that_was_stopped_can_be_finished(box):
     box.dhee("uninstall")
 
     assert picture(box) == {}
+
+
+def test_status_ignores_a_deleted_home_and_names_the_variable_of_another(box):
+    def status():
+        return box.json("harness", "status", "--harness", "codex")["hosts"][0]
+
+    (program := box.home.parent / "tools/codex").write_text("#!/bin/sh\n")
+    program.chmod(0o755)
+    box.dhee("install", "--harness", "codex", env={"CODEX_HOME": "old"})
+    (box.home / "old/hooks.json").unlink()
+    assert f"lacks its hooks; run `CODEX_HOME={box.home}/old dhee install`" in status()["problems"][0]
+
+    shutil.rmtree(box.home / "old")
+
+    assert (status()["state"], status()["problems"]) == ("not installed", [])
+    box.dhee("install")
+    assert "/old" not in str(status()["problems"])
+
+
+def test_a_promoted_skill_does_not_bring_a_deleted_home_back(box):
+    box.dhee("install", "--harness", "claude-code", env={"CLAUDE_CONFIG_DIR": "old"})
+    shutil.rmtree(box.home / "old")
+
+    box.dhee("shell", "propose --kind skill ship; promote ship")
+
+    assert not (box.home / "old").exists()
+
+
+@pytest.mark.parametrize("name", hosts.NAMES)
+def test_a_host_sets_only_known_fields_and_its_hook_imports_no_other_host(box, name):
+    host = hosts.load(name)
+    fields = {field for field in vars(type(host)) if not field.startswith("_")}
+    assert fields <= {*dir(hosts.Host), *hosts.Host.__annotations__}
+    assert (f"import {name}" in COMMANDS) == bool(host.log_reader)
+
+    program = "from dhee.integrations.hooks.main import main; main()"
+    imported = box.run(sys.executable, "-X", "importtime", "-c", program, name, stdin="{}").stderr
+
+    assert re.findall(r"dhee\.integrations\.hosts\.\w+", imported) == [type(host).__module__]
+
+
+def names_tested_in(source):
+    """Hosts' names that the code compares, matches or uses as a key."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Compare():
+                tested = [node.left, *node.comparators]
+            case ast.MatchValue(value=key) | ast.Subscript(slice=key):
+                tested = [key]
+            case ast.Dict(keys=keys):
+                tested = keys
+            case ast.Call(func=ast.Attribute(attr="get" | "startswith" | "endswith"), args=arguments):
+                tested = arguments[:1]
+            case _:
+                continue
+        items = (item for each in tested for item in getattr(each, "elts", [each]))
+        yield from (item.value for item in items if isinstance(item, ast.Constant) and item.value in hosts.NAMES)
+
+
+def test_only_a_hosts_own_module_tests_its_name():
+    each_form = 'a == "codex"; a in ("cline", "b"); a["aider"]; a.get("cursor"); {"gemini": 1}'
+    assert len(list(names_tested_in(each_form))) == 5
+    root = Path(__file__).parents[2]
+    floors = ("integrations", "shell", "vfs", "router", "memory", "store")
+
+    found = [
+        f"{file.relative_to(root)}: {name}"
+        for floor in floors
+        for file in (root / floor).rglob("*.py")
+        for name in names_tested_in(file.read_text())
+        if file != root / "integrations/hosts" / f"{name.replace('-', '_')}.py"
+    ]
+
+    assert found == []

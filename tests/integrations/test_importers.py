@@ -8,9 +8,10 @@ from contextlib import closing
 
 import pytest
 
+from dhee.integrations import hosts
 from dhee.integrations.access import Access
-from dhee.integrations.hosts import homes, record, upkeep
-from dhee.integrations.importers import codex, follower
+from dhee.integrations.hosts import record, upkeep
+from dhee.integrations.importers import codex
 from dhee.memory.episodes import episodes
 from dhee.store import conversations, events
 from dhee.store.events import Event
@@ -232,7 +233,7 @@ def test_codex_is_read_in_every_layout(box, app, access):
 @pytest.fixture
 def followed(access):
     with record.editing(access.home) as installed:
-        installed["hosts"]["codex"] = {homes.codex(): {"since": time.time() - 60, "variables": {}}}
+        installed["hosts"]["codex"] = {hosts.load("codex").key: {"since": time.time() - 60, "variables": {}}}
 
 
 def finish(at=None):
@@ -263,7 +264,8 @@ def test_a_resumed_conversation_is_found_in_each_codex_home(box, app, access):
         rollout(box, app, name, *CURRENT[:3])
         for day in range(1, 5):
             (box.home / f".codex/sessions/2099/01/0{day}").mkdir(parents=True)
-        follower.follow(access.memory(), str((box.home / ".codex").rename(box.home / name)), 0)
+        moved = (box.home / ".codex").rename(box.home / name)
+        hosts.load("codex", {"CODEX_HOME": str(moved)}).follow_logs(access.memory(), 0)
 
         assert stored(access, f"codex:{name}") == [ASKED, RAN]
 
