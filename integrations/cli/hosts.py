@@ -26,10 +26,10 @@ def _chosen(call: Call, default: Sequence[str] = NAMES) -> list[str]:
     return list(dict.fromkeys(host for name in names or ["all"] for host in (default if name == "all" else [name])))
 
 
-def _apply(call: Call, homes: list[Host], *, remove: bool, after: str, **more: object) -> None:
+def _apply(call: Call, targets: list[Host], *, remove: bool, after: str, **more: object) -> None:
     """Make or take back the edits, and report them. `after` is the last line of the report."""
     dry = "dry-run" in call.arguments
-    outcomes = installer.apply(call.memory.home, homes, remove=remove, dry=dry)
+    outcomes = installer.apply(call.memory.home, targets, remove=remove, dry=dry)
     lines, advice = [], []
     for outcome in outcomes:
         if outcome.result == "left alone":
@@ -47,7 +47,7 @@ def _apply(call: Call, homes: list[Host], *, remove: bool, after: str, **more: o
     except StoreError as error:
         call.warn(f"the skills were not brought up to date: {error}")
     lines = [*lines, *dict.fromkeys(filter(None, advice))] or ["Nothing to change"]
-    names = list(dict.fromkeys(host.name for host in homes))
+    names = list(dict.fromkeys(host.name for host in targets))
     data = {"hosts": names, "files": [outcome._asdict() for outcome in outcomes], "dry_run": dry, **more}
     call.report(data, "\n".join([*lines, after] if after and not dry else lines))
 
@@ -64,8 +64,8 @@ def install(call: Call) -> None:
 def uninstall(call: Call) -> None:
     """Take Dhee out of the agents' settings. The memory stays."""
     installed, chosen = record.read(call.memory.home), map(hosts.load, _chosen(call))
-    homes = [host for own in chosen for host in installer.with_own(record.wired(installed, own.name), own)]
-    _apply(call, homes, remove=True, after=f"The memory stays in {call.memory.home.data}")
+    targets = [host for own in chosen for host in installer.with_own(record.wired(installed, own.name), own)]
+    _apply(call, targets, remove=True, after=f"The memory stays in {call.memory.home.data}")
 
 
 @command("harness status", "", _HARNESS, JSON)
@@ -93,8 +93,8 @@ def enforce(call: Call) -> None:
     is_on = os.path.exists(home.file(ENFORCING))
     state = f"Enforcement is {'on' if is_on else 'off'}"
     # The hook that enforces is registered only while enforcement is on, so the hosts are wired again.
-    homes = [host for host in record.wired(record.read(home)) if os.path.exists(host.folder)]
-    if wanted and homes:
-        _apply(call, homes, remove=False, after=state, enforce=is_on)
+    targets = [host for host in record.wired(record.read(home)) if os.path.exists(host.folder)]
+    if wanted and targets:
+        _apply(call, targets, remove=False, after=state, enforce=is_on)
     else:
         call.report({"hosts": [], "files": [], "dry_run": False, "enforce": is_on}, state)

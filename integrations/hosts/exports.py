@@ -30,7 +30,8 @@ def refresh(memory: Memory) -> list[str]:
     """Bring the files up to date. Returns a message for each skill that could not be copied."""
     with record.editing(memory.home) as done:
         wired = record.wired(done)
-        problems = _refresh_skills(memory, done, [host for host in wired if os.path.exists(host.folder)])
+        existing = [host for host in wired if os.path.exists(host.folder)]  # A skill must not recreate a deleted home.
+        problems = _refresh_skills(memory, done, existing)
         if reader := next((host for host in wired if host.reads_context_files), None):
             _refresh_context_files(memory.acting_as(reader.name))
         else:

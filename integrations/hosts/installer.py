@@ -35,13 +35,12 @@ def _read(path: str) -> bytes | None:
 
 def _changed(data: bytes | None, change: Change) -> bytes | None:
     """Apply a change of text to bytes, keeping any byte-order mark and CRLF line ends."""
-    if data is None:
-        new = change(None)
-        return None if new is None else new.encode()
-    old = data.decode("utf-8-sig").replace("\r\n", "\n")
+    old = None if data is None else data.decode("utf-8-sig").replace("\r\n", "\n")
     new = change(old)
-    if new is None or new == old:
-        return None if new is None else data
+    if new == old:
+        return data
+    if new is None or data is None:
+        return None if new is None else new.encode()
     new = new.replace("\n", "\r\n") if b"\r\n" in data else new
     return new.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
 
@@ -91,14 +90,14 @@ def wiring_of(home: Home, host: Host) -> Wiring:
     return wiring
 
 
-def apply(home: Home, homes: list[Host], *, remove: bool = False, dry: bool = False) -> list[Installed]:
+def apply(home: Home, targets: list[Host], *, remove: bool = False, dry: bool = False) -> list[Installed]:
     if dry:
         files = record.read(home)["files"]
-        edits = ((host.name, edit) for host in homes for edit in wiring_of(home, host).edits)
+        edits = ((host.name, edit) for host in targets for edit in wiring_of(home, host).edits)
         return [_plan(name, edit, files.get(edit.path), remove=remove)[0] for name, edit in edits]
     outcomes = []
     with record.editing(home) as done:
-        for host in homes:
+        for host in targets:
             own = [_carry_out(home, done, host.name, edit, remove) for edit in wiring_of(home, host).edits]
             outcomes += own
             wired = done["hosts"].setdefault(host.name, {})

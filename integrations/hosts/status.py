@@ -29,16 +29,16 @@ def of_host(home: Home, db: Database, name: str) -> Status:
     own, recorded = hosts.load(name), record.wired(record.read(home), name)
     # A home that has been deleted is ignored, unless it is the caller's own, which the host would create again.
     wired = [host for host in recorded if host.key == own.key or os.path.exists(host.folder)]
-    homes = [host for host in installer.with_own(wired, own) if installer.is_present(host)]
-    if not homes:
+    targets = [host for host in installer.with_own(wired, own) if installer.is_present(host)]
+    if not targets:
         return Status(name, "not found", [], last)
-    plans = {host: installer.apply(home, [host], dry=True) for host in homes}
-    if not wired and not any(o.result == "unchanged" and os.path.exists(o.path) for o in plans[homes[0]]):
+    plans = {host: installer.apply(home, [host], dry=True) for host in targets}
+    if not wired and not any(o.result == "unchanged" and os.path.exists(o.path) for o in plans[targets[0]]):
         return Status(name, "not installed", [], last)
-    problems = [problem for host in homes for problem in _missing_edits(host, own, plans[host])]
+    problems = [problem for host in targets for problem in _missing_edits(host, own, plans[host])]
     if own.has_hooks and switched_on("DHEE_DISABLED"):
         problems.append("DHEE_DISABLED is set, so hooks do nothing")
-    for host in homes:
+    for host in targets:
         with suppress(OSError, ValueError, AttributeError):  # A file that cannot be read has been named above.
             for problem in host.problems(installer.wiring_of(home, host)):
                 problems.append(problem)
