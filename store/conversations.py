@@ -102,4 +102,4 @@ def log_state(db: Database, source: str) -> str | None:
 
 
 def set_log_state(db: Database, source: str, state: str) -> None:
-    db.run("REPLACE INTO logs VALUES (?, ?)", (source, log_state))
+    db.run("REPLACE INTO logs VALUES (?, ?)", (source, state))
