@@ -36,7 +36,8 @@ INSTALLED = "installed.json"  # in the data folder: what `dhee install` has done
 AIDER_FILES = "aider"  # there too: the context that Aider reads
 ENFORCING = "enforce"  # and this, while `dhee router enforce` is on
 LOG = "dhee.log"
-_FOLDERS = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
+_MODEL_FOLDERS = ("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE")
+_FOLDERS = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", *_MODEL_FOLDERS)
 PASSED_ON = (*_FOLDERS, "DHEE_OFFLINE")
 _MOUNT_RECORD = "mountpoint"
 

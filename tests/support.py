@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 
 from dhee import ContextWorkspace, Dhee
 from dhee.integrations.access import Access
@@ -17,9 +18,7 @@ from dhee.store.settings import LOG, find_home
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
-MODEL_CACHE = os.environ.get("HF_HUB_CACHE") or os.path.join(
-    os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"), "hub"
-)
+MODEL_CACHE = constants.HF_HUB_CACHE
 CONVERTED_MODELS = str(ROOT / ".pytest_cache" / "xdg")
 # Only these reach a test. So no host's variable, key or real home does.
 _PASSED = (
@@ -118,6 +117,8 @@ class Sandbox:
         else:
             self.env[name] = str(value)
             self._patch.setenv(name, str(value))
+            if name == "HF_HUB_CACHE":  # The library read the variable when this process imported it.
+                self._patch.setattr(constants, name, str(value))
 
     def allow_daemon(self):
         self.setenv("DHEE_NO_DAEMON", None)

@@ -48,12 +48,12 @@ def discard(model: str, files: Files) -> None:
 
 
 def _folder(model: str) -> str:
-    """Importing huggingface_hub to ask it would cost 200 ms."""
+    """The folder of the model's files. The hub's own look-up is not used, because importing it takes 200 ms."""
     if is_folder(model):
         return os.path.expanduser(model)
-    home = os.environ.get("HF_HOME") or os.path.join(xdg("CACHE", ".cache"), "huggingface")
-    cache = os.path.expanduser(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub"))
-    repository = os.path.join(cache, "models--" + model.replace("/", "--"))
+    from huggingface_hub import constants
+
+    repository = os.path.join(constants.HF_HUB_CACHE, "models--" + model.replace("/", "--"))
     with suppress(OSError), open(os.path.join(repository, "refs", "main"), encoding="ascii") as ref:
         return os.path.join(repository, "snapshots", ref.read().strip())
     return repository
@@ -110,11 +110,12 @@ def _download(model: str, *, allowed: bool, retry: bool) -> None:
 
 
 def _got(model: str, file: str) -> bool:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import logging
 
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    constants.HF_HUB_DISABLE_TELEMETRY |= switched_on("HF_HUB_DISABLE_TELEMETRY")  # It was read at import.
     bars.prepare()
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     try:

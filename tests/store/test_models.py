@@ -6,7 +6,7 @@ import pytest
 
 from dhee import DheeError
 from dhee.store.models import conversion, embedders, hub
-from dhee.store.settings import Settings
+from dhee.store.settings import Settings, to_pass_on
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 QUESTION = "How many people live in Berlin?"
@@ -23,7 +23,7 @@ def weights_only(box, model):
     folder = box.home / model.partition("/")[2]
     folder.mkdir()
     for file in ("config.json", "tokenizer.json", "model.safetensors"):
-        (folder / file).symlink_to(hf_hub_download(model, file, cache_dir=box.env["HF_HUB_CACHE"]))
+        (folder / file).symlink_to(hf_hub_download(model, file, cache_dir=box.env["HF_HUB_CACHE"], token=False))
     box.setenv("XDG_CACHE_HOME", box.home / "cache")
     return folder
 
@@ -84,3 +84,14 @@ def test_the_multilingual_model_finds_across_languages(box):
     assert "数据库" in box.dhee("recall", "-n1", "when is the database backed up?", timeout=280).stdout
     assert "テスト" in box.dhee("context", "测试在哪里运行？").stdout
     assert box.dhee("context", "周末去哪里爬山比较好？").stdout == ""
+
+
+def test_models_are_found_through_the_older_variable_for_the_cache(box):
+    box.setenv("HUGGINGFACE_HUB_CACHE", box.env["HF_HUB_CACHE"])
+    box.setenv("HF_HUB_CACHE", None)
+    box.dhee("remember", "The vet prescribed antibiotics for the puppy")
+
+    done = box.dhee("recall", "is my dog unwell")
+
+    assert "antibiotics" in done.stdout and done.stderr == ""
+    assert to_pass_on()["HUGGINGFACE_HUB_CACHE"] == box.env["HUGGINGFACE_HUB_CACHE"]
