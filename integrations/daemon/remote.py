@@ -80,29 +80,36 @@ class SharedModels:
         return Engine(self._home, self._db, partial(hosted_embedder, home=self._home), download=self._download)
 
     def _either(self, role: str, remote: Callable[[], T], local: Callable[[], T]) -> T:
-        from dhee.store.models import hub
-
-        settings = self._home.settings()
-        if (model := getattr(settings, role)) in local_models(settings):
-            hub.fetch(
-                model, download=self._download
-            )  # Here and not in the daemon, so that the user sees the progress bar.
         if not switched_on("DHEE_NO_DAEMON"):
             started = time.monotonic()
             try:
-                return self._from_daemon(remote)
+                return self._from_daemon(role, remote)
             except ModelUnavailable:
-                if time.monotonic() - started > 3:  # An endpoint that hangs is not waited for twice.
+                # An endpoint that hangs is not waited for twice.
+                if time.monotonic() - started > 3 and not self._local_model(role):
                     raise
             except DheeError:
                 pass  # Whatever keeps the daemon from it, this process may do better.
+        self._fetch(role)
         return local()
 
-    def _from_daemon(self, remote: Callable[[], T]) -> T:
+    def _local_model(self, role: str) -> str | None:
+        settings = self._home.settings()
+        return model if (model := getattr(settings, role)) in local_models(settings) else None
+
+    def _fetch(self, role: str) -> None:
+        """Download the model if it is missing. The daemon does not, because the user would see no progress bar."""
+        from dhee.store.models import hub
+
+        if model := self._local_model(role):
+            hub.fetch(model, download=self._download)
+
+    def _from_daemon(self, role: str, remote: Callable[[], T]) -> T:
         try:
             return remote()
         except client.Unreachable as error:
             if not self._start or isinstance(error.__cause__, TimeoutError):
                 raise
+        self._fetch(role)
         client.start(self._home)
         return remote()

@@ -95,3 +95,13 @@ def test_models_are_found_through_the_older_variable_for_the_cache(box):
 
     assert "antibiotics" in done.stdout and done.stderr == ""
     assert to_pass_on()["HUGGINGFACE_HUB_CACHE"] == box.env["HUGGINGFACE_HUB_CACHE"]
+
+
+def test_a_recall_that_the_daemon_answers_does_not_look_for_the_models(box):
+    box.allow_daemon()
+    box.dhee("remember", "a quokka")
+    box.dhee("recall", "quokka")
+
+    done = box.dhee("recall", "quokka", env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert "a quokka" in done.stdout and "apsw" in done.stderr and "huggingface_hub" not in done.stderr
