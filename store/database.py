@@ -53,7 +53,7 @@ class Database:
         try:
             with connection.backup("main", self.connection, "main") as backup:
                 backup.step()
-            connection.pragma("foreign_keys", True)
+            _configure(connection)
             yield copy
         except apsw.Error as error:
             raise self.explain(error) from error
@@ -187,7 +187,7 @@ class Database:
             try:
                 connection.set_busy_handler(self._wait)
                 self._migrate(connection)
-                connection.execute("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608").fetchall()
+                _configure(connection)
             except BaseException:
                 connection.close()
                 raise
@@ -250,6 +250,12 @@ class Database:
                 f"{self.path} cannot be written here; in a sandbox, read the mount and write through MCP", errno.EROFS
             )
         return StoreError(f"{self.path}: {error}; run `dhee doctor`")
+
+
+def _configure(connection: apsw.Connection) -> None:
+    connection.execute("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608").fetchall()
+    # `apsw.fts5.Table.row_count` works the same way, but that module takes tens of milliseconds to import.
+    connection.register_fts5_function("row_count", lambda index: index.row_count)
 
 
 def _create_private(path: str) -> None:

@@ -29,13 +29,8 @@ class Word(NamedTuple):
 
 
 def size(db: Database) -> int:
-    """How many passages there are, from the record that FTS5 keeps for BM25. Counting them takes milliseconds."""
-    count = 0
-    for byte in db.value("SELECT block FROM keywords_data WHERE id = 1") or b"":
-        count = count << 7 | byte & 0x7F
-        if byte < 0x80:
-            break
-    return count
+    """The number of passages, as FTS5 keeps it for BM25. `count(*)` takes milliseconds in a large store."""
+    return int(db.value("SELECT row_count(keywords) FROM keywords LIMIT 1") or 0)
 
 
 def look_up(db: Database, words: Sequence[str], scope: Scope) -> list[Word]:

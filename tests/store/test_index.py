@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-from dhee.store.search import index, vectors
+from dhee.store.search import index, keywords, vectors
 from dhee.store.search.passages import Scope
 
 EVERYTHING = Scope(None, every_project=True)
@@ -89,3 +89,15 @@ def test_the_native_libraries_load_in_any_order_and_report_to_nobody(box):
     assert box.run(sys.executable, "-c", program, env={"XDG_CACHE_HOME": ""}).stdout == "1\n"
     assert not (box.home / ".cache/Microsoft").exists()
     assert "import onnxruntime before" in box.run(sys.executable, "-c", f"import usearch; {program}", code=1).stderr
+
+
+def test_the_keyword_index_knows_its_size_as_notes_come_and_go(sh):
+    db = sh.access.db
+    assert keywords.size(db) == 0
+
+    sh("echo quokka > /memories/a.md; echo wombat > /memories/b.md; echo numbat > /memories/c.md; rm /memories/b.md")
+    with db.scratch_copy() as copy:
+        assert keywords.size(db) == keywords.size(copy) == 2
+
+    sh("rm /memories/a.md /memories/c.md")
+    assert keywords.size(db) == 0
