@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from dhee.integrations.daemon.remote import fetch_models
 from dhee.memory.core import Memory
-from dhee.store import bars
+from dhee.store.models import hub
 from dhee.store.search import vectors
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def bar(what: str, unit: str, total: int | None = None, *, shown: bool = True) -> "tqdm[NoReturn]":
     from tqdm import tqdm
 
-    bars.prepare()
+    hub.prepare_progress_bars()
     terminal = bool(sys.stderr and sys.stderr.isatty())
     return tqdm(
         desc=what,

@@ -1,4 +1,4 @@
-"""What is stored, who has been at work, and what has just happened. With a project, only that and what is global."""
+"""The dashboard's queries. Given a project, each covers that project and what is global; given None, everything."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ def _within(table: str) -> str:
 
 
 def stored(db: Database, project: int | None) -> list[tuple[str, str, int]]:
-    """How many there are of each kind in each folder."""
+    """Count the live documents: each row is a kind, a folder and a number."""
     return db.rows(
         f"SELECT kind, folder, count(*) FROM documents d WHERE live AND {_within('d')} GROUP BY 1, 2",
         {"project": project},
@@ -34,15 +34,15 @@ def stored(db: Database, project: int | None) -> list[tuple[str, str, int]]:
 
 
 def titled(db: Database, kind: str, project: int | None, words: str, limit: int) -> list[Document]:
-    """The newest whose title or agent holds `words`."""
+    """The newest documents of a kind whose title, agent or source contains `words`."""
     sql = f"""SELECT {COLUMNS} FROM documents d WHERE live AND kind = :kind AND {_within("d")}
               AND instr(lower(concat_ws(' ', attrs ->> 'title', attrs ->> 'agent', attrs ->> 'source')), lower(:words))
               ORDER BY at DESC, id DESC LIMIT :limit"""
-    return list(map(Document._make, db.rows(sql, {"kind": kind, "project": project, "words": words, "limit": limit})))
+    return db.records(Document, sql, {"kind": kind, "project": project, "words": words, "limit": limit})
 
 
 def agents(db: Database, kind: str, project: int | None) -> list[Agent]:
-    """By their episodes, and by what their hooks are capturing now. The most recent first."""
+    """The agents that have episodes or running conversations, the most recently active first."""
     sql = f"""SELECT name, sum(episodes), max(at) FROM (
                   SELECT attrs ->> 'agent' AS name, 1 AS episodes, at FROM documents d
                   WHERE live AND kind = :kind AND {_within("d")}
@@ -50,11 +50,11 @@ def agents(db: Database, kind: str, project: int | None) -> list[Agent]:
                   SELECT host, 0, max(since, coalesce((SELECT max(at) FROM captured WHERE conversation = c.id), 0))
                   FROM conversations c WHERE :project IS NULL AND NOT from_log
               ) GROUP BY 1 ORDER BY 3 DESC LIMIT 12"""
-    return list(map(Agent._make, db.rows(sql, {"kind": kind, "project": project})))
+    return db.records(Agent, sql, {"kind": kind, "project": project})
 
 
 def mark(db: Database) -> tuple[object, ...]:
-    """It changes with what `latest` shows and the change log does not."""
+    """A value that changes with routed calls, captured events and requests, which the change log does not record."""
     return db.rows(
         "SELECT (SELECT max(id) FROM calls), (SELECT max(at) FROM captured), (SELECT count(*) FROM requests)"
     )[0]
@@ -79,4 +79,4 @@ def latest(db: Database, project: int | None, limit: int) -> list[Happening]:
             FROM captured e JOIN conversations c ON c.id = e.conversation
             WHERE :project IS NULL ORDER BY e.id DESC LIMIT :limit)
         ORDER BY 1 DESC LIMIT :limit"""
-    return list(map(Happening._make, db.rows(sql, {"project": project, "limit": limit})))
+    return db.records(Happening, sql, {"project": project, "limit": limit})

@@ -23,9 +23,9 @@ class RoutedCall(NamedTuple):
     file_type: str
     kind: str
     depth: str | None  # None if the caller chose the budget
-    raw: int  # tokens
-    unrouted: int  # those of them that the host would have shown
-    digest: int
+    raw: int  # tokens of the output
+    unrouted: int  # the tokens that the host would have shown without the router
+    digest: int  # tokens of the digest
 
     @property
     def bucket(self) -> Bucket:
@@ -53,16 +53,15 @@ def add(db: Database, call: RoutedCall) -> None:
 def last(db: Database, project: int | None, command: bytes, *, passing: bool = False) -> RoutedCall | None:
     sql = f"""SELECT {_COLUMNS} FROM calls c WHERE command = ? AND project IS ? AND (exit = 0 OR NOT ?)
               ORDER BY id DESC LIMIT 1"""
-    return next(map(RoutedCall._make, db.rows(sql, (command, project, passing))), None)
+    return db.first(RoutedCall, sql, (command, project, passing))
 
 
 def of_pointer(db: Database, pointer: str) -> RoutedCall | None:
-    return next(map(RoutedCall._make, db.rows(f"SELECT {_COLUMNS} FROM calls c WHERE pointer = ?", (pointer,))), None)
+    return db.first(RoutedCall, f"SELECT {_COLUMNS} FROM calls c WHERE pointer = ?", (pointer,))
 
 
 def add_expansion(db: Database, pointer: str, tokens: int) -> None:
-    sql = "INSERT INTO expansions (call, tokens) SELECT id, ? FROM calls WHERE pointer = ?"
-    db.run(sql, (tokens, pointer))
+    db.run("INSERT INTO expansions (call, tokens) SELECT id, ? FROM calls WHERE pointer = ?", (tokens, pointer))
 
 
 def since(db: Database, at: float) -> list[Used]:

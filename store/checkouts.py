@@ -9,34 +9,31 @@ class Mirrored(NamedTuple):
     id: int
     project: int
     root: str
-    is_main: bool  # the one that /projects/NAME/context shows
-    stamp: str  # of its files, when they were last mirrored whole
+    is_main: bool  # whether /projects/NAME/context shows this work tree
+    stamp: str  # identifies the state of its log file when that was last mirrored whole
 
 
-def _select(db: Database, condition: str, *bindings: object) -> list[Mirrored]:
-    return list(
-        map(Mirrored._make, db.rows(f"SELECT {', '.join(Mirrored._fields)} FROM checkouts {condition}", bindings))
-    )
+_SELECT = f"SELECT {', '.join(Mirrored._fields)} FROM checkouts"
 
 
 def every(db: Database) -> list[Mirrored]:
-    return _select(db, "ORDER BY id")
+    return db.records(Mirrored, f"{_SELECT} ORDER BY id")
 
 
 def at(db: Database, root: str) -> Mirrored | None:
-    return next(iter(_select(db, "WHERE root = ?", root)), None)
+    return db.first(Mirrored, f"{_SELECT} WHERE root = ?", (root,))
 
 
 def by_id(db: Database, number: int) -> Mirrored | None:
-    return next(iter(_select(db, "WHERE id = ?", number)), None)
+    return db.first(Mirrored, f"{_SELECT} WHERE id = ?", (number,))
 
 
 def main(db: Database, project: int) -> Mirrored | None:
-    return next(iter(_select(db, "WHERE project = ? AND is_main", project)), None)
+    return db.first(Mirrored, f"{_SELECT} WHERE project = ? AND is_main", (project,))
 
 
 def add(db: Database, project: int, root: str) -> Mirrored:
-    """The first of a project is its main one."""
+    """Add a work tree. A project's first work tree becomes its main one."""
     is_main = main(db, project) is None
     sql = "INSERT INTO checkouts (project, root, is_main, stamp) VALUES (?, ?, ?, '')"
     return Mirrored(db.insert(sql, (project, root, is_main)), project, root, is_main, "")

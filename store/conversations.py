@@ -13,22 +13,22 @@ class Conversation(NamedTuple):
     folder: str  # where it began
     started: float
     since: float  # when it last stopped or was resumed
-    checkpoint: int | None  # the revision of the handoff that it wrote on purpose
-    briefed: bool  # whether it has had the context of a start
-    stopped: float | None = None  # when it stopped, until its episode and handoff are written
-    summary: str | None = None  # JSON, of the events in its episode
+    checkpoint: int | None  # the revision of the handoff that the agent wrote with `checkpoint`
+    briefed: bool  # whether it was given the context for the start of a session
+    stopped: float | None = None  # when it stopped; cleared once its episode and handoff are written
+    summary: str | None = None  # a JSON summary of the events in its episode
 
 
 _SELECT = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
 
 
 def find(db: Database, host: str, session: str, *, from_log: bool = False) -> Conversation | None:
-    rows = db.rows(f"{_SELECT} WHERE host = ? AND session = ? AND from_log = ?", (host, session, from_log))
-    return next(map(Conversation._make, rows), None)
+    sql = f"{_SELECT} WHERE host = ? AND session = ? AND from_log = ?"
+    return db.first(Conversation, sql, (host, session, from_log))
 
 
 def by_id(db: Database, number: int) -> Conversation:
-    return Conversation._make(db.rows(f"{_SELECT} WHERE id = ?", (number,))[0])
+    return db.records(Conversation, f"{_SELECT} WHERE id = ?", (number,))[0]
 
 
 def ensure(db: Database, host: str, session: str, folder: str, now: float, *, from_log: bool = False) -> Conversation:
@@ -46,7 +46,7 @@ def update(db: Database, conversation: Conversation) -> None:
 
 
 def drop_summaries(db: Database) -> None:
-    """They quote episodes, so they go whenever text is erased. Each is made again at its next stop."""
+    """Summaries quote episodes, so they are dropped whenever text is erased. The next stop makes one again."""
     db.run("UPDATE conversations SET summary = NULL WHERE summary IS NOT NULL")
 
 
@@ -55,7 +55,7 @@ def capture(db: Database, conversation: Conversation, at: float, event: Event) -
 
 
 def take(db: Database, conversation: Conversation, most: int, characters: int) -> list[Event]:
-    """Remove the oldest captured events, as many as fit both limits. The first alone may be too long."""
+    """Remove and return the oldest captured events that fit both limits: none, if the first is too long by itself."""
     sql = """DELETE FROM captured WHERE id IN (
                  SELECT id FROM (
                      SELECT id, sum(size) OVER (ORDER BY id) AS running FROM (
@@ -68,7 +68,7 @@ def take(db: Database, conversation: Conversation, most: int, characters: int) -
 def outline(db: Database, conversation: Conversation) -> list[Event]:
     """The captured events, without their output."""
     sql = "SELECT role, text, tool, '', exit FROM captured WHERE conversation = ? ORDER BY id"
-    return list(map(Event._make, db.rows(sql, (conversation.id,))))
+    return db.records(Event, sql, (conversation.id,))
 
 
 def drop_captured(db: Database, conversation: Conversation) -> None:
@@ -76,14 +76,14 @@ def drop_captured(db: Database, conversation: Conversation) -> None:
 
 
 def stopped(db: Database) -> list[Conversation]:
-    """Those whose last stop is not fully recorded, the latest first."""
-    return list(map(Conversation._make, db.rows(f"{_SELECT} WHERE stopped IS NOT NULL ORDER BY stopped DESC")))
+    """The conversations whose last stop is not fully recorded, the latest first."""
+    return db.records(Conversation, f"{_SELECT} WHERE stopped IS NOT NULL ORDER BY stopped DESC")
 
 
 def unfinished(db: Database, before: float) -> list[Conversation]:
-    """Those with captured events, and none since `before`."""
+    """The conversations that have captured events, all of them older than `before`."""
     sql = f"{_SELECT} WHERE id IN (SELECT conversation FROM captured GROUP BY 1 HAVING max(at) < ?)"
-    return list(map(Conversation._make, db.rows(sql, (before,))))
+    return db.records(Conversation, sql, (before,))
 
 
 def last_captured(db: Database, conversation: Conversation) -> float | None:

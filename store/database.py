@@ -1,4 +1,4 @@
-"""The SQLite file: connections, transactions, migrations, and its errors in a user's words.
+"""The SQLite file: connections, transactions, migrations, and SQLite's errors turned into advice.
 
 A `Database` may be shared between threads; each thread gets a connection of its own.
 """
@@ -9,18 +9,19 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import apsw
 
 from dhee.store.errors import Locked, StoreError
 from dhee.store.schema import APPLICATION_ID, MIGRATIONS
 
+T = TypeVar("T")
 Row = tuple[Any, ...]
 Bindings = Sequence[Any] | Mapping[str, Any]
 
 FILE_NAME = "dhee.db"
-_SILENT_WAIT = 1.0  # seconds
+_SILENT_WAIT = 1.0  # seconds that a write waits before the user is told why
 _WRITE_LOCK_BYTE = 120  # of the -shm file; SQLite locks it for the one writer
 
 
@@ -29,7 +30,7 @@ class Database:
         self.path = path
         self.patience = patience
         self.after_commit: Callable[[], None] | None = None
-        self.on_wait: Callable[[str], None] | None = None  # is told what a slow write is waiting for
+        self.on_wait: Callable[[str], None] | None = None  # called with a message when a write has to wait
         self._local = _thread._local()  # Importing `threading` for this would cost a hook 2 ms.
 
     @property
@@ -47,7 +48,7 @@ class Database:
 
     @contextmanager
     def scratch_copy(self) -> Iterator["Database"]:
-        """A copy for this thread to try things on. It has no name on the disk, so not even a crash leaves it behind."""
+        """A throwaway copy for this thread. It has no name on the disk, so not even a crash leaves it behind."""
         copy = Database(self.path)
         connection = copy._local.connection = apsw.Connection("")
         try:
@@ -76,6 +77,16 @@ class Database:
         rows = self.rows(sql, bindings)
         return rows[0][0] if rows else None
 
+    def column(self, sql: str, bindings: Bindings = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, bindings)]
+
+    def records(self, record: Callable[..., T], sql: str, bindings: Bindings = ()) -> list[T]:
+        """Each row as a `record`, whose fields are the query's columns in order."""
+        return [record(*row) for row in self.rows(sql, bindings)]
+
+    def first(self, record: Callable[..., T], sql: str, bindings: Bindings = ()) -> T | None:
+        return next(iter(self.records(record, sql, bindings)), None)
+
     def run(self, sql: str, bindings: Bindings = ()) -> None:
         self.rows(sql, bindings)
 
@@ -98,7 +109,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[None]:
-        """All or nothing. Nests. What is not `durable` survives a crash, but perhaps not a power cut."""
+        """A write transaction, which may be nested. Unless it is `durable`, a power cut (not a crash) can undo it."""
         if self.writing:
             with self._bracket("SAVEPOINT inner", "RELEASE inner", "ROLLBACK TO inner; RELEASE inner"):
                 yield
@@ -119,7 +130,7 @@ class Database:
 
     @contextmanager
     def impatient(self, seconds: float = 0.2) -> Iterator[None]:
-        """For a write that is not worth waiting for. After `seconds` it raises Locked."""
+        """Within this block, a write that has waited `seconds` for the lock raises Locked."""
         before = self._patience
         self._local.patience = min(seconds, before)
         try:
@@ -145,9 +156,9 @@ class Database:
         return True
 
     def lock_holder(self) -> str:
-        from dhee.store import lock_holders
+        from dhee.store import host_files
 
-        return lock_holders.describe(f"{self.path}-shm", _WRITE_LOCK_BYTE)
+        return host_files.lock_holder(f"{self.path}-shm", _WRITE_LOCK_BYTE)
 
     def sync(self) -> None:
         """Make every earlier commit durable. SQLite syncs only for a commit that writes something."""
@@ -217,7 +228,7 @@ class Database:
         if (version := connection.pragma("user_version")) > len(MIGRATIONS):  # A newer release got there first.
             connection.execute("ROLLBACK")
             self._check_version(version)
-        # Whoever cannot wait for the lock cannot wait for the migration of a large store either.
+        # A caller in a hurry, such as a hook, gives up on migrating a large store as it would on a held lock.
         deadline = time.monotonic() + (self._patience if version and self._patience < _SILENT_WAIT else float("inf"))
         connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         for migration in MIGRATIONS[version:]:
@@ -259,7 +270,7 @@ def _configure(connection: apsw.Connection) -> None:
 
 
 def _create_private(path: str) -> None:
-    """Closing any descriptor of a file drops this process's locks on it, so SQLite's own is never opened."""
+    """Create the file with mode 600, by linking a draft. Closing the file itself would drop SQLite's locks on it."""
     draft = f"{path}.{os.urandom(4).hex()}"
     os.close(os.open(draft, os.O_CREAT | os.O_WRONLY, 0o600))
     try:

@@ -1,4 +1,4 @@
-"""Records that found the store locked. Each waits in a file of its own, and is taken in exactly once, in order."""
+"""Records that came while the store was locked. Each waits in a file, and is later stored exactly once, in order."""
 
 import json
 import os
@@ -17,7 +17,7 @@ def _folder(db: Database) -> str:
 
 
 def names(db: Database) -> list[str]:
-    """Of those that wait, oldest first."""
+    """The names of the waiting files, oldest first."""
     try:
         return sorted(name for name in os.listdir(_folder(db)) if name.endswith(".json"))
     except FileNotFoundError:
@@ -33,7 +33,7 @@ def put(db: Database, record: object) -> None:
 
 
 def take_in(db: Database, store: Callable[[Any], None], most: int) -> bool:
-    """Pass the oldest to `store` in one transaction, and return whether any are left. Call it outside a transaction."""
+    """Pass the `most` oldest records to `store`, and return whether any are left. Call it outside a transaction."""
     with db.transaction():
         waiting = names(db)
         # A file is removed after the commit. If the process dies in between, this table keeps it from counting twice.

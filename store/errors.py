@@ -23,7 +23,7 @@ class Invalid(DheeError):
 
 
 class PathError(DheeError):
-    """What a disk would answer with `errno`, with advice in place of the stock wording if there is any."""
+    """An error about a path, as a file system would report it. A `reason` replaces the stock wording of `errno`."""
 
     def __init__(self, errno: int, path: str, reason: str = "") -> None:
         self.errno = errno
@@ -59,7 +59,7 @@ class Locked(StoreError):
 
 
 class ModelUnavailable(DheeError):
-    """A model is neither in the cache nor to be had. Search goes on without it."""
+    """A model is not in the cache and cannot be downloaded or reached. Search goes on without it."""
 
 
 class LlmUnavailable(DheeError):
@@ -67,7 +67,7 @@ class LlmUnavailable(DheeError):
 
 
 class NoUsableReply(LlmUnavailable):
-    """A model is up, and refused this prompt or gave a broken reply. That may have cost a call, and may recur."""
+    """A model was reached, but refused this prompt or gave a broken reply. The call may have been charged for."""
 
 
 class Unfinished(UsageError):

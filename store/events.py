@@ -16,7 +16,7 @@ class Event(NamedTuple):
 
 
 def replace(db: Database, episode: int, events: Sequence[Event]) -> None:
-    """A conversation grows at each turn, and only what it has gained is written."""
+    """Set an episode's events. If they begin with the stored ones, as after another turn, only the rest is written."""
     old = of_episode(db, episode)
     if events[: len(old)] != old:
         db.run("DELETE FROM events WHERE episode = ?", (episode,))
@@ -40,7 +40,7 @@ def _packed(output: str) -> bytes | None:
 def outline(db: Database, episode: int) -> list[Event]:
     """The events without their output."""
     sql = "SELECT role, text, tool, '', exit FROM events WHERE episode = ? ORDER BY id"
-    return list(map(Event._make, db.rows(sql, (episode,))))
+    return db.records(Event, sql, (episode,))
 
 
 def last_role(db: Database, episode: int) -> str | None:
@@ -57,7 +57,7 @@ def of_episode(db: Database, episode: int) -> list[Event]:
 
 
 def last_id(db: Database, episode: int) -> tuple[int, int]:
-    """It differs whenever the episode has grown."""
+    """The number of an episode's events and the id of the last. The pair changes whenever the episode grows."""
     return db.rows("SELECT count(*), coalesce(max(id), 0) FROM events WHERE episode = ?", (episode,))[0]
 
 

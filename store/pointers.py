@@ -1,5 +1,6 @@
 """Raw output, compressed in chunks so that any part can be read without the rest."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -22,22 +23,20 @@ class Pointer(NamedTuple):
     expired: float | None
 
 
-def _select(db: Database, condition: str, *bindings: object) -> list[Pointer]:
-    sql = f"SELECT {', '.join(Pointer._fields)} FROM pointers WHERE size IS NOT NULL AND {condition}"
-    return list(map(Pointer._make, db.rows(sql, bindings)))
+_SELECT = f"SELECT {', '.join(Pointer._fields)} FROM pointers WHERE size IS NOT NULL"  # NULL while being written
 
 
 def find(db: Database, name: str) -> Pointer | None:
-    return next(iter(_select(db, "name = ?", name)), None)
+    return db.first(Pointer, f"{_SELECT} AND name = ?", (name,))
 
 
 def live(db: Database) -> list[Pointer]:
-    return _select(db, "expired IS NULL ORDER BY name")
+    return db.records(Pointer, f"{_SELECT} AND expired IS NULL ORDER BY name")
 
 
 def of_project(db: Database, project: int) -> list[Pointer]:
-    """Those that have expired too: they still name their command."""
-    return _select(db, "project = ? ORDER BY name", project)
+    """A project's pointers. Expired ones are included, because they still hold their command line."""
+    return db.records(Pointer, f"{_SELECT} AND project = ? ORDER BY name", (project,))
 
 
 def store(
@@ -51,8 +50,6 @@ def store(
     exit_code: int | None,
 ) -> Pointer:
     """Keep `blocks`, each of about CHUNK bytes. The pointer can be found only once it is whole."""
-    import itertools
-
     import zstandard
 
     compress = zstandard.ZstdCompressor(level=1).compress
@@ -113,7 +110,7 @@ def expire(db: Database, now: float, *, lifetime: float, total: int) -> None:
     if oldest is None or (oldest >= now - lifetime and stored <= total):
         return
     with db.transaction(durable=False):
-        doomed = db.rows(
+        doomed = db.column(
             """UPDATE pointers SET expired = :now, stored = 0, digest = NULL WHERE id IN (
                    SELECT id FROM (
                        SELECT id, at, sum(stored) OVER (ORDER BY id DESC) AS running
@@ -122,7 +119,7 @@ def expire(db: Database, now: float, *, lifetime: float, total: int) -> None:
                RETURNING id""",
             {"now": now, "oldest": now - lifetime, "total": total},
         )
-        for (number,) in doomed:
+        for number in doomed:
             db.run("DELETE FROM chunks WHERE pointer = ?", (number,))
         db.run("DELETE FROM pointers WHERE expired < ?", (now - 12 * lifetime,))
 

@@ -17,7 +17,7 @@ class Refusal(NamedTuple):
     data: bytes
 
 
-# By database: the refusals that could not be stored either, as on a full disk. They last as long as the process.
+# The refusals that could not be stored, as on a full disk, by the database's path. They last as long as the process.
 _unsaved: dict[str, list[Refusal]] = {}
 
 
@@ -35,7 +35,7 @@ def add(db: Database, refusal: Refusal) -> None:
 
 
 def recent(db: Database) -> list[Refusal]:
-    stored = map(Refusal._make, db.rows("SELECT at, path, reason, data FROM refusals ORDER BY id"))
+    stored = db.records(Refusal, "SELECT at, path, reason, data FROM refusals ORDER BY id")
     return sorted([*stored, *_unsaved.get(db.path, [])], key=lambda refusal: refusal.at)
 
 

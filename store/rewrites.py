@@ -1,10 +1,11 @@
 """Rewriting stored text in place, history included. Only the masking of secrets does this."""
 
+import json
 from collections.abc import Iterator, Mapping
 
 from dhee.store.database import Database
 
-# The columns that hold captured text, apart from documents' bytes and tool output, each with its row's document.
+# The columns that hold captured text, other than blobs and tool output. Each maps to SQL for the row's document.
 COLUMNS = {
     ("events", "text"): "episode",
     ("captured", "text"): "NULL",
@@ -28,7 +29,7 @@ def set_text(db: Database, table: str, column: str, row: int, old: str, new: str
 
 
 def blobs(db: Database) -> Iterator[tuple[int, int, bytes]]:
-    """Each document, a blob of its past, and that blob's bytes."""
+    """Every blob that a revision uses: its document, its id and its bytes."""
     sql = """SELECT document, blob, coalesce(substr(data, 1, size), x'')
              FROM (SELECT document, blob, max(size) AS size FROM revisions GROUP BY blob) JOIN blobs ON id = blob"""
     return db.stream(sql)
@@ -39,9 +40,7 @@ def blob(db: Database, number: int) -> bytes:
 
 
 def set_blob(db: Database, document: int, number: int, data: bytes, sizes: Mapping[int, int]) -> None:
-    """`sizes` gives the new size of each version that is a prefix of this blob."""
-    import json
-
+    """Replace a blob. Each version is a prefix of it, so `sizes` maps each version's old size to its new one."""
     db.run(
         """UPDATE blobs SET data = :data WHERE id = :blob;
            UPDATE documents SET size = :sizes ->> ('$."' || size || '"') WHERE id = :document AND blob = :blob;
@@ -59,5 +58,5 @@ def rename(db: Database, document: int, old: str, new: str) -> None:
 
 
 def drop_derived(db: Database, document: int) -> None:
-    """What sleep has read in it is read again."""
+    """Drop what sleep derived from an episode, so that it reads the episode again."""
     db.run("DELETE FROM replays WHERE episode = ?1; DELETE FROM drift WHERE episode = ?1", (document,) * 2)

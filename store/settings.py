@@ -15,13 +15,13 @@ class Settings(NamedTuple):
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     swap_tokens: int = 2000
     daemon_idle_seconds: int = 900
-    sleep_after_seconds: int = 300  # of quiet, before the daemon sleeps; 0 for never
+    sleep_after_seconds: int = 300  # how long it must be quiet before the daemon runs `sleep`; 0 for never
     auto_promote: bool = True
-    keep_episodes_days: int = 365  # 0 for ever
+    keep_episodes_days: int = 365  # 0 keeps them for ever
     llm: tuple[str, ...] = ()  # each is PROVIDER:MODEL; the later ones are fallbacks
-    llm_stages: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # the same, for one stage
-    llm_urls: Mapping[str, str] = MappingProxyType({})  # by provider
-    llm_calls: int = 12  # in one sleep
+    llm_stages: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # by stage, the models to ask before `llm`
+    llm_urls: Mapping[str, str] = MappingProxyType({})  # base URLs, by provider
+    llm_calls: int = 12  # the most that one sleep may make
     llm_timeout_seconds: int = 60
 
     @property
@@ -32,14 +32,17 @@ class Settings(NamedTuple):
 
 CHOICES = {"gate": ("open", "review")}
 LLM_STAGES = ("nrem", "rem", "counterfactual", "schema", "practice")
-INSTALLED = "installed.json"  # in the data folder: what `dhee install` has done
-AIDER_FILES = "aider"  # there too: the context that Aider reads
-ENFORCING = "enforce"  # and this, while `dhee router enforce` is on
+
+# Names in the data folder.
+INSTALLED = "installed.json"  # the record of what `dhee install` has done
+AIDER_FILES = "aider"  # the folder of context files that Aider reads
+ENFORCING = "enforce"  # a file that exists while `dhee router enforce` is on
 LOG = "dhee.log"
+_MOUNT_RECORD = "mountpoint"
+
 _MODEL_FOLDERS = ("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE")
 _FOLDERS = ("DHEE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", *_MODEL_FOLDERS)
 PASSED_ON = (*_FOLDERS, "DHEE_OFFLINE")
-_MOUNT_RECORD = "mountpoint"
 
 
 class Home(NamedTuple):
@@ -60,7 +63,7 @@ class Home(NamedTuple):
             return None
 
     def set_mount_point(self, folder: str) -> None:
-        if folder != self.mount_point():  # Mounting where it was before works on a full disk.
+        if folder != self.mount_point():  # With no write, mounting at the same place works on a full disk.
             with open(self.file(_MOUNT_RECORD), "wb") as record:
                 record.write(os.fsencode(folder))
 
@@ -81,9 +84,8 @@ def find_home(data_dir: str | os.PathLike[str] | None = None) -> Home:
     if chosen:
         data = os.path.abspath(os.path.expanduser(chosen))
         return Home(data, os.path.join(data, "config.toml"))
-    return Home(
-        os.path.join(xdg("DATA", ".local/share"), "dhee"), os.path.join(xdg("CONFIG", ".config"), "dhee", "config.toml")
-    )
+    data, config = xdg("DATA", ".local/share"), xdg("CONFIG", ".config")
+    return Home(os.path.join(data, "dhee"), os.path.join(config, "dhee", "config.toml"))
 
 
 def xdg(kind: str, default: str) -> str:
@@ -92,7 +94,7 @@ def xdg(kind: str, default: str) -> str:
 
 
 def to_pass_on() -> dict[str, str]:
-    """The variables that a process needs, to find this store and its models, if a host or systemd starts it."""
+    """The variables with which a process that a host or systemd starts will find this store and its models."""
     folders = {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _FOLDERS if os.environ.get(name)}
     return folders | ({"DHEE_OFFLINE": "1"} if switched_on("DHEE_OFFLINE") else {})
 
@@ -113,7 +115,7 @@ def parse(path: str, raw: bytes) -> Settings:
     except tomllib.TOMLDecodeError as error:
         raise Invalid(f"{path}: {error}; mend or remove that line") from error
     for key, value in values.items():
-        # A misspelt `gate` must not leave the gate open without a word.
+        # A misspelt `gate` must not silently leave the gate open.
         if key not in Settings._fields:
             raise Invalid(f"{path}: unknown setting '{key}'{suggestion(key, Settings._fields)}")
         default = Settings._field_defaults[key]
@@ -141,7 +143,9 @@ def _url(where: str, value: object) -> str:
 
 
 def _chain(where: str, value: object) -> tuple[str, ...]:
-    models = value if isinstance(value, list) else [value] * (value != "")
+    if value == "":
+        return ()
+    models = value if isinstance(value, list) else [value]
     for model in models:
         if not isinstance(model, str) or not all(part.strip() for part in model.partition(":")):
             raise Invalid(f'{where} has {model!r}; give "PROVIDER:MODEL", or a list of those')

@@ -7,13 +7,15 @@ from dhee.store.database import Database
 
 
 class Binding(NamedTuple):
+    """Ties an entry of the log to the document or project that it is stored as."""
+
     entry: str
     document: int | None  # None for a project, and once the document has been forgotten
-    project: int | None  # if the entry stands for one
+    project: int | None  # set if the entry describes a project
     heads: str = ""  # the entry's versions that the document was made from
-    at: float = 0.0  # of the newest of them
-    digest: str = ""  # of the document as it was then
-    stamp: str = ""  # while the document has this one, it need not be read to know that `digest` holds
+    at: float = 0.0  # the time of the newest of those versions
+    digest: str = ""  # the document's digest at that time
+    stamp: str = ""  # while the document's stamp equals this, `digest` holds and the document need not be read
 
 
 def every(db: Database) -> dict[str, Binding]:
@@ -51,6 +53,7 @@ def state(db: Database, kinds: Sequence[str]) -> list[object]:
 
 
 def in_sync(db: Database) -> str | None:
+    """The record of the store and the remote from when `sync` last had nothing left to do."""
     found: str | None = db.value("SELECT in_sync FROM store")
     return found
 

@@ -27,13 +27,13 @@ def valid(text: str) -> str:
 
 
 def unhidden(text: str) -> str:
-    """With its control characters spelt out. They could hide from a reviewer the very text that is being approved."""
+    """`text` with its control characters spelt out, so that they cannot hide anything from a reviewer."""
     hidden = "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
     return re.sub(hidden, lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(name: str) -> str:
-    """A name or a path for a listing, in which a line break would pass for another entry."""
+    """Escape the line breaks in a name or path. In a listing they would look like the start of another entry."""
     return name.replace("\n", "\\n").replace("\r", "\\r")
 
 

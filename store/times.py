@@ -17,7 +17,7 @@ def day(at: float) -> str:
 
 
 def parse(value: object, *, local: bool = False) -> float:
-    """An ISO 8601 time, a datetime or Unix time. With no zone it is UTC, or `local`. Raises ValueError."""
+    """Read ISO 8601, a datetime or Unix time, or raise ValueError. A time with no zone is UTC, unless `local`."""
     from datetime import UTC, datetime
 
     if isinstance(value, str) and re.fullmatch(r"@?\d{9,}(\.\d+)?", value.strip()):
@@ -34,7 +34,7 @@ def parse(value: object, *, local: bool = False) -> float:
 
 
 def parse_past(text: str, now: float) -> float:
-    """As `parse`, in local time, or a span such as `10m` or `2 hours ago`."""
+    """Read a span before `now`, such as `10m` or `2 hours ago`, or else a local time as `parse` does."""
     if span := re.fullmatch(_AGO, text.strip().lower()):
         return now - float(span[1]) * _SECONDS[span[2][0]]
     return parse(text, local=True)

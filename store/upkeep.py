@@ -1,6 +1,9 @@
 """Checking, copying and restoring the database while others use it."""
 
+import glob
 import os
+import shutil
+import tempfile
 from contextlib import suppress
 
 import apsw
@@ -8,26 +11,26 @@ import apsw
 from dhee.store.database import Database
 from dhee.store.documents import changes
 from dhee.store.errors import Invalid, StoreError
-from dhee.store.host_files import alone, is_held
+from dhee.store.host_files import alone, drafted, is_held, private
 from dhee.store.schema import APPLICATION_ID
 
-KEPT_BY_RESTORE = "before-restore-"  # begins the name of the copy of what a restore replaced
+KEPT_BY_RESTORE = "before-restore-"  # the prefix of the file in which `restore` saves the store that it replaces
 _RESTORING = "restore.lock"
-_INCREMENTAL = 2
+_INCREMENTAL = 2  # a value of PRAGMA auto_vacuum
 
 
 def damage(db: Database) -> list[str]:
-    """What is wrong with the file itself or with the documents in it. Nothing, if it is sound."""
+    """Describe the first few faults in the file or in its documents. A sound store has none."""
     with db.reading():
-        found = [row[0] for row in db.rows("PRAGMA integrity_check(5)") if row[0] != "ok"]
+        found = [fault for fault in db.column("PRAGMA integrity_check(5)") if fault != "ok"]
         found += [
             f"a row of {row[0]} refers to a missing one of {row[2]}" for row in db.rows("PRAGMA foreign_key_check")
         ]
-        missing = db.rows(
+        missing = db.column(
             """SELECT folder || '/' || name FROM documents d WHERE live AND blob IS NOT NULL
                AND size > coalesce((SELECT length(data) FROM blobs WHERE id = d.blob), -1) LIMIT 5"""
         )
-    return found[:5] + [f"the bytes of {path} are missing" for (path,) in missing]
+    return found[:5] + [f"the bytes of {path} are missing" for path in missing]
 
 
 def checkpoint(db: Database) -> None:
@@ -46,24 +49,16 @@ def back_up(db: Database, target: str) -> None:
     """Write a consistent copy. It appears under its name only when it is whole and on disk."""
     if os.path.exists(target) and (os.path.isdir(target) or _is_live(db, target) or not _is_replaceable(target)):
         raise Invalid(f"{target} exists and is not a Dhee backup; choose another name")
-    draft = f"{target}.{os.getpid()}.partial"
     try:
-        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        with drafted(target, "partial") as draft, open(draft, "wb", opener=private) as file:
             db.run("VACUUM INTO ?", (draft,))
             os.fsync(file.fileno())
-        os.replace(draft, target)
     except OSError as error:
         raise Invalid(f"{target}: {error.strerror}") from error
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
 
 
 def restore(db: Database, source: str, keep_as: str) -> None:
     """Replace the store's content with a backup's, after saving what it holds now as `keep_as`."""
-    import shutil
-    import tempfile
-
     if not os.path.isfile(source):
         raise Invalid(f"{source}: no such file")
     if _is_live(db, source) or not _is_backup(source):
@@ -89,7 +84,7 @@ def kept_copies(db: Database) -> list[str]:
 
 
 def leftovers(db: Database) -> list[str]:
-    """What a restore that was killed has left. Each holds a copy of a store, or part of one."""
+    """The files and folders that a killed restore left behind. Each holds all or part of a store."""
     if is_held(_beside(db, _RESTORING)):
         return []
     staging = [os.path.dirname(file) for file in _files(db, "tmp*/staged.db")]
@@ -97,15 +92,12 @@ def leftovers(db: Database) -> list[str]:
 
 
 def clear_leftovers(db: Database) -> None:
-    import shutil
-
     for path in leftovers(db):
-        (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
+        remove = shutil.rmtree if os.path.isdir(path) else os.unlink
+        remove(path)
 
 
 def _files(db: Database, pattern: str) -> list[str]:
-    import glob
-
     return sorted(_beside(db, name) for name in glob.glob(pattern, root_dir=_beside(db, "")))
 
 

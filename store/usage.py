@@ -1,10 +1,12 @@
-"""How documents have been used."""
+"""How documents have been used, and which pieces of context each reader has been shown."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from dhee.store.database import Database
 from dhee.store.times import DAY
+
+_SHOWN_LIFETIME = 14 * DAY
 
 
 class Usage(NamedTuple):
@@ -28,18 +30,15 @@ def put(db: Database, document: int, usage: Usage) -> None:
 
 
 def pinned(db: Database) -> list[int]:
-    return [document for (document,) in db.rows("SELECT document FROM usage WHERE pinned")]
-
-
-_LIFETIME = 14 * DAY
+    return db.column("SELECT document FROM usage WHERE pinned")
 
 
 def shown_to(db: Database, reader: str) -> set[bytes]:
-    return {mark for (mark,) in db.rows("SELECT mark FROM shown WHERE reader = ?", (reader,))}
+    return set(db.column("SELECT mark FROM shown WHERE reader = ?", (reader,)))
 
 
 def add_shown(db: Database, reader: str, marks: Iterable[bytes], now: float, *, afresh: bool) -> None:
     if afresh:
-        db.run("DELETE FROM shown WHERE reader = ? OR at < ?", (reader, now - _LIFETIME))
+        db.run("DELETE FROM shown WHERE reader = ? OR at < ?", (reader, now - _SHOWN_LIFETIME))
     for mark in marks:
         db.run("REPLACE INTO shown VALUES (?, ?, ?)", (reader, mark, now))

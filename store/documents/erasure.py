@@ -9,7 +9,7 @@ from dhee.store.documents import changes
 from dhee.store.documents.reader import Document
 from dhee.store.errors import StoreError
 from dhee.store.search import passages
-from dhee.store.search.graph_file import drop_graphs
+from dhee.store.search.vectors import drop_graphs
 from dhee.store.text import fingerprint
 
 

@@ -1,19 +1,24 @@
-"""A whole log: its entries, and which versions of each stand. The order of the lines means nothing."""
+"""A whole log: its entries, and the current versions of each. The order of the lines means nothing."""
 
 import codecs
 import json
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from dhee.store.entries import versions
 from dhee.store.entries.versions import Version
 
-LONGEST_LINE = 256 * 1024  # The original reads no longer one.
+LONGEST_LINE = 256 * 1024  # The original Dhee skips lines longer than this.
 WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def keys(heads: Iterable[Version]) -> str:
     return " ".join(sorted(head.key for head in heads))
+
+
+def _by_time(version: Version) -> tuple[datetime, str]:
+    return version.at, version.key
 
 
 class Fault(NamedTuple):
@@ -31,27 +36,23 @@ class Entry:
         self.versions: dict[str, Version] = {}
 
     def parents(self, version: Version) -> list[Version]:
-        named = version.fields.get("parents")
-        wanted = version.fields.get("parent_hash")
-        found = (
-            [self.versions[key] for key in map(str, named) if key in self.versions] if isinstance(named, list) else []
-        )
-        # A writer that copies fields it does not know would leave `parents` behind its `parent_hash`.
-        if not wanted or (any(parent.content_hash == wanted for parent in found)):
+        named, wanted = version.fields.get("parents"), version.fields.get("parent_hash")
+        named = named if isinstance(named, list) else []
+        found = [self.versions[key] for key in map(str, named) if key in self.versions]
+        # Another program may have copied an old `parents` unchanged, so it counts only if `parent_hash` agrees.
+        if not wanted or any(parent.content_hash == wanted for parent in found):
             return found
         alike = [other for other in self.versions.values() if other.content_hash == wanted and other is not version]
-        return [other for other in alike if other.at < version.at] or sorted(alike, key=lambda v: (v.at, v.key))[:1]
+        return [other for other in alike if other.at < version.at] or sorted(alike, key=_by_time)[:1]
 
     @property
     def heads(self) -> list[Version]:
-        """The versions that none has replaced: a live one first, and then the newest."""
+        """The versions that no other has replaced: live ones before deletions, and newer before older."""
         every = list(self.versions.values())
         if len(every) == 1:
             return every
         replaced = {parent.key for version in every for parent in self.parents(version)}
-        standing = [version for version in every if version.key not in replaced] or [
-            max(every, key=lambda v: (v.at, v.key))
-        ]
+        standing = [version for version in every if version.key not in replaced] or [max(every, key=_by_time)]
         return sorted(standing, key=lambda v: (not v.body.deleted, v.at, v.content_hash, v.key), reverse=True)
 
     @property
@@ -64,7 +65,7 @@ class Entry:
 
     def common_ancestor(self, one: Version, other: Version) -> Version | None:
         shared = self._ancestors(one) & self._ancestors(other)
-        return max((self.versions[key] for key in shared), key=lambda version: (version.at, version.key), default=None)
+        return max((self.versions[key] for key in shared), key=_by_time, default=None)
 
     def _ancestors(self, version: Version) -> set[str]:
         found, pending = set(), [version]
@@ -94,7 +95,7 @@ class Log:
         longest: int = LONGEST_LINE,
         read: Callable[[object], Version] = versions.read,
     ) -> None:
-        """Takes in the good lines, and notes the bad ones."""
+        """Add the versions in a file's bytes. A line that cannot be read is added to `faults`."""
         if data.startswith(WIDE):
             self.faults.append(Fault(file, 0, "it is in UTF-16, which git cannot merge; save it as UTF-8"))
             return

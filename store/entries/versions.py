@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dhee.store.text import valid
 
-_OURS = "dhee"  # in `meta`: what the original has no field for
+_OURS = "dhee"  # the key in `meta` for what the original Dhee has no field for
 _EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
@@ -28,22 +28,22 @@ class Body(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """The same for two versions that need no merging."""
+        """A hash of the whole body. Two versions with the same digest need no merging."""
         return "deleted" if self.deleted else _hash(self.hashed)[:16]
 
     @property
     def hashed(self) -> list[object]:
-        """Users' logs hold keys that were made of this, so it can never change."""
+        """The fields that are hashed. Users' logs hold keys made from this list, so it must never change."""
         return [self.kind, self.title, self.content, self.extra, self.deleted]
 
 
 class Version(NamedTuple):
     entry: str
-    key: str  # A text that is gone back to has its old `content_hash` again. This is never the same twice.
+    key: str  # unique to this version, unlike `content_hash`, which repeats when a text is reverted
     body: Body
     author: str
     at: datetime
-    fields: Mapping[str, Any]  # the whole line, with what this release does not know
+    fields: Mapping[str, Any]  # the whole line, including fields that this release does not know
 
     @property
     def content_hash(self) -> str:
@@ -71,7 +71,7 @@ def stamp(at: datetime) -> str:
 
 
 def read(fields: object) -> Version:
-    """Raises ValueError with what is wrong."""
+    """The version in a parsed line. Raises ValueError, saying what is wrong with the line."""
     if not isinstance(fields, dict):
         raise ValueError("not a JSON object")
     if not isinstance(fields.get("id"), str) or not 0 < len(fields["id"]) <= 200:
@@ -96,9 +96,9 @@ def _mapping(value: object) -> dict[str, Any]:
 
 def _time(value: object) -> datetime:
     try:
-        at = (
-            datetime.fromtimestamp(value, UTC) if isinstance(value, int | float) else datetime.fromisoformat(str(value))
-        )
+        if isinstance(value, int | float):
+            return datetime.fromtimestamp(value, UTC)
+        at = datetime.fromisoformat(str(value))
         return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
     except (ValueError, OverflowError, OSError):
         return _EARLIEST
@@ -107,10 +107,11 @@ def _time(value: object) -> datetime:
 def following(entry: str, parents: Sequence[Version], body: Body, author: str, now: float) -> list[Version]:
     """The lines that put `body` in the place of all `parents`.
 
-    The original knows one parent a line, by its `content_hash`. So it gets a line for each; `parents` is for us.
+    The original Dhee reads one parent a line, in `parent_hash`, so each parent gets a line. We read `parents`.
     """
     latest = max((parent.at for parent in parents if parent.at.year < 9999), default=_EARLIEST)
-    at = stamp(max(datetime.fromtimestamp(now, UTC), latest + timedelta(microseconds=1)))  # Clocks differ.
+    # A version is dated after its parents, even if their machine's clock was ahead.
+    at = stamp(max(datetime.fromtimestamp(now, UTC), latest + timedelta(microseconds=1)))
     earlier = parents[0].fields if parents else {"created_at": at, "created_by": author, "source_memory_id": None}
     meta = {key: value for key, value in _mapping(earlier.get("meta")).items() if key not in (_OURS, "dhee_conflict")}
     meta |= {"updated_by": author} if parents else {}

@@ -6,12 +6,12 @@ from dhee.store.database import Database
 
 
 def unread(db: Database, kind: str, reader: int) -> list[int]:
-    """The episodes that this version has not read as they are now, newest first."""
+    """The episodes that this version of the `reader` has not read since they last changed, newest first."""
     sql = """SELECT id FROM documents WHERE kind = :kind AND +live AND id IN (
                  SELECT id FROM documents WHERE kind = :kind
                  EXCEPT SELECT episode FROM replays WHERE settled IN (0, 1) AND reader = :reader)
              ORDER BY at DESC, id DESC"""
-    return [episode for (episode,) in db.rows(sql, {"kind": kind, "reader": reader})]
+    return db.column(sql, {"kind": kind, "reader": reader})
 
 
 def keep_trace(db: Database, episode: int, reader: int, trace: str) -> None:
@@ -21,11 +21,11 @@ def keep_trace(db: Database, episode: int, reader: int, trace: str) -> None:
 def without_topics(db: Database) -> list[int]:
     """The episodes that have a trace, which has not been filed under its topics yet."""
     sql = "SELECT episode FROM replays WHERE settled IN (0, 1) EXCEPT SELECT episode FROM topics WHERE topic = ''"
-    return [episode for (episode,) in db.rows(sql)]
+    return db.column(sql)
 
 
 def add_topics(db: Database, episode: int, project: int | None, topics: Iterable[str]) -> None:
-    """Each also gets the empty topic, which says that this has been done."""
+    """File an episode under its topics, and under the empty topic, which marks it as filed."""
     for topic in ("", *topics):
         sql = "INSERT OR IGNORE INTO topics SELECT ?, ?, episode FROM replays WHERE episode = ?"
         db.run(sql, (topic, project or 0, episode))
@@ -34,23 +34,24 @@ def add_topics(db: Database, episode: int, project: int | None, topics: Iterable
 def about(db: Database, topic: str, project: int | None, most: int) -> list[int]:
     """The last episodes of a project that have this topic."""
     sql = "SELECT episode FROM topics WHERE topic = ? AND project = ? ORDER BY episode DESC LIMIT ?"
-    return [episode for (episode,) in db.rows(sql, (topic, project or 0, most))]
+    return db.column(sql, (topic, project or 0, most))
 
 
 def count_projects(db: Database, topic: str, least: int) -> int:
-    """In how many projects at least so many episodes have this topic."""
+    """The number of projects that have `least` or more episodes with this topic."""
     sql = "SELECT count(*) FROM (SELECT 1 FROM topics WHERE topic = ? GROUP BY project HAVING count(*) >= ?)"
     return int(db.value(sql, (topic, least)))
 
 
 def unsettled(db: Database) -> list[int]:
+    """The episodes whose trace has not been through every stage of sleep."""
     sql = "SELECT episode FROM replays r CROSS JOIN documents d ON d.id = r.episode WHERE settled = 0 AND d.live"
-    return [episode for (episode,) in db.rows(sql)]
+    return db.column(sql)
 
 
 def newest(db: Database, most: int) -> list[int]:
     sql = "SELECT episode FROM replays JOIN documents d ON d.id = episode WHERE live ORDER BY at DESC, id DESC LIMIT ?"
-    return [episode for (episode,) in db.rows(sql, (most,))]
+    return db.column(sql, (most,))
 
 
 def traces(db: Database, episodes: Iterable[int], reader: int) -> list[tuple[int, str, bool]]:
@@ -68,12 +69,13 @@ def unsettle(db: Database, episode: int) -> None:
 
 
 def extent(db: Database) -> tuple[int, ...]:
-    """It differs once there is a new episode, a longer one or a new trial."""
+    """A few sums that change when an episode is added or grows, or a trial is added."""
     sql = "SELECT count(*), total(length(trace)), (SELECT count(*) FROM trials) FROM replays"
     return db.rows(sql)[0]
 
 
 def is_closed(db: Database, key: bytes, most_tries: int) -> bool:
+    """Whether the question with this key was answered, or has been asked too often."""
     return bool(db.rows("SELECT 1 FROM dreams WHERE key = ? AND (answered OR tries >= ?)", (key, most_tries)))
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from dhee.store.database import Database
 
-INHERITED = -1  # as a new trial's revision: it is older than its learning's first state, so it moves no learning
+# Given as a new trial's revision, this dates it before its learning's first state, so it promotes and retires nothing.
+INHERITED = -1
 
 
 class Trial(NamedTuple):
@@ -20,7 +21,7 @@ class Trial(NamedTuple):
 
 
 def put(db: Database, document: int, trial: Trial) -> bool:
-    """Whether this is news. A witness that changes its verdict still counts once."""
+    """Record a trial, or a witness's changed verdict. Returns False if this verdict was already recorded."""
     sql = """INSERT INTO trials (document, witness, source, good, at, agent, note, episode, revision)
              SELECT id, ?, ?, ?, ?, ?, ?, (SELECT id FROM documents WHERE id = ?),
                     iif(?, 0, (SELECT max(id) FROM revisions))
@@ -31,15 +32,15 @@ def put(db: Database, document: int, trial: Trial) -> bool:
 
 
 def of_documents(db: Database, documents: Iterable[int]) -> list[Trial]:
-    """Oldest first, and each witness once."""
+    """The trials of these documents, oldest first, with only the last verdict of each witness."""
     sql = f"""SELECT {", ".join(Trial._fields)} FROM trials WHERE document IN (SELECT value FROM json_each(?))
               ORDER BY at, id"""
-    found = (Trial._make(row) for row in db.rows(sql, (str(list(documents)),)))
+    found = db.records(Trial, sql, (str(list(documents)),))
     return list({trial.witness: trial._replace(good=bool(trial.good)) for trial in found}.values())
 
 
 def outcomes(db: Database, documents: Iterable[int], since: int) -> list[bool]:
-    """Of those in `of_documents` that were recorded at a revision or later. It is far quicker for thousands."""
+    """The verdicts that `of_documents` would give, from revision `since` on. For thousands, this is far quicker."""
     sql = """SELECT witness, iif(revision >= ?, good, NULL) FROM trials
              WHERE document IN (SELECT value FROM json_each(?)) ORDER BY at, id"""
     by_witness: dict[str, int | None] = dict(db.rows(sql, (since, str(list(documents)))))

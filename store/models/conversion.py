@@ -1,9 +1,10 @@
 """From a BERT model's safetensors to an int8 ONNX graph, without torch. The graph takes one text at a time."""
 
 import json
+import math
 import os
-from contextlib import suppress
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -12,9 +13,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from dhee.store.errors import ModelUnavailable
-from dhee.store.models import reference
-from dhee.store.models.encoder import Encoder, Text
-from dhee.store.models.reference import Bert
+from dhee.store.host_files import drafted
+from dhee.store.models.encoder import Encoder, Floats, Text
 
 _FUSED = "com.microsoft"
 _PROBES: list[Text] = [
@@ -23,25 +23,31 @@ _PROBES: list[Text] = [
 ]
 
 
+class Bert(NamedTuple):
+    weights: Mapping[str, Floats]
+    layers: int
+    heads: int
+    epsilon: float
+
+    @property
+    def classifies(self) -> bool:
+        return "classifier.weight" in self.weights
+
+
 def convert(folder: str, target: str) -> None:
-    draft = f"{target}.{os.urandom(4).hex()}"
     try:
         bert = _load(folder)
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        for largest in (127, 63):  # Without VNNI, a CPU's sums overflow unless the weights keep to 7 bits.
-            with open(draft, "wb") as file:
-                file.write(_Graph(bert, largest).build().SerializeToString())
-            if _agrees(bert, Encoder(os.path.join(folder, "tokenizer.json"), draft)):
-                os.replace(draft, target)
-                return
-        raise ModelUnavailable(
-            f"the model in {folder} gives other results once converted; choose one with an ONNX file"
-        )
+        with drafted(target) as draft:
+            for largest in (127, 63):  # Without VNNI, a CPU's sums overflow unless the weights keep to 7 bits.
+                with open(draft, "wb") as file:
+                    file.write(_Graph(bert, largest).build().SerializeToString())
+                if _agrees(bert, Encoder(os.path.join(folder, "tokenizer.json"), draft)):
+                    return
+            advice = "choose one with an ONNX file"
+            raise ModelUnavailable(f"the model in {folder} gives other results once converted; {advice}")
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise ModelUnavailable(f"the model in {folder} cannot be converted: {error}") from error
-    finally:
-        with suppress(OSError):
-            os.unlink(draft)
 
 
 def _load(folder: str) -> Bert:
@@ -58,7 +64,7 @@ def _load(folder: str) -> Bert:
 def _agrees(bert: Bert, encoder: Encoder) -> bool:
     for probe, found in zip(_PROBES, encoder.run(_PROBES), strict=True):
         inputs = encoder.tokens(probe)
-        wanted = reference.forward(bert, inputs["input_ids"], inputs["token_type_ids"])
+        wanted = _reference(bert, inputs["input_ids"], inputs["token_type_ids"])
         if bert.classifies:
             close = np.abs(found - wanted).max() < 0.5
         else:
@@ -67,6 +73,38 @@ def _agrees(bert: Bert, encoder: Encoder) -> bool:
         if not close:
             return False
     return True
+
+
+def _reference(bert: Bert, ids: Sequence[int], types: Sequence[int]) -> Floats:
+    """Run BERT in plain numpy at full precision, to check a converted model against.
+
+    Returns a classifier's logits, or else a vector for each token.
+    """
+    w = bert.weights
+
+    def linear(x: Floats, name: str) -> Floats:
+        return np.asarray(x @ w[f"{name}.weight"].T + w[f"{name}.bias"], np.float32)
+
+    def norm(x: Floats, name: str) -> Floats:
+        x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + bert.epsilon)
+        return np.asarray(x * w[f"{name}.LayerNorm.weight"] + w[f"{name}.LayerNorm.bias"], np.float32)
+
+    rows = {"word": list(ids), "position": list(range(len(ids))), "token_type": list(types)}
+    x = norm(np.sum([w[f"embeddings.{k}_embeddings.weight"][rows[k]] for k in rows], axis=0), "embeddings")
+    for layer in (f"encoder.layer.{number}" for number in range(bert.layers)):
+        query, key, value = (
+            linear(x, f"{layer}.attention.self.{part}").reshape(len(x), bert.heads, -1).swapaxes(0, 1)
+            for part in ("query", "key", "value")
+        )
+        scores = query @ key.swapaxes(1, 2) / math.sqrt(query.shape[-1])
+        shares = np.exp(scores - scores.max(-1, keepdims=True))
+        heads = np.asarray(shares / shares.sum(-1, keepdims=True) @ value, np.float32)
+        mixed = heads.swapaxes(0, 1).reshape(x.shape)
+        x = norm(x + linear(mixed, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+        wide = linear(x, f"{layer}.intermediate.dense")
+        wide = wide * (1 + np.vectorize(math.erf)(wide / math.sqrt(2))) / 2
+        x = norm(x + linear(wide, f"{layer}.output.dense"), f"{layer}.output")
+    return linear(np.tanh(linear(x[0], "pooler.dense")), "classifier") if bert.classifies else x
 
 
 class _Graph:
@@ -118,7 +156,7 @@ class _Graph:
         return output
 
     def _rounded(self, name: str, largest: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-        """Each row as whole numbers, with a scale of its own."""
+        """Quantise a weight matrix: each row becomes whole numbers up to `largest`, and a scale."""
         weights = self._bert.weights[f"{name}.weight"]
         scales = np.maximum(np.abs(weights).max(axis=1), 1e-9) / np.float32(largest)
         return np.round(weights / scales[:, None]).astype(np.int8), scales

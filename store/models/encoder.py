@@ -29,7 +29,7 @@ def across_cores(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 class Encoder:
-    """May be called from several threads."""
+    """A loaded model. It may be called from several threads."""
 
     def __init__(self, tokenizer_file: str, model_file: str) -> None:
         options = onnxruntime.SessionOptions()

@@ -2,10 +2,10 @@
 
 import os
 import time
+import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.store import bars
 from dhee.store.errors import ModelUnavailable
 from dhee.store.settings import switched_on, xdg
 
@@ -40,11 +40,22 @@ def fetch(model: str, *, download: bool = True, retry: bool = False) -> Files:
 
 
 def discard(model: str, files: Files) -> None:
-    """Drop damaged downloads. In the cache each is a link to its bytes; a user's own files are left alone."""
+    """Delete a damaged model's files, with the blobs that they link to. Files in the user's own folder are kept."""
     for file in (files.tokenizer, files.graph):
         if not is_folder(model) or file.startswith(cache_folder()):
             for path in {os.path.realpath(file), file}:
                 os.unlink(path)
+
+
+def prepare_progress_bars() -> None:
+    """Keep tqdm from starting a thread and, from Python 3.14, a process that complains when ours calls `os._exit`."""
+    import threading
+
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0
+    if not hasattr(tqdm, "_lock"):
+        tqdm.set_lock(threading.RLock())
 
 
 def _folder(model: str) -> str:
@@ -71,8 +82,6 @@ def _is_whole(model: str) -> bool:
 
 
 def _converted(folder: str, allowed: bool) -> str:
-    import zlib
-
     weights = os.path.realpath(os.path.join(folder, _WEIGHTS))
     status = os.stat(weights)
     name = f"{zlib.crc32(os.fsencode(weights)):08x}-{status.st_size:x}-{int(status.st_mtime):x}.onnx"
@@ -116,7 +125,7 @@ def _got(model: str, file: str) -> bool:
 
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     constants.HF_HUB_DISABLE_TELEMETRY |= switched_on("HF_HUB_DISABLE_TELEMETRY")  # It was read at import.
-    bars.prepare()
+    prepare_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     try:
         hf_hub_download(model, file)

@@ -8,7 +8,7 @@ from dhee.store.errors import ModelUnavailable
 # usearch exports a C++ library of its own, and onnxruntime crashes the process if it is loaded after that.
 if "usearch" in sys.modules and "onnxruntime" not in sys.modules:
     raise ModelUnavailable("this program imported usearch first; import onnxruntime before it")
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It reports to its makers otherwise, from the moment of import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Otherwise onnxruntime sends telemetry as soon as it is imported.
 
 import onnxruntime
 from usearch.compiled import MetricKind

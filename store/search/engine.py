@@ -18,11 +18,12 @@ from dhee.store.search.passages import Scope
 from dhee.store.settings import Home, Settings
 
 _BATCH = 64
-_WAITED_FOR = 4 * _BATCH  # What was just written is found by meaning too; a long backlog holds up no search.
+# A search first embeds a backlog up to this size, so that it finds what was just written. It ignores a longer one.
+_WAITED_FOR = 4 * _BATCH
 
 
 class _Space(NamedTuple):
-    """One embedder and its vectors. A request keeps to one, even if the setting changes under it."""
+    """One embedder and its vectors. A request uses the same one throughout, even if the setting changes."""
 
     name: str
     embedder: Embedder
@@ -31,7 +32,7 @@ class _Space(NamedTuple):
 
 
 class Engine:
-    """May be used from several threads. `hosted` gives the embedder at an endpoint, if the settings name one."""
+    """Implements `Models`, for any number of threads. `hosted` gives an endpoint's embedder, if one is set."""
 
     def __init__(
         self, home: Home, db: Database, hosted: Callable[[Settings], Embedder | None], *, download: bool = True
@@ -42,7 +43,7 @@ class Engine:
         self._download = download
         self._known: _Space | None = None
         self._foreign: dict[str, list[Floats]] = {}
-        self._unstored: dict[tuple[str, bytes], Vector] = {}  # the last batch, in case it finds the store locked
+        self._unstored: dict[tuple[str, bytes], Vector] = {}  # the last batch, in case storing it fails
         self._choosing, self._embedding, self._maintaining = (threading.Lock() for _ in range(3))
 
     def _space(self) -> _Space:
@@ -107,7 +108,7 @@ class Engine:
         return left
 
     def _foreign_floor(self, space: _Space, query: str) -> float:
-        """To a model that cannot read a script, any two texts in it are alike. That much of a cosine means nothing."""
+        """How much to subtract from cosines: a model that cannot read a script finds any two texts in it alike."""
         if terms.is_latin(query) or not isinstance(space.embedder, LocalEmbedder):
             return 0.0
         if space.name not in self._foreign:
@@ -125,7 +126,7 @@ class Engine:
             )
 
     def _embed_pending(self, space: _Space, limit: int) -> None:
-        """The vectors are stored outside the embedding lock, so that no search waits behind a wait for the store."""
+        """Embed passages and store their vectors. The lock is released first, because the store may be busy."""
         with self._embedding:
             epoch = changes.position(self._db).epoch
             pending = vectors.pending(self._db, space.name, limit)

@@ -1,10 +1,10 @@
-"""Saying what the tools named in a text are, so that a question about the kind finds the name."""
+"""The glossary of tools. "Jira" is indexed as "Jira (issue tracker)", so that a question about trackers finds it."""
 
 import functools
 import os
 import re
 
-_MOST = 4  # A text that names more is a list, and its own words say enough.
+_MOST = 4  # tools explained in one text; a text that names more is a list, and needs no help
 
 
 @functools.cache

@@ -18,8 +18,8 @@ from dhee.store.database import Database
 from dhee.store.documents import changes
 from dhee.store.models.native import Index, MetricKind, search
 from dhee.store.search import passages, vectors
-from dhee.store.search.graph_file import graph_path
 from dhee.store.search.passages import Match, Scope
+from dhee.store.search.vectors import graph_path
 
 Vector = NDArray[np.int8]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dhee.store.database import Database
 from dhee.store.search.passages import Scope
 
-_ROWS = 4000  # read for one query, rarest words first. A word in more passages than that says little.
+_ROWS = 4000  # the most that one query reads, rarest words first; a word in more passages than this says little
 
 
 class Posting(NamedTuple):
@@ -24,7 +24,7 @@ class Word(NamedTuple):
 
     @property
     def stem(self) -> str:
-        """Enough of its start to find it in a text, whatever its ending."""
+        """The start of the word, by which it is found in a text whatever its ending."""
         return self.text[: max(4, len(self.text) - 2)]
 
 
@@ -34,8 +34,9 @@ def size(db: Database) -> int:
 
 
 def look_up(db: Database, words: Sequence[str], scope: Scope) -> list[Word]:
-    """Each word is quoted, so none is FTS syntax. Common ones are left out when rarer ones fill the allowance."""
+    """Find the passages of each word. Common words are skipped once rarer ones have filled `_ROWS`."""
     total = size(db)
+    # Each word is quoted, so that none is read as FTS syntax.
     counts = {word: db.value("SELECT count(*) FROM keywords WHERE keywords MATCH ?", (f'"{word}"',)) for word in words}
     condition, bindings = scope.sql()
     sql = f"""SELECT p.id, d.id, p.form, -bm25(keywords) / :idf
@@ -48,7 +49,8 @@ def look_up(db: Database, words: Sequence[str], scope: Scope) -> list[Word]:
             break
         read += counts[word]
         odds = max(total - counts[word] + 0.5, 0.5) / (counts[word] + 0.5)
-        # FTS5's own weight is divided out: it is nil for a word in half the passages, as any is in a small store.
-        rows = db.rows(sql, {**bindings, "word": f'"{word}"', "idf": math.log(odds) if odds > 1 else 1e-6})
-        found.append(Word(word, math.log(1 + odds), list(map(Posting._make, rows))))
+        # FTS5's own weight is divided out: it is zero for a word in half the passages, as is usual in a small store.
+        idf = math.log(odds) if odds > 1 else 1e-6
+        postings = db.records(Posting, sql, {**bindings, "word": f'"{word}"', "idf": idf})
+        found.append(Word(word, math.log(1 + odds), postings))
     return found

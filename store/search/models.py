@@ -1,7 +1,7 @@
 """What search asks of the models. They may run in this process or in the daemon."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, NoReturn, Protocol
 
 from dhee.store.errors import ModelUnavailable
 from dhee.store.search.passages import Match, Scope
@@ -22,23 +22,16 @@ class Models(Protocol):
         """The cross-encoder's logit for each text."""
 
     def align(self, query: str, words: Mapping[str, float], passages: Sequence[Sequence[str]]) -> list[list[float]]:
-        """How well each line of each passage, after the first, which is its heading, has the query's `words`."""
+        """Score each line of each passage against the query's `words`. A passage's first line is its heading."""
 
     def catch_up(self) -> int:
         """Embed some of the backlog, and say how much is left. At 0 the index is up to date as well."""
 
 
 class NoModels:
-    """For a search that has no time to wait for any."""
+    """Stands in for the models in a search that has no time to load them."""
 
-    def nearest(self, query: str, scope: Scope, limit: int, also: Sequence[int]) -> Neighbours:
+    def _unavailable(self, *arguments: object, **named: object) -> NoReturn:
         raise ModelUnavailable("the models are not loaded yet")
 
-    def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
-        raise ModelUnavailable("the models are not loaded yet")
-
-    def align(self, query: str, words: Mapping[str, float], passages: Sequence[Sequence[str]]) -> list[list[float]]:
-        raise ModelUnavailable("the models are not loaded yet")
-
-    def catch_up(self) -> int:
-        raise ModelUnavailable("the models are not loaded yet")
+    nearest = rerank = align = catch_up = _unavailable

@@ -26,7 +26,7 @@ class Passage(NamedTuple):
 class Scope(NamedTuple):
     """Which documents a search may see."""
 
-    project: int | None  # besides what is global
+    project: int | None  # what is global is seen too
     every_project: bool = False
     under: str = "/"
     without: Sequence[str] = ()  # folders and files
@@ -51,16 +51,16 @@ class Match(NamedTuple):
     score: float
 
 
-# Replies and commands are many and long, and it is their exact words that are looked for.
+# Replies and commands get no vectors: they are many and long, and are looked for by their exact words.
 EMBEDDED_FORMS = ("prose", "code")
-# Of one document. The rest of a huge one is found by keyword, and does not hold up everything behind it.
+# The most passages of one document that get vectors, so that a huge one does not hold up the rest.
 MOST_EMBEDDED = 2000
 
 
 def replace(
     db: Database, document: int, passages: Iterable[Passage], *, from_line: int = 0, form: str | None = None
 ) -> None:
-    """Make these the passages of `document`, or those from a line on, or of one form. Equal ones keep their rows."""
+    """Replace a document's passages, or only those from a line on or of one form. Unchanged ones keep their rows."""
     sql = """SELECT id, line, heading, text, form FROM passages
              WHERE document = ? AND line >= ? AND form = coalesce(?, form)"""
     old: dict[Passage, list[int]] = {}
@@ -75,7 +75,7 @@ def replace(
 
 def add(db: Database, document: int, passages: Sequence[Passage]) -> None:
     embedded = db.value("SELECT count(*) FROM passages WHERE document = ?", (document,)) if passages else 0
-    if embedded + len(passages) > MOST_EMBEDDED:  # The exact count reads every row.
+    if embedded + len(passages) > MOST_EMBEDDED:  # Only then is the exact count, which reads every row, needed.
         embedded = db.value("SELECT count(hash) FROM passages WHERE document = ?", (document,))
     for passage in passages:
         embedded += passage.form in EMBEDDED_FORMS
@@ -92,12 +92,12 @@ def last_of(db: Database, document: int, count: int) -> list[Passage]:
     sql = """SELECT line, heading, text, form FROM passages WHERE id IN (
                  SELECT id FROM passages WHERE document = ? ORDER BY line DESC, id DESC LIMIT ?)
              ORDER BY line DESC, id DESC"""
-    return list(map(Passage._make, db.rows(sql, (document, count))))
+    return db.records(Passage, sql, (document, count))
 
 
 def of_form(db: Database, document: int, form: str) -> list[Passage]:
     sql = "SELECT line, heading, text, form FROM passages WHERE document = ? AND form = ? ORDER BY id"
-    return list(map(Passage._make, db.rows(sql, (document, form))))
+    return db.records(Passage, sql, (document, form))
 
 
 def _add_words(db: Database, number: int, passage: Passage) -> None:
@@ -125,7 +125,7 @@ def count(db: Database, scope: Scope, most: int) -> int:
 
 
 def dated(db: Database, scope: Scope, start: float, end: float, *, limit: int) -> dict[int, int]:
-    """The first passage, and its document, of the newest documents in a span of time."""
+    """The newest documents in a span of time, each keyed by its first passage."""
     condition, bindings = scope.sql()
     sql = f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) AS first, d.id FROM documents d
               WHERE d.live AND d.at >= :start AND d.at < :end AND {condition} AND first
@@ -134,11 +134,11 @@ def dated(db: Database, scope: Scope, start: float, end: float, *, limit: int) -
 
 
 def embedded_beside(db: Database, numbers: list[int]) -> list[int]:
-    """For those of these passages that are found by keyword only, the ones in their documents that have vectors."""
+    """The passages with vectors that share a document with one of these passages that has none."""
     sql = """SELECT id FROM passages WHERE hash IS NOT NULL AND document IN (
                  SELECT document FROM passages WHERE hash IS NULL AND id IN (SELECT value FROM json_each(?)))
              LIMIT 300"""
-    return [number for (number,) in db.rows(sql, (str(numbers),))]
+    return db.column(sql, (str(numbers),))
 
 
 def keyword_fault(db: Database) -> str | None:

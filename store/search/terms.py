@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+import apsw
+
+from dhee.store.database import Database
 from dhee.store.text import CJK
-
-if TYPE_CHECKING:
-    from dhee.store.database import Database
 
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _CAMEL = r"\b(?=\w{0,78}?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))\w{3,80}\b"
@@ -41,20 +40,19 @@ def content_words(text: str) -> list[str]:
     ]
 
 
-def stems(db: "Database", text: str) -> list[str]:
+def stems(db: Database, text: str) -> list[str]:
     """The words of `text` as the index itself folds and stems them."""
-    import apsw
-
     tokenizer = db.connection.fts5_tokenizer("porter", ["unicode61", "remove_diacritics", "2"])
     found = tokenizer(text.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False)
     return list(map(str, found))
 
 
 def is_latin(text: str) -> bool:
-    """Whether an English model can be expected to read it."""
-    return text.isascii() or 5 * sum(letter > "\u024f" for letter in text if letter.isalpha()) < sum(
-        map(str.isalpha, text)
-    )
+    """Whether over four fifths of the letters are Latin, so that an English model can be expected to read it."""
+    if text.isascii():
+        return True
+    letters = [letter for letter in text if letter.isalpha()]
+    return 5 * sum(letter > "\u024f" for letter in letters) < len(letters)
 
 
 def _pairs(run: str) -> list[str]:

@@ -1,10 +1,13 @@
-"""Vectors in SQLite, keyed by model and text hash. The index is derived from these."""
+"""Vectors in SQLite, keyed by model and text hash, and the names of the graph files that are derived from them."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from dhee.store.database import Database
 from dhee.store.search.passages import Passage, Scope
+from dhee.store.text import fingerprint
 
 _JOINED = "vectors v ON v.model = (SELECT id FROM models WHERE name = :model) AND v.hash = p.hash"
 
@@ -88,3 +91,14 @@ def scale(db: Database, model: str) -> tuple[float, float] | None:
 
 def set_scale(db: Database, model: str, measured: tuple[float, float]) -> None:
     db.run("UPDATE models SET unrelated = ?, related = ? WHERE name = ? AND related IS NULL", (*measured, model))
+
+
+def graph_path(db: Database, model: str) -> str:
+    return os.path.join(os.path.dirname(db.path), f"vectors-{fingerprint(model.encode()).hex()[:8]}.usearch")
+
+
+def drop_graphs(db: Database) -> None:
+    for entry in os.scandir(os.path.dirname(db.path)):
+        if entry.name.startswith("vectors-") and ".usearch" in entry.name:
+            with suppress(FileNotFoundError):
+                os.unlink(entry.path)
