@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from dhee.store.errors import Invalid
+from dhee.store.settings import xdg
+
 if TYPE_CHECKING:
     from dhee.memory.core.projects import Checkout
 
 
 def checkout_at(folder: str, *, root: str = "") -> "Checkout | None":
-    """`root` is put before every path that is opened, to see the disk as another process does."""
+    """The checkout that holds `folder`. `root` prefixes every path, to see the disk as another process does."""
     found = _top(folder, root)
     return _describe(*found, root) if found else None
 
@@ -27,16 +30,14 @@ def is_ignored(path: str, top: str) -> bool:
 
 
 def ignored_below(folder: str) -> set[str]:
-    """Files, and whole folders. Nothing, if git ignores `folder` itself: whoever names that one means what is in it."""
+    """The files and folders that git ignores in `folder`. If that itself is ignored, naming it overrides git."""
     listed = run(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", check=False)
     return {os.path.normpath(os.path.join(folder, name)) for name in listed.split("\0") if name} - {folder}
 
 
 def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: dict[str, str] | None = None) -> str:
-    """What git printed. Without `check`, a failure or a missing git is no error."""
+    """Run git and return its output. Without `check`, a failure or a missing git is no error."""
     import subprocess
-
-    from dhee.store.errors import Invalid
 
     # Within a git hook these point at the repository that ran it.
     local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
@@ -77,15 +78,13 @@ def _values(config: str, key: str) -> list[str]:
 
 
 def _user_configs() -> list[str]:
-    from dhee.store.settings import xdg
-
     usual = [os.path.join(xdg("CONFIG", ".config"), "git/config"), os.path.expanduser("~/.gitconfig")]
     chosen = os.environ.get("GIT_CONFIG_GLOBAL")
     return [os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig"), *([chosen] if chosen else usual)]
 
 
 def _with_includes(files: list[str], depth: int = 5) -> Iterator[tuple[str, str]]:
-    """Each with its text, whatever the condition on which it is included."""
+    """Yield each config file with its text, and the files that it includes on any condition."""
     for file in files:
         yield file, (text := _text(file))
         if depth and "[include" in text.lower():
@@ -150,7 +149,7 @@ def _storable(text: str) -> str:
 
 
 def _stamp(common: str) -> str:
-    """Git writes `description` once and never again, so its inode and time stay through a move."""
+    """Identify a repository across moves, by the inode and time of `description`, which git writes only once."""
     try:
         marker = os.stat(f"{common}/description")
     except OSError:
@@ -159,7 +158,7 @@ def _stamp(common: str) -> str:
 
 
 def _remotes(config: str) -> tuple[str, ...]:
-    """`origin` alone if there is one: two different projects may well share an `upstream` template."""
+    """The remotes' URLs, or only `origin` if it exists: different projects may share an `upstream` template."""
     sections = re.findall(r'(?m)^\s*\[remote "([^"]*)"\]([^\[]*)', config)
     urls = {name: found[1] for name, body in sections if (found := re.search(r"(?mi)^\s*url\s*=\s*(.+)", body))}
     return tuple(normalise(url) for url in ([urls["origin"]] if "origin" in urls else urls.values()))

@@ -29,7 +29,7 @@ def shows_text(line: str) -> bool:
 
 
 def is_text_to_read(start: bytes) -> bool:
-    """Source code or a diff, however it came to be printed."""
+    """Whether output that begins like this is source code or a diff, whichever command printed it."""
     from dhee.router.digests.classes import source
 
     output = Output(lambda: [start], len(start))
@@ -37,20 +37,20 @@ def is_text_to_read(start: bytes) -> bool:
 
 
 def is_heavy(line: str) -> bool:
-    """Whether it tends to print a lot, and all of that would reach the model."""
+    """Whether a command line tends to print a lot, with no pipe or redirection to keep that from the model."""
     commands = _simple_commands(line)
     diverted = re.search(r"(?<!\|)\|(?!\|)|(?<![2&])> ?[^&\s]|<<| --(?:version|help)\b", line) or shows_text(line)
     return not diverted and any(re.match(_PREFIX + _HEAVY, command) for command in commands)
 
 
 def redirection(line: str, *, sandboxed: bool) -> str:
-    """In a sandbox, `dhee exec` cannot reach the store, and so gives no pointer."""
+    """Tell an agent how to route a heavy command. In a sandbox, only the MCP tool can reach the store."""
     import shlex
 
     plain = re.fullmatch(r"[\w@%+:,./ -][\w@%+=:,./ -]*", line) and "=" not in line.partition(" ")[0]
+    how = "with the dhee_bash tool, or as" if sandboxed else "as"
     return (
-        f"This prints a lot. Run it {'with the dhee_bash tool, or ' * sandboxed}as: "
-        f"dhee exec -- {line if plain else shlex.quote(line)}\n"
+        f"This prints a lot. Run it {how}: dhee exec -- {line if plain else shlex.quote(line)}\n"
         "That gives its exit code, the lines that matter and a pointer to the rest. "
         "To see all of it anyway, end the command with: # dhee:bypass"
     )

@@ -1,4 +1,4 @@
-"""Getting more from behind a pointer, and keeping count of that."""
+"""Expansions: reading the output behind a pointer, and logging what that cost."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ def require_live(pointer: Pointer) -> None:
 
 
 def log(memory: Memory, names: Iterable[str], tokens: int) -> None:
-    """One expansion of each pointer; they share what the caller was given. Reading waits a second at most for this."""
+    """Log one expansion of each pointer, and divide `tokens` among them. A locked store is waited for briefly."""
     from dhee.router.outputs import HOST_LIMITS
 
     names = list(names)
@@ -67,11 +67,12 @@ def expand(memory: Memory, name: str, *, lines: str = "", pattern: str = "", sym
 
 def _span(typed: str) -> tuple[int, int]:
     found = re.fullmatch(r"L?([0-9]{1,12})?(?:(:|-|,|\.\.)L?([0-9]{1,12})?)?", typed.replace(" ", ""))
-    first = int(found[1] or 1) if found else 0
-    last = first if found and found[1] and not found[2] else int(found[3] or 10**15) if found else 0
-    if not 1 <= first <= last:
-        raise UsageError(f"'{shorten(typed, 40)}' is not a range of lines; give one like 10:40, counted from 1")
-    return first, last
+    if found:
+        first = int(found[1] or 1)
+        last = first if found[1] and not found[2] else int(found[3] or 10**15)
+        if 1 <= first <= last:
+            return first, last
+    raise UsageError(f"'{shorten(typed, 40)}' is not a range of lines; give one like 10:40, counted from 1")
 
 
 def _numbered(memory: Memory, pointer: Pointer, spans: list[tuple[int, int]]) -> Iterator[tuple[int, str]]:
@@ -104,7 +105,7 @@ def _around_matches(lines: Iterator[tuple[int, str]], pattern: str) -> Iterator[
     for line in lines:
         if found := search(line[1]):
             start = max(0, found.start() - _WIDE // 2) if len(line[1]) > _WIDE else 0
-            yield from (*before, (line[0], "…" * bool(start) + _narrow(line[1][start:])))
+            yield from (*before, (line[0], ("…" if start else "") + _narrow(line[1][start:])))
             before, after = [], _AROUND
         elif after:
             after -= 1
@@ -114,7 +115,7 @@ def _around_matches(lines: Iterator[tuple[int, str]], pattern: str) -> Iterator[
 
 
 def _narrow(text: str) -> str:
-    return text[:_WIDE] + "…" * (len(text) > _WIDE)
+    return f"{text[:_WIDE]}…" if len(text) > _WIDE else text
 
 
 def _symbol(memory: Memory, pointer: Pointer, wanted: str) -> list[tuple[int, int]]:

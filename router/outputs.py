@@ -1,7 +1,8 @@
-"""Output in; a pointer and a digest out."""
+"""Routing a tool's output: it is stored behind a pointer, and the model is given a digest."""
 
 import os
 import re
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple, TypedDict
@@ -11,7 +12,7 @@ from dhee.memory.core import Memory, places
 from dhee.memory.team import folders as team
 from dhee.memory.text.errors import may_have_failed
 from dhee.memory.text.secrets import mask
-from dhee.router import intents, policy
+from dhee.router import policy
 from dhee.router.digests.digest import SMALLEST_BUDGET, Digest, Digester, Frame
 from dhee.router.digests.output import Output
 from dhee.router.spool import Spool
@@ -25,10 +26,10 @@ from dhee.store.times import DAY
 LIFETIME = 30 * DAY
 TOTAL = 1 << 30
 _PATIENCE = 2.0  # seconds that output waits for the store, before it is shown without a pointer
-# Tokens of one result that a host shows at most. They are Claude Code's: 30,000 characters, and its limit on a read.
+# The most tokens of one result that a host shows. These are Claude Code's: 30,000 characters, and its limit on a read.
 HOST_LIMITS = {"bash": 7_500, "grep": 7_500, "agent": 7_500, "read": 25_000}
 _LETTERS = {"bash": "B", "read": "R", "grep": "G", "agent": "A"}
-_COMPARED = 512 * 1024  # bytes; a longer output is the same as another only byte for byte
+_COMPARED = 512 * 1024  # bytes; longer outputs are compared by checksum, without ignoring their times
 _TIMES = rb"(?i)(?:\bin|took|time:?|elapsed:?|duration|\(|\t) ?\d[\d.]* ?(?:m?s|secs?|seconds)\b|\d:\d\d:\d\d[\d.,]*"
 
 
@@ -36,7 +37,7 @@ class ToolCall(NamedTuple):
     tool: str  # bash, read, grep or agent
     command: str = ""
     exit_code: int | None = None
-    ended: str = ""  # how, if not by itself
+    ended: str = ""  # why it was stopped, if it did not exit by itself
     folder: str = ""  # where it ran
     file: str = ""
     first_line: int = 1
@@ -61,15 +62,15 @@ def check_budget(budget: int | None) -> None:
 
 
 def keep(memory: Memory, data: bytes, command: str) -> str:
-    """The path of a new pointer to `data`, which is not digested."""
+    """Store `data` without a digest, and return the path of its pointer."""
     with Spool(data) as spool:
         return paths.join(places.POINTERS, _store(memory, "X", spool.blocks(), command, None).name)
 
 
 def route(memory: Memory, spool: Spool, request: ToolCall, *, whole: Spool | None = None) -> Routed:
-    """The pointer is stored first. If it cannot be, the digest says so: the command has run, and its result counts.
+    """Store the output and digest it. If it cannot be stored, the digest says so, since the command has already run.
 
-    Of a part of a file, the `whole` is stored, so that the digest's line numbers hold behind its pointer too.
+    When the output is part of a file, the `whole` file is stored, so that the digest's line numbers match the pointer.
     """
     check_budget(request.budget)
     command = valid(request.command).strip()
@@ -96,27 +97,26 @@ def route(memory: Memory, spool: Spool, request: ToolCall, *, whole: Spool | Non
     previous = calls.last(memory.db, pointer.project, key) if key else None
     if previous and (previous.outcome, previous.exit) == (outcome, request.exit_code):
         frame = frame._replace(remark="output unchanged since the last run, times aside")
-    passing = (
-        _last_passing(memory, pointer.project, key) if key and not (frame.remark and request.exit_code == 0) else None
-    )
+    passes_as_before = frame.remark and request.exit_code == 0
+    passing = _last_passing(memory, pointer.project, key) if key and not passes_as_before else None
     digester = Digester(output, frame, passing=passing, focus=request.focus, is_report=is_report)
-    lessons = _lessons(memory, output, request)
+    lessons = "\n".join(_lessons(memory, output, request))
 
     def make(budget: int) -> Digest:
-        """A lesson takes at most half of the budget."""
-        told = "\n".join(lessons)
-        shorter = (told, told.partition("\n")[0], told.partition("): ")[0] + ")" * bool(told), "")
-        told = next(text for text in shorter if 2 * count_tokens(text) <= budget)
-        room = budget - count_tokens(told + "\n") if told else budget
-        made = digester.within(room)
-        return made._replace(text=f"{made.text}\n{told}") if told else made
+        """The digest, followed by as much of the lessons as fits in half of the budget."""
+        wordings = (lessons, lessons.partition("\n")[0], lessons.partition("): ")[0] + ")") if lessons else ()
+        told = next((text for text in wordings if 2 * count_tokens(text) <= budget), "")
+        if not told:
+            return digester.within(budget)
+        made = digester.within(budget - count_tokens(told + "\n"))
+        return made._replace(text=f"{made.text}\n{told}")
 
     # The bucket follows from the class, which is known only once the output has been read.
     made = make(request.budget or policy.BUDGET)
-    bucket = intents.classify(request.tool, output.file, made.kind)
+    bucket = policy.classify(request.tool, output.file, made.kind)
     depth = None if request.budget else calls.depths(memory.db).get(bucket, policy.UNTUNED).depth
-    if depth not in (None, "normal"):
-        made = make(policy.budget_for(depth or ""))
+    if depth and depth != "normal":
+        made = make(policy.budget_for(depth))
     spent, unrouted = count_tokens(made.text), min(raw, HOST_LIMITS[request.tool])
     with suppress(StoreError), memory.db.impatient(_PATIENCE), memory.db.transaction(durable=False):
         entry = (pointer.name, pointer.at, pointer.project, key, request.exit_code, outcome, *bucket, made.kind, depth)
@@ -178,7 +178,7 @@ def _way_to_more(memory: Memory, pointer: str, mount: str | None) -> str:
 
 
 def _command_key(memory: Memory, request: ToolCall) -> bytes:
-    """`make test` in two folders of a project is two commands, and in two of its worktrees one."""
+    """Identify a command by its words and its folder within the checkout, so that all work trees share the key."""
     root = memory.checkout and memory.checkout.root
     folder = request.folder.removeprefix(root) if root else request.folder
     return fingerprint(valid(f"{folder}\0{' '.join(request.command.split())}").encode())
@@ -187,8 +187,6 @@ def _command_key(memory: Memory, request: ToolCall) -> bytes:
 def _outcome(output: Output, start: bytes) -> bytes:
     if output.size <= _COMPARED:
         return fingerprint(re.sub(_TIMES, b"", start))
-    import zlib
-
     checksum = 0
     for block in output.blocks():
         checksum = zlib.crc32(block, checksum)

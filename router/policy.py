@@ -1,19 +1,39 @@
-"""How deep digests go, and moving that on evidence."""
+"""How long digests are. Each bucket of calls has a depth, tuned by how often its digests are expanded."""
 
 import math
+import os
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from dhee.memory.core import Memory
-from dhee.store import calls
+from dhee.store import calls, times
 from dhee.store.calls import Bucket, Depth, Used
 
 BUDGET = 300
 SCALES = {"shallow": 0.5, "normal": 1.0, "deep": 2.0}
 UNTUNED = Depth("normal", 0)
 _FEWEST_CALLS = 10
-_DEEPER_ABOVE, _SHALLOWER_BELOW = 0.30, 0.05  # of digests, the share whose pointer is opened
+_DEEPER_ABOVE, _SHALLOWER_BELOW = 0.30, 0.05  # the share of digests whose pointer is opened
 _Z = 1.645  # one-sided, 95%
+
+# A call's intent, by the class of its digest and by the path of its file.
+_BY_KIND = {
+    "test": ("pytest", "unittest", "jest", "vitest", "go test", "cargo test"),
+    "build": ("build", "install"),
+    "data": ("json", "jsonl", "csv"),
+    "doc": ("markdown", "report"),
+    "source": ("diff", "git log", "git status", "grep"),
+}
+_BY_PATH = {
+    "test": r"(?:^|/)(?:tests?|spec|__tests__)/|(?:^|/)test_|[._](?:test|spec)\.\w+$|conftest",
+    "build": r"(?:^|/)(?:makefile|dockerfile|cmakelists\.txt|build(?:\.gradle|\.rs)?|setup\.py|pom\.xml)$"
+    r"|\.lock$|-lock\.|\.github/",
+    "config": r"\.(?:toml|ya?ml|ini|cfg|conf|env|properties)$|(?:^|/)(?:\.\w+rc|package\.json|[\w.]*(?:config"
+    r"|settings)[\w.]*)$",
+    "doc": r"\.(?:md|mdc|mdx|rst|txt|adoc|html?)$|(?:^|/)(?:readme|license|changelog)$",
+    "data": r"\.(?:json|jsonl|ndjson|csv|tsv|xml|sql|log|parquet)$",
+}
 
 
 class Move(NamedTuple):
@@ -22,6 +42,18 @@ class Move(NamedTuple):
     new: str
     calls: int
     expanded: int
+
+
+def classify(tool: str, file: str, kind: str) -> Bucket:
+    """The bucket of a call: its tool, what it seems to be for, and its file type. `kind` is its digest's class."""
+    from dhee.router.digests.classes.source import LANGUAGES, is_source
+
+    ending = os.path.splitext(file)[1].lower().lstrip(".")
+    intent = next((intent for intent, pattern in _BY_PATH.items() if file and re.search(pattern, file.lower())), None)
+    if intent is None and (is_source(file) or kind in LANGUAGES):
+        intent = "source"
+    intent = intent or next((intent for intent, kinds in _BY_KIND.items() if kind in kinds), "other")
+    return Bucket(tool, intent, ending if re.fullmatch(r"[a-z0-9]{1,10}", ending) else "none")
 
 
 def budget_for(depth: str) -> int:
@@ -36,7 +68,7 @@ def _bounds(successes: int, trials: int) -> tuple[float, float]:
 
 
 def propose(memory: Memory) -> list[Move]:
-    """One step for each bucket at most, and only on digests that were made at its present depth."""
+    """Move each bucket by one step at most, judging only by the digests that were made at its present depth."""
     depths = calls.depths(memory.db)
     evidence: dict[Bucket, list[Used]] = defaultdict(list)
     for used in calls.since(memory.db, 0):
@@ -63,8 +95,6 @@ def tune(memory: Memory) -> list[Move]:
 
 def describe(memory: Memory) -> dict[str, object]:
     """What /router/policy.json shows. A bucket that is not listed is at the normal depth."""
-    from dhee.store import times
-
     tuned = calls.depths(memory.db).items()
     return {
         "version": 1,

@@ -14,12 +14,12 @@ from dhee.router.spool import Spool
 
 TIMED_OUT = 124
 _GRACE = 2.0  # seconds between asking a process group to end and killing it
-_LINGER = 0.5  # seconds to go on reading after the command has ended, for what it left in the background
+_LINGER = 0.5  # seconds to go on reading after the command exits, in case a background job still writes
 
 
 class Ending(NamedTuple):
     exit_code: int
-    how: str = ""  # if it did not end by itself
+    how: str = ""  # why it was stopped, if it did not exit by itself
 
 
 def through_shell(line: str) -> list[str]:

@@ -22,19 +22,9 @@ class Totals(TypedDict):
     saved_tokens: int
 
 
-class Advice(TypedDict):
-    tool: str
-    intent: str
-    file_type: str
-    old: str
-    new: str
-    calls: int
-    expanded: int
-
-
 class RouterReport(Totals):
     buckets: list[dict[str, object]]
-    proposed: list[Advice]
+    proposed: list[dict[str, object]]
     projected_saved_tokens: int
 
 
@@ -53,7 +43,7 @@ def totals(seen: Sequence[Used]) -> Totals:
 
 
 def _cost_at(used: Used, depth: str) -> int:
-    """What a past call would have cost. Nobody can know which expansions a longer digest would have spared."""
+    """The tokens that a past call would have cost at another depth, assuming the same expansions."""
     call, budget = used.call, policy.budget_for(depth)
     if call.depth is None:
         return call.digest + used.expanded
@@ -62,24 +52,13 @@ def _cost_at(used: Used, depth: str) -> int:
     return min(budget, round(call.digest * budget / min(policy.budget_for(call.depth), call.raw))) + used.expanded
 
 
-def proposal(move: Move) -> Advice:
-    tool, intent, file_type = move.bucket
-    return Advice(
-        tool=tool,
-        intent=intent,
-        file_type=file_type,
-        old=move.old,
-        new=move.new,
-        calls=move.calls,
-        expanded=move.expanded,
-    )
+def proposal(move: Move) -> dict[str, object]:
+    return {**move.bucket._asdict(), "old": move.old, "new": move.new, "calls": move.calls, "expanded": move.expanded}
 
 
-def describe(move: Advice) -> str:
-    bucket = f"{move['tool']}, {move['intent']}, {move['file_type']}"
-    return (
-        f"{bucket}: {move['old']} to {move['new']}, since {move['expanded']} of {move['calls']} digests were expanded"
-    )
+def describe(move: dict[str, object]) -> str:
+    wording = "{tool}, {intent}, {file_type}: {old} to {new}, since {expanded} of {calls} digests were expanded"
+    return wording.format_map(move)
 
 
 def build(memory: Memory) -> RouterReport:
@@ -131,8 +110,5 @@ def render(report: RouterReport) -> str:
     ]
     if report["proposed"]:
         lines += ["", "## What `dhee router tune` would change", "", *(f"- {describe(m)}" for m in report["proposed"])]
-        lines += [
-            "",
-            f"With the same expansions, these calls would have saved {report['projected_saved_tokens']:,}.",
-        ]
+        lines += ["", f"With the same expansions, these calls would have saved {report['projected_saved_tokens']:,}."]
     return "\n".join(lines) + "\n"

@@ -48,7 +48,7 @@ class Spool:
 
     @property
     def size(self) -> int:
-        """Of what `blocks` gives."""
+        """The number of bytes that `blocks` yields."""
         return self.received - self.dropped + len(self._gap)
 
     @property
@@ -56,11 +56,11 @@ class Spool:
         return b"\n[dhee: %d bytes are left out here]\n" % self.dropped if self.dropped else b""
 
     def blocks(self) -> Iterator[bytes]:
-        """What is kept, in order."""
+        """Yield the kept output in order, with the gap marked."""
         if self.dropped:
             yield from self._between(0, self._half)
             yield self._gap
-        yield from self._between(self.dropped and self._half + self.dropped, self.received)
+        yield from self._between(self._half + self.dropped if self.dropped else 0, self.received)
 
     def _between(self, start: int, end: int) -> Iterator[bytes]:
         while start < end:

@@ -8,7 +8,7 @@ import errno
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 import apsw
@@ -51,27 +51,21 @@ class Database:
         """A throwaway copy for this thread. It has no name on the disk, so not even a crash leaves it behind."""
         copy = Database(self.path)
         connection = copy._local.connection = apsw.Connection("")
-        try:
+        with self.explaining(), closing(copy):
             with connection.backup("main", self.connection, "main") as backup:
                 backup.step()
             _configure(connection)
             yield copy
-        except apsw.Error as error:
-            raise self.explain(error) from error
-        finally:
-            copy.close()
 
     def rows(self, sql: str, bindings: Bindings = ()) -> list[Row]:
-        try:
+        try:  # `explaining` would add a microsecond to every query.
             return self.connection.execute(sql, bindings).fetchall()
         except apsw.Error as error:
-            raise self.explain(error) from error
+            raise self._explain(error) from error
 
     def stream(self, sql: str, bindings: Bindings = ()) -> Iterator[Row]:
-        try:
+        with self.explaining():
             yield from self.connection.execute(sql, bindings)
-        except apsw.Error as error:
-            raise self.explain(error) from error
 
     def value(self, sql: str, bindings: Bindings = ()) -> Any:
         rows = self.rows(sql, bindings)
@@ -92,12 +86,9 @@ class Database:
 
     def overwrite(self, table: str, column: str, row: int, offset: int, data: bytes) -> None:
         """Change part of a blob in place, without writing the rest of it."""
-        try:
-            with self.connection.blob_open("main", table, column, row, True) as blob:
-                blob.seek(offset)
-                blob.write(data)
-        except apsw.Error as error:
-            raise self.explain(error) from error
+        with self.explaining(), self.connection.blob_open("main", table, column, row, True) as blob:
+            blob.seek(offset)
+            blob.write(data)
 
     def insert(self, sql: str, bindings: Bindings = ()) -> int:
         self.rows(sql, bindings)
@@ -193,7 +184,7 @@ class Database:
         except OSError as error:
             message = f"{error.filename}: {error.strerror}; set DHEE_DATA_DIR to a folder you can write"
             raise StoreError(message, error.errno or errno.EIO) from error
-        try:
+        with self.explaining():
             connection = apsw.Connection(self.path)
             try:
                 connection.set_busy_handler(self._wait)
@@ -202,8 +193,6 @@ class Database:
             except BaseException:
                 connection.close()
                 raise
-        except apsw.Error as error:
-            raise self.explain(error) from error
         return connection
 
     def _migrate(self, connection: apsw.Connection) -> None:
@@ -245,7 +234,15 @@ class Database:
                 f"{len(MIGRATIONS)}). It is untouched: upgrade Dhee to open it"
             )
 
-    def explain(self, error: apsw.Error) -> StoreError:
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn an error of SQLite's into a StoreError that says what to do."""
+        try:
+            yield
+        except apsw.Error as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: apsw.Error) -> StoreError:
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return Locked(f"{self.path} is locked by {self.lock_holder()}; try again when that has finished")
         if isinstance(error, apsw.InterruptError):
@@ -266,7 +263,7 @@ class Database:
 def _configure(connection: apsw.Connection) -> None:
     connection.execute("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608").fetchall()
     # `apsw.fts5.Table.row_count` works the same way, but that module takes tens of milliseconds to import.
-    connection.register_fts5_function("row_count", lambda index: index.row_count)
+    connection.register_fts5_function("row_count", lambda index, *_: index.row_count)
 
 
 def _create_private(path: str) -> None:

@@ -4,9 +4,7 @@ import glob
 import os
 import shutil
 import tempfile
-from contextlib import suppress
-
-import apsw
+from contextlib import closing, suppress
 
 from dhee.store.database import Database
 from dhee.store.documents import changes
@@ -65,15 +63,11 @@ def restore(db: Database, source: str, keep_as: str) -> None:
         raise Invalid(f"{source} is not a Dhee backup; make one with `dhee backup FILE`")
     with alone(_beside(db, _RESTORING), db.on_wait), tempfile.TemporaryDirectory(dir=_beside(db, "")) as folder:
         staged = Database(shutil.copyfile(source, os.path.join(folder, "staged.db")))
-        try:
+        with db.explaining(), closing(staged):
             _prepare(staged, source)
             _set_aside(db, keep_as)
             with db.connection.backup("main", staged.connection, "main") as copy:
                 copy.step()
-        except apsw.Error as error:
-            raise db.explain(error) from error
-        finally:
-            staged.close()
     if db.after_commit:
         db.after_commit()
 

@@ -1,8 +1,7 @@
-"""dhee handoff: where work stands, in the original's JSON."""
+"""dhee handoff: where work stands, in the JSON of the original Dhee."""
 
 import json
 import os
-from typing import TypedDict
 
 from dhee.integrations.cli.callers import REPO, stand_in_repo
 from dhee.memory.core import Document, Memory, places
@@ -13,21 +12,10 @@ from dhee.memory.text.secrets import mask
 from dhee.shell.call import encode
 from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store import times
+from dhee.store.host_files import private
 
 _LISTS = ("memory", "artifact", "task", "intention")
 _LONGEST = 4000  # characters of one note or task; its path leads to the rest
-
-
-class Session(TypedDict):
-    id: str
-    path: str
-    agent_id: str | None
-    status: str | None
-    task_summary: str
-    decisions: list[str]
-    todos: list[str]
-    files_touched: list[str]
-    updated: str
 
 
 @command(
@@ -51,7 +39,7 @@ def show(call: Call) -> None:
         call.print(text, end="")
         return
     target = os.path.abspath(os.path.expanduser(output))
-    with open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
+    with open(target, "wb", opener=private) as opened:
         opened.write(encode(text))
     call.report({"output": target}, f"Wrote {target}")
 
@@ -73,6 +61,7 @@ def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | N
     notes = newest(places.NOTE)
     reminders = [note for note in notes if places.is_reminder(note.path)][: limits["intention"]]
     memories = [note for note in notes if not places.is_reminder(note.path)][: limits["memory"]]
+    tasks = messages.open_tasks(memory)[: limits["task"]]
     return {
         "format": "dhee_handoff",
         "version": "1",
@@ -84,9 +73,7 @@ def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | N
         "continuity_source": "last_session" if session else "none",
         "thread_state": None,
         "last_session": session,
-        "tasks": [item(task, "description") | {"status": "open"} for task in messages.open_tasks(memory)][
-            : limits["task"]
-        ],
+        "tasks": [item(task, "description") | {"status": "open"} for task in tasks],
         "intentions": [
             item(note, "description") | {"trigger_keywords": note.attributes.get("triggers", []), "status": "active"}
             for note in reminders
@@ -100,16 +87,16 @@ def _snapshot(memory: Memory, limits: dict[str, int], user: str, thread: str | N
     }
 
 
-def _session(memory: Memory, latest: Document) -> Session:
+def _session(memory: Memory, latest: Document) -> dict[str, object]:
     agent, status, report = handoff.parse(mask(memory.text(latest)))
-    return Session(
-        id=latest.attributes.get("source") or latest.uid,
-        path=latest.path,
-        agent_id=agent,
-        status=status,
-        task_summary=report.summary,
-        decisions=list(report.decisions),
-        todos=list(report.todos),
-        files_touched=list(report.files_touched),
-        updated=times.iso(latest.at),
-    )
+    return {
+        "id": latest.attributes.get("source") or latest.uid,
+        "path": latest.path,
+        "agent_id": agent,
+        "status": status,
+        "task_summary": report.summary,
+        "decisions": report.decisions,
+        "todos": report.todos,
+        "files_touched": report.files_touched,
+        "updated": times.iso(latest.at),
+    }

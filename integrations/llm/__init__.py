@@ -1,1 +1,1 @@
-"""Hosted models. Nothing is sent to a provider, and no key of its is read, until the settings name it."""
+"""Hosted models. Nothing is sent to a provider, and its key is not read, until the settings name it."""

@@ -9,7 +9,7 @@ from dhee.store.errors import Invalid, LlmUnavailable, NoUsableReply
 from dhee.store.settings import LLM_STAGES, Home, Settings
 from dhee.store.text import suggestion
 
-_PAUSE_SECONDS = 0.5  # before the one retry; a longer wait is what the next model and the next sleep are for
+_PAUSE_SECONDS = 0.5  # before the only retry; after that, the next model or the next sleep tries
 
 _log = logging.getLogger("dhee.providers")
 
@@ -25,7 +25,7 @@ def models_for(settings: Settings, stage: str) -> list[str]:
 
 
 def split(model: str) -> tuple[str, str]:
-    """The provider, and its name for the model, which may hold colons too."""
+    """Split PROVIDER:MODEL at the first colon. The model's name may hold more colons."""
     provider, _, name = model.partition(":")
     return provider.strip(), name.strip()
 
@@ -46,7 +46,7 @@ def check(settings: Settings) -> None:
 
 class Chain:
     def __init__(self, home: Home, settings: Settings) -> None:
-        self.failures: dict[str, str] = {}  # each model's latest, even where a fallback made up for it
+        self.failures: dict[str, str] = {}  # each model's latest failure, even if a fallback then answered
         self._home = home
         self._settings = settings
         self._down: set[str] = set()
@@ -76,7 +76,7 @@ class Chain:
         raise error("no model answered. " + ". ".join(f"{model}: {self.failures[model]}" for model in models))
 
     def ask(self, model: str, system: str, prompt: str) -> str:
-        """One model, with no fallback."""
+        """Ask one model, with no fallback."""
         try:
             provider = provider_of(self._settings, model)
             key = keys.find(self._home, provider)

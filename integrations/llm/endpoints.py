@@ -19,7 +19,7 @@ _TEXTS_A_REQUEST = 32
 
 
 def hosted_embedder(settings: Settings, home: Home | None = None) -> "Endpoint | None":
-    """`embedder = "PROVIDER:MODEL"`, or any model's name beside an `embedder_url`. `home` has the stored keys."""
+    """The endpoint that `embedder = "PROVIDER:MODEL"` or `embedder_url` names, if any. `home` has the stored keys."""
     name, _, model = settings.embedder.partition(":")
     if (provider := PROVIDERS.get(name)) and provider.embeds and model:
         provider = provider._replace(url=settings.embedder_url or provider.url)
@@ -32,7 +32,7 @@ def hosted_embedder(settings: Settings, home: Home | None = None) -> "Endpoint |
 
 
 class _Rejected(ModelUnavailable):
-    """The endpoint works, and does not take this input."""
+    """The endpoint works, but refuses this input."""
 
 
 class Endpoint:
@@ -47,7 +47,7 @@ class Endpoint:
         return [vector for batch in batches for vector in self._insist(batch, queries)]
 
     def _insist(self, texts: Sequence[str], queries: bool) -> "list[Floats]":
-        """One text that the model will not take, as too long, must not hold up all that is behind it."""
+        """If a batch is refused, send its texts one by one, and shorten any that is still refused."""
         try:
             return self._request(texts, queries)
         except _Rejected:
@@ -58,7 +58,7 @@ class Endpoint:
             raise
 
     def _key(self) -> str:
-        """Found for each request, so that a new key reaches a daemon that is already running."""
+        """The key is looked up for each request, so that a new key reaches a daemon that is already running."""
         from dhee.integrations.llm import keys
 
         try:
@@ -77,7 +77,7 @@ class Endpoint:
         body = {"model": self._model, "input": [mask(text) for text in texts], "encoding_format": "float"}
         if self._provider.name == "nvidia":
             body |= {"input_type": "query" if queries else "passage", "truncate": "END"}
-        # Someone is waiting for a query, and keywords can answer it.
+        # A query is not retried: someone is waiting for it, and keywords can answer it.
         again = urllib3.Retry(
             0 if queries else 3,
             allowed_methods=None,

@@ -1,9 +1,10 @@
 """Providers' keys: in the OS keychain or, without one, in a file that only the user can read.
 
-The file also names the keys that are in the keychain. So listing never unlocks it, and it is not even imported
-for a user who has put nothing there.
+The file also names the keys that are in the keychain. So listing keys never unlocks the keychain, and `keyring`
+is not even imported for a user who has put nothing there.
 """
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 from dhee.integrations.llm import table
 from dhee.integrations.llm.table import Provider
 from dhee.store.errors import Invalid, UsageError
+from dhee.store.host_files import alone, replace
 from dhee.store.settings import Home
 from dhee.store.text import suggestion
 
@@ -32,7 +34,7 @@ def source(home: Home, provider: Provider) -> str | None:
 
 
 def sources(home: Home) -> dict[str, str]:
-    """Of every key that there is."""
+    """The source of each key that is set, by provider."""
     found = {name: where for name, provider in table.PROVIDERS.items() if (where := source(home, provider))}
     own = {table.OWN_EMBEDDER: table.EMBEDDER_KEY} if os.environ.get(table.EMBEDDER_KEY) else {}
     return dict(sorted((found | stored(home) | own).items()))
@@ -45,7 +47,7 @@ def require_provider(home: Home, name: str) -> None:
 
 
 def find(home: Home, provider: Provider) -> str:
-    """Empty for a provider that can do without. A stored key comes first: the variable may be another program's."""
+    """A provider's key, or "" if it needs none. A stored key wins, since the variable may be another program's."""
     entries, name = _read(home), provider.name
     if name in entries:
         return checked(entries[name] or _from_keychain(home, name), f"the stored key for {name}")
@@ -64,7 +66,7 @@ def checked(key: str, what: str) -> str:
 
 
 def save(home: Home, name: str, key: str) -> str:
-    """Gives where it went."""
+    """Store a key, and return where it went: KEYCHAIN or FILE."""
     key = checked(key, "the key")
     with _editing(home) as entries:
         if _into_keychain(home, name, key):
@@ -75,7 +77,7 @@ def save(home: Home, name: str, key: str) -> str:
 
 
 def remove(home: Home, name: str) -> bool:
-    """False if the key is in a keychain that would not delete it. Dhee stops using it all the same."""
+    """Stop using a key and delete it. Returns False if the keychain would not delete it."""
     with _editing(home) as entries:
         if name not in entries:
             raise Invalid("no key is stored under that name; `dhee key list` shows those that are")
@@ -83,7 +85,7 @@ def remove(home: Home, name: str) -> bool:
 
 
 def service(home: Home) -> str:
-    """The keychain is the user's, and each data folder has keys of its own in it."""
+    """The keychain's service name for this data folder. Each folder has keys of its own."""
     return f"dhee:{os.path.realpath(home.data)}"
 
 
@@ -97,7 +99,7 @@ def _into_keychain(home: Home, name: str, key: str) -> bool:
 
     with suppress(Exception):
         backend = keyring.get_keyring()
-        if backend.priority >= 1:  # Below that are those that keep nothing, or keep it in the clear.
+        if backend.priority >= 1:  # Lower backends store nothing, or store plain text.
             backend.set_password(service(home), name, key)
             return backend.get_password(service(home), name) == key
     return False
@@ -124,8 +126,6 @@ def _out_of_keychain(home: Home, name: str) -> bool:
 
 
 def _read(home: Home) -> _Entries:
-    import json
-
     path = home.file(FILE_NAME)
     try:
         with open(path, "rb") as file:
@@ -143,10 +143,6 @@ def _read(home: Home) -> _Entries:
 
 @contextmanager
 def _editing(home: Home) -> Iterator[_Entries]:
-    import json
-
-    from dhee.store.host_files import alone, replace
-
     with alone(home.file(f"{FILE_NAME}.lock")):
         entries = _read(home)
         yield entries

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 REQUIREMENTS = {"anthropic": "anthropic>=2.25,<3", "openai": "openai>=3.76,<4"}  # as in the extras
 _REPLY_TOKENS = 8192  # Anthropic's API insists on a limit.
 _REPLY_BYTES = 4 << 20
-# The last is an SDK's note to itself, which it reads back from the request.
+# The headers that may be sent. The SDKs read the last one back from the request, so it must stay.
 _KEPT_HEADERS = (
     "accept",
     "content-type",
@@ -34,15 +34,15 @@ _NO_KEY = "unused"  # Given no key, an SDK goes looking for one. `_http` puts in
 
 
 class Failure(LlmUnavailable):
-    """The model gave no reply to this prompt. It may to another."""
+    """The model gave no reply to this prompt, but may answer another."""
 
 
 class Down(Failure):
-    """Another prompt would fare no better."""
+    """The model cannot be used now, whatever the prompt."""
 
 
 class Busy(Down):
-    """A moment later might."""
+    """The model is overloaded, and a retry may succeed."""
 
 
 class Model(NamedTuple):
@@ -160,7 +160,7 @@ def _from_openai(reply: Any) -> tuple[str, bool]:
 
 
 def _gather(chunks: Iterable[bytes], deadline: float) -> bytes:
-    """An SDK's time-out is for each read, so a server that keeps the line open with blanks would never meet it."""
+    """Read the body until `deadline`. An SDK's time-out is for each read, so a trickle of blanks never trips it."""
     body = bytearray()
     for chunk in chunks:
         body += chunk

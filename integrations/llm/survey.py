@@ -1,8 +1,7 @@
-"""What `dhee providers` shows."""
+"""What `dhee providers` and the dashboard show of the models, and saving the dashboard's choice."""
 
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -12,7 +11,7 @@ from dhee.integrations.llm.chain import Chain, models_for, split
 from dhee.memory.text.secrets import mask
 from dhee.store import settings
 from dhee.store.errors import LlmUnavailable
-from dhee.store.host_files import replace
+from dhee.store.host_files import read, replace
 from dhee.store.settings import LLM_STAGES, Home
 from dhee.store.text import decode
 
@@ -23,7 +22,7 @@ class ProviderState(NamedTuple):
     name: str
     url: str
     source: str | None  # where its key is, never what it is
-    named: bool  # by a chain
+    named: bool  # whether the settings name one of its models
 
 
 class ModelState(NamedTuple):
@@ -37,7 +36,7 @@ class ModelState(NamedTuple):
 class Survey(NamedTuple):
     providers: list[ProviderState]
     models: list[ModelState]
-    stages: dict[str, list[str]]  # each one's chain
+    stages: dict[str, list[str]]  # each stage's models, in the order that they are asked
 
     @property
     def ok(self) -> bool:
@@ -78,12 +77,9 @@ def _tested(chain: Chain, state: ModelState) -> ModelState:
 
 
 def save(home: Home, values: Mapping[str, Any]) -> None:
-    """An empty value takes its key out. Nothing is written unless the result can be read."""
+    """Write settings into `config.toml`, unless the result would be invalid. An empty value removes its key."""
     home.settings()
-    text = ""
-    with suppress(FileNotFoundError), open(home.config, "rb") as file:
-        text = decode(file.read())
-    document = tomlkit.parse(text)
+    document = tomlkit.parse(decode(read(home.config)))
     for key, value in values.items():
         kept = {name: inner for name, inner in value.items() if inner} if isinstance(value, dict) else value
         if kept in ([], {}) or (key not in document and kept == settings.Settings._field_defaults[key]):

@@ -27,7 +27,7 @@ PROVIDERS = {
     )
 }
 OWN_EMBEDDER = "embedder"  # the name that the key of a bare `embedder_url` is stored under
-EMBEDDER_KEY = "DHEE_EMBEDDER_KEY"  # for any embedder, before a stored key
+EMBEDDER_KEY = "DHEE_EMBEDDER_KEY"  # this variable serves any embedder, and wins over a stored key
 
 
 def for_llms(settings: Settings) -> dict[str, Provider]:
@@ -37,7 +37,7 @@ def for_llms(settings: Settings) -> dict[str, Provider]:
 
 
 def is_local(url: str) -> bool:
-    """What is meant for this machine must not go through a proxy."""
+    """Whether a URL is on this machine, and so must not go through a proxy."""
     from urllib.parse import urlsplit
 
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")

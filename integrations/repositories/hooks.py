@@ -7,7 +7,7 @@ from contextlib import suppress
 from dhee.integrations import git
 from dhee.memory.team.files import ENTRIES
 from dhee.store.errors import Invalid
-from dhee.store.host_files import replace
+from dhee.store.host_files import read, replace
 
 _REFRESH = '"$dhee" team refresh --quiet </dev/null || true'
 _ACTIONS = {
@@ -21,9 +21,9 @@ DHEE_END""",
 }
 _START, _END = b"# dhee: start", b"# dhee: end"
 _BLOCK = re.compile(rb"(?ms)^# dhee: start.*?^# dhee: end\n")
-_WHOLE = b"#!/bin/sh\n# dhee-managed\n"  # the original's marker too
+_WHOLE = b"#!/bin/sh\n# dhee-managed\n"  # the start of a hook that is all ours; the original Dhee uses it too
 _CHAIN = b'[ ! -x "$0.user" ] || exec "$0.user" "$@"\n'
-_USERS = "dhee-users"  # in a folder of hooks that several repositories share: those that are linked
+_USERS = "dhee-users"  # a file in a shared folder of hooks, which lists the linked repositories that use it
 
 
 def _block(action: str) -> bytes:
@@ -39,23 +39,17 @@ def _folder(root: str) -> str:
     return os.path.normpath(os.path.join(root, git.run(root, "rev-parse", "--git-path", "hooks").strip()))
 
 
-def _read(path: str) -> bytes:
-    with suppress(FileNotFoundError), open(path, "rb") as file:
-        return file.read()
-    return b""
-
-
 def install(root: str, common: str) -> str | None:
-    """Gives the folder; nothing if hooks are turned off."""
+    """Install the hooks and return their folder, or None if `core.hooksPath` turns hooks off."""
     folder = _folder(root)
     if os.path.exists(folder) and not os.path.isdir(folder):
         return None
     for name, action in _ACTIONS.items():
         path = os.path.join(folder, name)
-        if os.path.islink(path) and _START in _read(path):
+        if os.path.islink(path) and _START in read(path):
             continue
         _take_out(path)
-        old = _read(path)
+        old = read(path)
         shebang = re.match(rb"#!(?:\S*/env +|\S*/)(?:ba|da|z)?sh\b[^\r\n]*\n", old)
         # A shell script gets a few lines and keeps its name, by which hook managers know what to run.
         if shebang and os.access(path, os.X_OK) and not os.path.islink(path):
@@ -79,8 +73,8 @@ def remove(root: str, common: str) -> None:
 
 
 def _take_out(path: str) -> None:
-    """Leave the user's own hook, with whatever they have added to ours."""
-    text = b"" if os.path.islink(path) else _read(path)  # A link may lead to a file that the team tracks.
+    """Remove our lines from a hook. The user's own hook is put back, and lines that they added to ours are kept."""
+    text = b"" if os.path.islink(path) else read(path)  # A link may lead to a file that the team tracks.
     rest = _BLOCK.sub(b"", text)
     if rest == _WHOLE + _CHAIN:
         os.unlink(path)
@@ -88,7 +82,7 @@ def _take_out(path: str) -> None:
         rest = rest if os.path.lexists(f"{path}.user") else rest.replace(_CHAIN, b"")
         replace(path, rest.replace(_WHOLE, b"#!/bin/sh\n"))
         return
-    elif b"# dhee-managed" in text[:200]:  # The original's, in which a user's lines cannot be told from its own.
+    elif b"# dhee-managed" in text[:200]:  # The original Dhee wrote it, and it may hold a user's lines too.
         os.rename(path, f"{path}.original")
     else:
         return
@@ -97,11 +91,11 @@ def _take_out(path: str) -> None:
 
 
 def _note_user(folder: str, root: str, common: str, *, uses: bool) -> bool:
-    """Whether any repository still needs the hooks in this folder."""
+    """Record whether this repository uses the hooks in `folder`. Returns whether any repository still does."""
     if folder.startswith((f"{root}/", f"{common}/")):
         return uses
     path = os.path.join(folder, _USERS)
-    users = {user for user in _read(path).splitlines() if os.path.isdir(user)} - {os.fsencode(common)}
+    users = {user for user in read(path).splitlines() if os.path.isdir(user)} - {os.fsencode(common)}
     users |= {os.fsencode(common)} if uses else set()
     if users:
         replace(path, b"\n".join(sorted(users)) + b"\n")

@@ -1,4 +1,4 @@
-"""Making `.dhee/` in a repository, and taking it back."""
+"""Linking a repository, which creates its `.dhee/`, and unlinking it."""
 
 import json
 import os
@@ -16,16 +16,14 @@ _CONFIG, _MANIFEST = f"{files.FOLDER}/config.json", f"{files.FOLDER}/context/man
 
 
 def link(root: str, now: float) -> list[str]:
-    """Gives the files that it made or added to. What is there is not changed."""
+    """Create what is missing in `.dhee/`, and return the files that were made or added to."""
     if root == os.path.realpath(os.path.expanduser("~")):
         raise Invalid("your home folder cannot be linked, since ~/.dhee is another program's; use `dhee sync`")
-    # Both come from the first commit, so two people who link at the same time write the same bytes.
+    # The id and the date come from the first commit, so two people who link at the same time write the same bytes.
     first = git.run(root, "log", "--max-parents=0", "--format=%ct %H", check=False).split()[-2:]
     born = int(first[0]) if first else now
-    identity = {
-        "schema_version": 1,
-        "repo_id": f"{born * 1000:012x}-{first[1][:12]}" if first else versions.new_id(now),
-    }
+    repo_id = f"{born * 1000:012x}-{first[1][:12]}" if first else versions.new_id(now)
+    identity: dict[str, object] = {"schema_version": 1, "repo_id": repo_id}
     wanted = {
         _ATTRIBUTES: _UNION,
         _CONFIG: _json(identity | {"linked_at": versions.stamp(datetime.fromtimestamp(born, UTC))}),
@@ -51,7 +49,7 @@ def _json(fields: dict[str, object]) -> bytes:
 
 
 def unlink(root: str) -> bool:
-    """Whether `.dhee/` stays, as it does once it is committed or holds anything. This clone then stops reading it."""
+    """Remove `.dhee/`. If it is committed or holds anything, return True: it stays, and this clone ignores it."""
     for key in ("dhee.program", "dhee.team"):
         git.run(root, "config", "--unset-all", key, check=False)
     log = files.load(root)

@@ -1,4 +1,4 @@
-"""The git repository behind `dhee sync`. No clone of it is kept, so `forget` has none to reach."""
+"""The git repository behind `dhee sync`. Its clone is deleted after each sync, so it cannot keep forgotten text."""
 
 import os
 import re
@@ -80,12 +80,12 @@ class Repository:
         return self._git("ls-tree", "-z", self._head).split("\0")[:-1] if self._head else []
 
     def push(self, log: bytes) -> bool:
+        """Commit and push the log. Returns False if another machine pushed first."""
         blob = self._git("hash-object", "-w", "--stdin", stdin=log).strip()
-        listing = [line for line in self._listing() if line.partition("\t")[2] != FILE] + [
-            f"100644 blob {blob}\t{FILE}"
-        ]
+        listing = [line for line in self._listing() if line.partition("\t")[2] != FILE]
+        listing.append(f"100644 blob {blob}\t{FILE}")
         tree = self._git("mktree", "-z", stdin=os.fsencode("\0".join(listing) + "\0")).strip()
-        parent = ["-p", self._head] * bool(self._head)
+        parent = ["-p", self._head] if self._head else []
         commit = self._git("commit-tree", tree, *parent, "-m", f"Sync from {self._machine}").strip()
         try:
             self._git("push", "--quiet", "--no-verify", "--", self._url, f"{commit}:{self._branch}")

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from dhee.memory.core import Document, Memory
-from dhee.store.evidence import drift
+from dhee.store.evidence import progress
 from dhee.store.search import terms
 
 _TOWARD, _AWAY = 0.1, 0.04  # for one success at the very same task
@@ -29,12 +29,12 @@ def reinforce(memory: Memory, winner: Document, rivals: Iterable[Document], epis
     if not terms.is_small_talk(task):
         words = " ".join(sorted(words_of(memory, task)))
         for learning in (winner, *rivals):
-            drift.put(memory.db, drift.Drift(learning.id, episode.id, learning is winner, words))
+            progress.put_drift(memory.db, progress.Drift(learning.id, episode.id, learning is winner, words))
 
 
 def pulls(memory: Memory, task: str) -> dict[int, float]:
     """By learning: how far it has moved toward this task. Below 0, away from it."""
-    moved = drift.every(memory.db)
+    moved = progress.every_drift(memory.db)
     asked = words_of(memory, task) if moved else frozenset()
     total: dict[int, float] = defaultdict(float)
     for learning, _, toward, words in moved:

@@ -1,8 +1,20 @@
-"""How far sleep has come: the episodes that it has read, and the questions that it has put to an LLM."""
+"""How far sleep has come: the episodes that it has read, the drift that they caused, and its questions to an LLM."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from dhee.store.database import Database
+
+_DRIFTS_KEPT = 20  # for each learning
+
+
+class Drift(NamedTuple):
+    """A learning has moved toward, or away from, the words of an episode's task."""
+
+    document: int
+    episode: int
+    toward: bool
+    words: str
 
 
 def unread(db: Database, kind: str, reader: int) -> list[int]:
@@ -84,3 +96,17 @@ def note_try(db: Database, key: bytes, *, answered: bool) -> None:
         "INSERT INTO dreams VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET tries = tries + 1, answered = excluded.answered",
         (key, answered),
     )
+
+
+def put_drift(db: Database, drift: Drift) -> None:
+    db.run(
+        """INSERT INTO drift SELECT d.id, e.id, :toward, :words FROM documents d, documents e
+           WHERE d.id = :document AND e.id = :episode ON CONFLICT DO UPDATE SET toward = max(toward, excluded.toward);
+           DELETE FROM drift WHERE document = :document AND episode NOT IN (
+               SELECT episode FROM drift WHERE document = :document ORDER BY episode DESC LIMIT :kept)""",
+        drift._asdict() | {"kept": _DRIFTS_KEPT},
+    )
+
+
+def every_drift(db: Database) -> list[Drift]:
+    return db.records(Drift, "SELECT document, episode, toward, words FROM drift")
