@@ -2,10 +2,10 @@
 
 import os
 import time
+import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.store import bars
 from dhee.store.errors import ModelUnavailable
 from dhee.store.settings import switched_on, xdg
 
@@ -40,20 +40,31 @@ def fetch(model: str, *, download: bool = True, retry: bool = False) -> Files:
 
 
 def discard(model: str, files: Files) -> None:
-    """Drop damaged downloads. In the cache each is a link to its bytes; a user's own files are left alone."""
+    """Delete a damaged model's files, with the blobs that they link to. Files in the user's own folder are kept."""
     for file in (files.tokenizer, files.graph):
         if not is_folder(model) or file.startswith(cache_folder()):
             for path in {os.path.realpath(file), file}:
                 os.unlink(path)
 
 
+def prepare_progress_bars() -> None:
+    """Keep tqdm from starting a thread and, from Python 3.14, a process that complains when ours calls `os._exit`."""
+    import threading
+
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0
+    if not hasattr(tqdm, "_lock"):
+        tqdm.set_lock(threading.RLock())
+
+
 def _folder(model: str) -> str:
-    """Importing huggingface_hub to ask it would cost 200 ms."""
+    """The folder of the model's files. The hub's own look-up is not used, because importing it takes 200 ms."""
     if is_folder(model):
         return os.path.expanduser(model)
-    home = os.environ.get("HF_HOME") or os.path.join(xdg("CACHE", ".cache"), "huggingface")
-    cache = os.path.expanduser(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub"))
-    repository = os.path.join(cache, "models--" + model.replace("/", "--"))
+    from huggingface_hub import constants
+
+    repository = os.path.join(constants.HF_HUB_CACHE, "models--" + model.replace("/", "--"))
     with suppress(OSError), open(os.path.join(repository, "refs", "main"), encoding="ascii") as ref:
         return os.path.join(repository, "snapshots", ref.read().strip())
     return repository
@@ -71,8 +82,6 @@ def _is_whole(model: str) -> bool:
 
 
 def _converted(folder: str, allowed: bool) -> str:
-    import zlib
-
     weights = os.path.realpath(os.path.join(folder, _WEIGHTS))
     status = os.stat(weights)
     name = f"{zlib.crc32(os.fsencode(weights)):08x}-{status.st_size:x}-{int(status.st_mtime):x}.onnx"
@@ -110,12 +119,13 @@ def _download(model: str, *, allowed: bool, retry: bool) -> None:
 
 
 def _got(model: str, file: str) -> bool:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import logging
 
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
-    bars.prepare()
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    constants.HF_HUB_DISABLE_TELEMETRY |= switched_on("HF_HUB_DISABLE_TELEMETRY")  # It was read at import.
+    prepare_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     try:
         hf_hub_download(model, file)
