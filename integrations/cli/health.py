@@ -2,7 +2,6 @@
 
 import os
 
-from dhee import __version__
 from dhee.integrations.cli import service
 from dhee.integrations.daemon import client, mount_checks
 from dhee.memory.core import projects, registry
@@ -11,6 +10,7 @@ from dhee.shell.command import JSON, Call, Flag, command
 from dhee.store.search import vectors
 from dhee.store.settings import Home
 from dhee.store.text import plural
+from dhee.store.version import VERSION
 
 
 @command("status", "", JSON)
@@ -27,7 +27,7 @@ def status(call: Call) -> None:
     waiting = review.count(memory)
     backlog = vectors.backlog(memory.db, memory.settings.vector_space)
     data = {
-        "version": __version__,
+        "version": VERSION,
         "database": memory.db.path,
         "bytes": size,
         "project": project,
@@ -48,7 +48,7 @@ def status(call: Call) -> None:
         "mount": mount or _without_mount(memory.home, hung),
         "daemon": service.describe(daemon, hung),
     }
-    call.report(data, "\n".join([f"Dhee {__version__}", *(f"{name:8} {text}" for name, text in lines.items())]))
+    call.report(data, "\n".join([f"Dhee {VERSION}", *(f"{name:8} {text}" for name, text in lines.items())]))
 
 
 def _without_mount(home: Home, hung: int | None) -> str:

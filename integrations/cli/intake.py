@@ -48,14 +48,14 @@ def ingest(call: Call) -> None:
         outcomes = documents.ingest(memory, sources, folders, bar.update)
     for outcome in outcomes:
         if outcome.result == "skipped":
-            call.warn(f"skipped {outcome.source}: {outcome.detail}")
+            call.warn(call.listed(f"skipped {outcome.source}: {outcome.detail}"))
         elif outcome.encoding:
             advice = "" if encoding else "; if that is wrong, give --encoding"
-            call.warn(f"read {outcome.source} as {outcome.encoding}{advice}")
+            call.warn(f"read {call.listed(outcome.source)} as {outcome.encoding}{advice}")
     embed(call)
     counts = Counter(dict.fromkeys(("added", "updated", "unchanged", "removed", "skipped"), 0))
     counts.update(outcome.result for outcome in outcomes)
-    changed = [f"{o.result} {o.detail}" for o in outcomes if o.result not in ("unchanged", "skipped")]
+    changed = [f"{o.result} {call.listed(o.detail)}" for o in outcomes if o.result not in ("unchanged", "skipped")]
     lines = [*named(changed), f"{plural(len(outcomes), 'file')}: {tally(counts)}"]
     call.report({**counts, "files": [outcome._asdict() for outcome in outcomes]}, "\n".join(lines))
 
@@ -101,7 +101,7 @@ def import_episodes(call: Call) -> int:
     if not dry:
         call.memory.db.sync()
         embed(call)
-    summary = f"{plural(counts.total(), 'line')}: {tally(counts)}" + " (a dry run: nothing was stored)" * dry
+    summary = f"{plural(counts.total(), 'line')}: {tally(counts)}" + (" (a dry run: nothing was stored)" if dry else "")
     call.report({**counts, "errors": faults, "dry_run": dry}, summary)
     return 1 if faults else 0
 

@@ -93,7 +93,7 @@ def _run(call: Call, verb: str, *flags: str) -> int:
     given, subject = call.arguments, call.operands[0]
     reasons = [f"--reason={reason}" for reason in given.every("reason")]
     return load(verb, verb_table())(
-        call, [*reasons, *flags, *["--json"] * ("json" in given), "--", subject], "dhee learn "
+        call, [*reasons, *flags, *(["--json"] if "json" in given else []), "--", subject], "dhee learn "
     )
 
 
@@ -108,7 +108,9 @@ def _run(call: Call, verb: str, *flags: str) -> int:
 def promote(call: Call) -> int:
     """The same as `promote`. ID may be the one that the original gave it."""
     scope, approver = call.arguments.get("scope"), call.arguments.get("approved-by")
-    flags = [f"--scope={scope}"] * (scope is not None) + [f"--reason=approved by {approver}"] * bool(approver)
+    flags = ([f"--scope={scope}"] if scope is not None else []) + (
+        [f"--reason=approved by {approver}"] if approver else []
+    )
     return _run(call, "promote", *flags)
 
 

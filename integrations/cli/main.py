@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
-from dhee import __version__
 from dhee.integrations.access import Access
 from dhee.shell import terminal
 from dhee.shell.call import encode
@@ -14,6 +13,7 @@ from dhee.shell.command import FILE_COMMANDS, Call, load, verb_table
 from dhee.shell.interpreter import Shell
 from dhee.store.errors import DheeError, UsageError
 from dhee.store.text import shorten, suggestion
+from dhee.store.version import VERSION
 
 # The module that defines each command that only the CLI has.
 COMMANDS = {
@@ -78,7 +78,7 @@ def _complain(message: str, code: int) -> int:
 def run(words: list[str]) -> int:
     everything = COMMANDS | verb_table()
     if words in (["--version"], ["-V"]):
-        print(f"dhee {__version__}")
+        print(f"dhee {VERSION}")
         return 0
     if not words or words in (["--help"], ["-h"], ["help"]):
         print(_overview())

@@ -115,7 +115,8 @@ def run(call: Call) -> int:
     ending = f"Stopped at step {len(ran)} of {len(steps)}" if code else "Done"
     data = {"ok": code == 0, "exit_code": code, "steps": ran, "state": state, "fitness": fitness.data()}
     call.report(
-        data | {"dry_run": False}, f"{ending}; fitness {fitness}" + "; the skill is retired" * (state == "archived")
+        data | {"dry_run": False},
+        f"{ending}; fitness {fitness}" + ("; the skill is retired" if state == "archived" else ""),
     )
     return code
 

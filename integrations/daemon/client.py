@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from dhee import __version__
 from dhee.integrations.daemon.lock import holder
 from dhee.store.errors import DheeError, Invalid, ModelUnavailable
 from dhee.store.settings import LOG, Home, switched_on
+from dhee.store.version import VERSION
 
 SOCKET = "daemon.sock"
 FILESYSTEM = "fuse.dhee"
@@ -29,10 +29,10 @@ class Unreachable(DheeError):
 
 class OtherVersion(Unreachable):
     def __init__(self, version: str) -> None:
-        super().__init__(f"the daemon is Dhee {version}, and this is {__version__}; run `dhee daemon stop`")
+        super().__init__(f"the daemon is Dhee {version}, and this is {VERSION}; run `dhee daemon stop`")
         from packaging.version import Version
 
-        self.is_older = Version(version) < Version(__version__)
+        self.is_older = Version(version) < Version(VERSION)
 
 
 @contextmanager
@@ -72,7 +72,7 @@ def _exchange(home: Home, line: bytes, timeout: float) -> bytes:
 def ask(home: Home, operation: str, *, timeout: float = 30.0, **arguments: object) -> Reply:
     import json
 
-    request = json.dumps({"op": operation, "version": __version__, "arguments": arguments})
+    request = json.dumps({"op": operation, "version": VERSION, "arguments": arguments})
     reply: Reply = json.loads(_exchange(home, request.encode(), timeout))
     if reply.get("error") == "version":
         raise OtherVersion(reply["version"])

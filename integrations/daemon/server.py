@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
-from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.daemon import client, mount_checks
 from dhee.integrations.daemon.client import Reply
@@ -26,6 +25,7 @@ from dhee.store.documents import changes
 from dhee.store.errors import DheeError, Invalid, ModelUnavailable
 from dhee.store.search.passages import Scope
 from dhee.store.settings import Home, Settings
+from dhee.store.version import VERSION
 
 if TYPE_CHECKING:
     from dhee.integrations.daemon.live_mount import Mount
@@ -138,8 +138,8 @@ class Daemon:
         }
         try:
             request = json.loads(line)
-            if request["op"] not in _ANY_VERSION and request["version"] != __version__:
-                return {"error": "version", "version": __version__}
+            if request["op"] not in _ANY_VERSION and request["version"] != VERSION:
+                return {"error": "version", "version": VERSION}
             if request["op"] != "status":
                 self._last_used = time.monotonic()
             return dict(await operations[request["op"]](**request.get("arguments", {})))
@@ -156,7 +156,7 @@ class Daemon:
         folder = self._mounted.folder if self._mounted else None
         return {
             "pid": os.getpid(),
-            "version": __version__,
+            "version": VERSION,
             "started": times.iso(self._started),
             "mount": folder,
             "warm": self._warm,

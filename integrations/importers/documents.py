@@ -76,7 +76,8 @@ def find(memory: Memory, given: list[str]) -> tuple[list[SourceFile], list[str]]
         if any(paths.within(path, mount) for mount in mounts):
             raise Invalid(f"{typed} is in Dhee's own tree, so it is stored already")
         base = top if top and paths.within(path, top) else os.path.dirname(path)
-        folders += [path] * os.path.isdir(path)
+        if os.path.isdir(path):
+            folders.append(path)
         for file in _walk(path, [*mounts, memory.home.data]) if os.path.isdir(path) else [path]:
             sources.setdefault(file, SourceFile(file, valid(os.path.relpath(file, base))))
     return list(sources.values()), folders

@@ -77,11 +77,15 @@ class RouterTools:
         if "/" in glob and not glob.startswith(("**", "!", "/")):  # rg reads it from its own folder, not from `path`.
             glob = f"**/{glob}"
         if shutil.which("rg"):
-            argv = ["rg", "--no-config", "--no-heading", "--sort=path", "-nH", *[f"--glob={glob}"] * bool(glob)]
+            argv = ["rg", "--no-config", "--no-heading", "--sort=path", "-nH", *([f"--glob={glob}"] if glob else [])]
         else:
-            argv = ["grep", "-rnHI", "--exclude-dir=.git", *["-E"] * (not fixed_string)]
+            argv = ["grep", "-rnHI", "--exclude-dir=.git", *(["-E"] if not fixed_string else [])]
             argv += _glob_for_grep(glob) if glob else []
-        argv += ["-i"] * case_insensitive + ["-F"] * fixed_string + [f"-C{context}"] * (context > 0)
+        argv += (
+            (["-i"] if case_insensitive else [])
+            + (["-F"] if fixed_string else [])
+            + ([f"-C{context}"] if context > 0 else [])
+        )
         argv += ["-e", pattern, "--", os.path.expanduser(path or ".")]
         request = ToolCall("grep", shlex.join(argv), folder=self._access.folder, budget=budget)
         return self._run(argv, request, 120, fine=(0, 1))

@@ -11,13 +11,13 @@ from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import Tool, ToolAnnotations
 from pydantic import ValidationError
 
-from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.access import Access
 from dhee.integrations.mcp import memory_tools, replies
 from dhee.integrations.mcp.host_tools import RouterTools
 from dhee.integrations.mcp.memory_tools import MemoryTools
 from dhee.store.errors import DheeError
+from dhee.store.version import VERSION
 from dhee.vfs.root import GUIDE
 
 P = ParamSpec("P")
@@ -50,7 +50,7 @@ class _Server(MCPServer):
 
 
 def build(access: Access) -> MCPServer:
-    server = _Server("dhee", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
+    server = _Server("dhee", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR")
     tools = MemoryTools(access)
     only_look = [
         "dhee_expand_result",

@@ -1,6 +1,6 @@
 """Merging. The evidence stays where it was gathered and is added up when read, so a merge can be undone exactly."""
 
-from dhee.memory.core import Document, Memory, places
+from dhee.memory.core import Document, Memory, kind_of, places
 from dhee.memory.learnings import learnings, states
 from dhee.memory.learnings.feature import LearningAttributes
 from dhee.store.errors import Invalid, Refused
@@ -9,12 +9,12 @@ from dhee.store.errors import Invalid, Refused
 def merge(memory: Memory, folded: Document, kept: Document, reason: str = "") -> Document:
     """Archive `folded`, and let `kept` have its trials, its errors and its episodes. Returns `kept`."""
     with memory.change("merge", reason or f"merged into {kept.path}") as writer:
-        if folded.kind == kept.kind == places.NOTE and folded.id != kept.id:
+        if _is_note(folded) and _is_note(kept) and folded.id != kept.id:
             learnings.require_as_wide(kept.project, folded)
             writer.link(kept, learnings.MERGED_FROM, folded)
             writer.remove(folded)
             return kept
-        if places.NOTE in (folded.kind, kept.kind) and folded.id != kept.id:
+        if (_is_note(folded) or _is_note(kept)) and folded.id != kept.id:
             raise Refused(folded.path, "only two learnings, or two notes, can be merged")
         if folded.id == kept.id or (folded := learnings.main_file(memory, folded)) == (
             kept := learnings.main_file(memory, kept)
@@ -32,8 +32,12 @@ def merge(memory: Memory, folded: Document, kept: Document, reason: str = "") ->
         return kept
 
 
+def _is_note(document: Document) -> bool:
+    return places.is_note(document.path) and kind_of(document).is_correctable
+
+
 def _is_folded_into(folded: Document, kept: Document) -> bool:
-    if folded.kind == places.NOTE:
+    if _is_note(folded):
         return not folded.live
     return places.state_of(folded.path) == "archived" and LearningAttributes.of(folded).into == kept.uid
 

@@ -1,7 +1,8 @@
 """Forgetting: erasing a document with all of its past, and what was made of it."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dhee.memory import gate
@@ -19,6 +20,8 @@ from dhee.store.documents import erasure, requests, revisions
 from dhee.store.errors import DheeError, NotFound, Refused, StoreError
 from dhee.store.pointers import Pointer
 from dhee.store.projects import Project
+
+_BEFORE_CAPTURE = 5.0  # seconds; a call's output may be stored a moment before its conversation is first heard of
 
 
 class Forgotten(NamedTuple):
@@ -55,7 +58,8 @@ def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> For
     db = memory.db
     quoted = quotes.of(memory, {document: _versions(memory, document) for document in find()})  # It reads every text.
     with db.transaction():
-        doomed, raw = find(), _pointers(memory, path)
+        doomed = find()
+        raw = {*_pointers(memory, path), *_raw_output_of(memory, doomed)}
         told = _handoffs_of(memory, doomed)
         doomed += [document for document, blobs in told.items() if blobs >= _blobs(memory, document)]
         partly = [document for document in told if document not in doomed]
@@ -112,6 +116,23 @@ def _projects(memory: Memory, path: str) -> list[Project]:
 def _pointers(memory: Memory, path: str) -> list[Pointer]:
     named = pointers.find(memory.db, path.removeprefix(places.POINTERS + "/"))
     return [named] if named else [p for own in _projects(memory, path) for p in pointers.of_project(memory.db, own.id)]
+
+
+def _raw_output_of(memory: Memory, doomed: list[Document]) -> Iterator[Pointer]:
+    """The pointers of these episodes' tool calls: those that a digest names, and those of the same command and time."""
+    told = [document for document in doomed if kind_of(document).has_events]
+    live = pointers.live(memory.db) if told else []
+    for episode in told:
+        calls = [event for event in events.of_episode(memory.db, episode.id) if event.tool]
+        named = {name for call in calls for name in re.findall(rf"{places.POINTERS}/([\w-]+)", call.output)}
+        commands = {call.text.strip() for call in calls}
+        end = revisions.of_document(memory.db, episode.id)[-1].step.at
+        for pointer in live:
+            is_meanwhile = pointer.project == episode.project and episode.at - _BEFORE_CAPTURE <= pointer.at <= end
+            if pointer.name in named or (
+                is_meanwhile and commands & {pointer.command, pointer.command.removeprefix("grep ")}
+            ):
+                yield pointer
 
 
 def _doomed(memory: Memory, path: str) -> list[Document]:
@@ -174,7 +195,17 @@ def _staying(memory: Memory, doomed: list[Document], path: str) -> list[str]:
     widened = [d for d in learnings.every(memory) if LearningAttributes.of(d).from_project in own] if own else []
     left = sorted({places.root_of(d.path) for d in {*made, *widened} - set(doomed) if d.live})
     names = [f"the name and remotes of {places.project_folder(p.name)} stay" for p in _projects(memory, path)]
-    return [f"{path} was made from it, and stays" for path in left] + names
+    once_there = {revision.document.id for revision in revisions.touching(memory.db, path)} - {d.id for d in doomed}
+    moved = sorted(
+        document.path + ("" if document.live else " (in its history)")
+        for document in memory.documents.by_ids(list(once_there)).values()
+        if document.is_file and not paths.within(document.path, path)
+    )
+    return [
+        *(f"{made} was made from it, and stays" for made in left),
+        *(f"{elsewhere} was moved out of it, and stays" for elsewhere in moved),
+        *names,
+    ]
 
 
 def _versions(memory: Memory, document: Document) -> list[bytes]:

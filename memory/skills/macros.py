@@ -55,10 +55,11 @@ def compile_text(path: str, text: str) -> Template:
 def render(template: Template) -> str:
     """The sections that `compile_text` reads."""
     lines = ["## Steps", "", "```sh", *(step.line for step in template.steps), "```"]
-    lines += ["", "## Slots", ""] * bool(template.slots)
+    if template.slots:
+        lines += ["", "## Slots", ""]
     for name, slot in template.slots.items():
         examples = " or ".join(f"`{example}`" for example in slot.examples)
-        lines.append(f"- `{name}` ({slot.type})" + f": such as {examples}" * bool(examples))
+        lines.append(f"- `{name}` ({slot.type})" + (f": such as {examples}" if examples else ""))
     return "\n".join(lines) + "\n"
 
 

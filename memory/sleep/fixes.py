@@ -98,7 +98,7 @@ def _name(command: HostCommand) -> str:
     """As it was typed, without its operands or a program's absolute folder."""
     head, length, script, _ = anatomy.anatomy(command)
     [program, *rest] = command.argv[:length]
-    late_verb = [head.split()[-1]] * (not script and len(head.split()) > length)
+    late_verb = [head.split()[-1]] if not script and len(head.split()) > length else []
     return " ".join([program.rpartition("/")[2] if program[0] == "/" else program, *rest, *late_verb])
 
 

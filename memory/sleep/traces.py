@@ -77,7 +77,7 @@ def read(events: Sequence[Event], task: str | None) -> Trace:
             elif tools.is_edit(event.tool):
                 file = event.text.partition("\n")[0][:200]
                 runs.append(Run(step, EDIT, HostCommand((file,)), not event.exit))
-                written.update([os.path.basename(file)] * bool(file and re.search("(?i)write|create", event.tool)))
+                written.update([os.path.basename(file)] if file and re.search("(?i)write|create", event.tool) else [])
         elif event.role == "user" and previous and len(event.text) <= 1000:
             stopped = r"(?i)doesn't want to proceed|(?:rejected|denied|aborted|interrupted|cancell?ed) by (?:the )?user"
             interrupted = bool(previous.tool and re.search(stopped, previous.output[:400]))
@@ -122,7 +122,9 @@ def _roles(part: parser.Simple, written: set[str]) -> list[tuple[str, parser.Sim
         role = EDIT  # Code given inline may do anything.
     if role in (VIEW, EDIT):
         written.update(filter(None, map(os.path.basename, part.writes)))
-        in_place = [command.argv[-1] * (command.argv[0] in ("sed", "perl") and part.literal)] * (role == EDIT)
+        in_place = (
+            [(command.argv[-1] if command.argv[0] in ("sed", "perl") and part.literal else "")] if role == EDIT else []
+        )
         return [(EDIT, parser.Simple(HostCommand((file,)), True, False)) for file in part.writes or in_place]
     is_own = written & {os.path.basename(script), command.folder.partition("/")[0]} or script.startswith("/tmp/")
     return [(SCRATCH if role == WORK and is_own else role, part)]

@@ -46,7 +46,7 @@ def opened(root: str, name: str, flags: int = os.O_RDONLY) -> Iterator[int]:
             if error.errno in (errno.ENOENT, errno.EEXIST):
                 raise
             is_link = error.errno in (errno.ELOOP, errno.ENOTDIR)
-            reason = "it, or a folder above it, is a symbolic link or no folder, and is not followed" * is_link
+            reason = "it, or a folder above it, is a symbolic link or no folder, and is not followed" if is_link else ""
             raise PathError(errno.EPERM if is_link else error.errno or errno.EIO, f"{root}/{name}", reason) from None
         if not stat.S_ISREG(os.fstat(held[-1]).st_mode):
             raise PathError(errno.EPERM, f"{root}/{name}", "not a regular file")
@@ -65,7 +65,8 @@ def load(root: str) -> "Log":
         try:
             with opened(root, name) as descriptor, open(descriptor, "rb", closefd=False) as file:
                 log.load(name, file.read(_LARGEST), read=read)
-                log.faults += [Fault(name, 0, f"only its first {_LARGEST >> 20} MiB are read")] * bool(file.read(1))
+                if file.read(1):
+                    log.faults.append(Fault(name, 0, f"only its first {_LARGEST >> 20} MiB are read"))
         except FileNotFoundError:
             pass
         except PathError as error:

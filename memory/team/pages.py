@@ -34,7 +34,7 @@ def label(number: int, version: Version) -> str:
 
 def _told(version: Version, shown: Version) -> str:
     body = version.body
-    renamed = f"(as the {body.kind} “{body.title}”)\n" * (body[:2] != shown.body[:2])
+    renamed = f"(as the {body.kind} “{body.title}”)\n" if body[:2] != shown.body[:2] else ""
     return "(deleted)" if body.deleted else renamed + body.content
 
 
@@ -56,6 +56,6 @@ def has_markers(text: str) -> bool:
 def parse(text: str, earlier: Body) -> Body:
     """What a file says. A title or kind that it does not give stays as it was."""
     matter, (own, body) = markdown.front_matter(text), _parted(text)
-    content = (f"---\n{own}---\n" * bool(own.strip()) + body).rstrip("\n")
+    content = ((f"---\n{own}---\n" if own.strip() else "") + body).rstrip("\n")
     title, kind = matter.text("title") or earlier.title, matter.text("kind") or earlier.kind
     return Body(kind, title, content, earlier.extra)

@@ -110,3 +110,25 @@ def test_doctor_clears_what_a_killed_restore_left_but_not_a_running_ones_files(b
     box.dhee("doctor", "--fix")
 
     assert not [*box.data.glob("tmp*"), *box.data.glob("*.partial")]
+
+
+def test_an_episode_takes_its_raw_output_with_it_and_no_other(box, app, sh):
+    agent = Agent(box, app)
+    agent.ask("Why is the export slow?")
+    agent.run("make export", "".join(f"row {number} of the wombat ledger\n" for number in range(3000)))
+    agent.stop()
+    [own] = sh("ls /router/ptr").split()
+    other = box.json("exec", "--", "seq", "5000", cwd=app)["path"]
+
+    told = sh(f"forget {sh.path('find /episodes -type f')}")
+
+    assert f"forgot /router/ptr/{own}" in told
+    assert sh("ls /router/ptr").split() == [other.rpartition("/")[2]]
+
+
+def test_what_was_moved_out_of_a_project_is_named_as_staying(box, app):
+    sh = box.shell(repo=app)
+    sh("echo 'The barn is red' > /repo/memories/barn.md; mv /repo/memories/barn.md /memories/; rm /memories/barn.md")
+    sh("remember 'The fence is white'")
+
+    assert "/memories/barn.md (in its history) was moved out of it, and stays" in sh("forget /projects/app")

@@ -1,6 +1,7 @@
 import pytest
 
-from dhee.memory.search import dates
+from dhee.memory.search import dates, upgrade
+from dhee.store.search import versions
 
 OTHERS = [
     "The staging database is reset every night",
@@ -158,3 +159,21 @@ def test_code_is_found_by_what_it_does_and_by_its_names(box):
 
     queries = ("open a file and read its contents", "parse_http_header", "average of a list")
     assert [memory.recall(query)[0]["memory"] for query in queries] == functions
+
+
+def test_a_store_indexes_itself_again_when_the_splitter_or_the_embedding_changes(box, sh, monkeypatch):
+    for number in range(60):
+        sh(f"echo 'Shelf {number} holds the marmalade' > /memories/{number}.md")
+    box.python().index()
+    db = sh.access.db
+    db.run(
+        "UPDATE passages SET text = 'as an older splitter cut it'; UPDATE vectors SET vector = zeroblob(length(vector))"
+    )
+    assert "marmalade" not in sh("recall marmalade")
+
+    monkeypatch.setattr(upgrade, "CURRENT", upgrade.CURRENT._replace(split_by=2, embedded_by=2))
+    sh("sleep")
+
+    assert sh("recall -n 100 marmalade").count("holds the marmalade") == 60
+    assert db.rows("SELECT count(*), sum(vector = zeroblob(length(vector))) FROM vectors") == [(60, 0)]
+    assert versions.stored(db) == upgrade.CURRENT

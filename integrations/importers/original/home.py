@@ -70,9 +70,10 @@ def store(memory: Memory, home: str, *, dry: bool = False, tick: Callable[[], ob
     sessions = files.table(file["handoffs"], "handoff_sessions", "task_summary", handoffs.COLUMNS)
     oldest_first = sorted(sessions.rows, key=lambda row: handoffs.time_of(row, now))
     groups["handoffs"] = each(sessions, oldest_first, handoffs.store)
-    left = ["reminders that are no longer active"] * any(o.result == "skipped" for o in groups["reminders"])
+    left = ["reminders that are no longer active"] if any(o.result == "skipped" for o in groups["reminders"]) else []
     left += [what for name, what in _LEFT.items() if _holds_anything(os.path.join(home, name))]
-    remarks += [f"not imported: {'; '.join(left)}"] * bool(left)
+    if left:
+        remarks.append(f"not imported: {'; '.join(left)}")
     return Imported(groups, memories.remarks + sessions.remarks + remarks)
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from dhee import __version__
 from dhee.integrations.daemon import client
 from dhee.integrations.web.views.review import in_view
 from dhee.memory.core import Memory, places
@@ -14,6 +13,7 @@ from dhee.store import activity, calls, checkouts, projects, times
 from dhee.store.calls import Used
 from dhee.store.documents import changes, requests
 from dhee.store.text import shorten
+from dhee.store.version import VERSION
 
 _DAYS = 30
 
@@ -28,7 +28,7 @@ def pulse(memory: Memory) -> object:
     }
     return {
         "mark": repr((changes.position(memory.db), activity.mark(memory.db))),
-        "version": __version__,
+        "version": VERSION,
         "projects": [project.name for project in projects.every(memory.db)],
         "review": len(in_view(memory, learnings.candidates(memory))) + len(requests.waiting(memory.db)),
         "conflicts": len(in_conflict),

@@ -37,7 +37,8 @@ def run(sleep: Sleep) -> None:
     waiting = list(_questions(sleep, llm))
     asked = waiting[: memory.settings.llm_calls]
     if sleep.report["dry_run"]:
-        notices += [f"would put {plural(len(asked), 'question')} to the LLM"] * bool(asked)
+        if asked:
+            notices.append(f"would put {plural(len(asked), 'question')} to the LLM")
         return
     answered = [_ask(sleep, llm, question) for question in asked]
     if waiting[len(asked) :]:
@@ -89,7 +90,8 @@ def _ask(sleep: Sleep, llm: Llm, question: Question) -> bool:
         reply = llm.complete(question.stage, prompts.SYSTEM, prompts.prompt(question.stage, bodies, question.episodes))
     except LlmUnavailable as error:
         notice = f"the LLM did not answer, and is asked again at the next sleep: {error}"
-        notices += [notice] * (notice not in notices)
+        if notice not in notices:
+            notices.append(notice)
         if isinstance(error, NoUsableReply):  # Or it would take its share of every budget, for good.
             sleep.report["llm_calls"] += 1
             with memory.db.transaction(durable=False):
