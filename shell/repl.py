@@ -17,14 +17,14 @@ from dhee.memory.text.secrets import mask
 from dhee.shell import terminal
 from dhee.shell.command import load
 from dhee.shell.interpreter import COMMANDS, Shell
-from dhee.shell.syntax import script, words
+from dhee.shell.syntax import globs, script, words
 from dhee.store.errors import DheeError, Unfinished, UsageError
 from dhee.vfs import lookup
 from dhee.vfs.tree import Tree
 
 _TOKEN = (
     r"(?P<comment>#.*)|(?P<redirect>\d?[<>]+&?)|(?P<operator>[|&;]+)"
-    rf"""|(?P<word>(?=[^\s#])(?:{script.WORD})?(?:['"].*)?)"""
+    rf"""|(?P<word>(?=[^\s#])(?:{words.WORD})?(?:['"].*)?)"""
 )
 _STYLES = {
     "command": "bold ansigreen",
@@ -38,7 +38,7 @@ _STYLES = {
 
 
 def tokens(line: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """The kind of each piece of a line that may be half typed."""
+    """Yield each piece of a line with its kind. The line may be half typed."""
     first = True
     for found in re.finditer(_TOKEN, line):
         kind, text = found.lastgroup or "word", found[0]
@@ -93,11 +93,11 @@ class Completions(Completer):
         folder, slash, start = words.literal(re.sub(r"""(?<!\\)['"]""", "", typed)).rpartition("/")
         try:
             tree = Tree(self._shell.open_memory())
-            physical, entry = lookup.resolve(tree, folder + slash or ".", self._shell.cwd)
-            for child in tree.entries(physical) if entry and entry.is_dir else ():
+            for child in globs.children(tree, folder + slash or ".", self._shell.cwd):
                 if child.name.startswith(start) and (start or child.name[0] != "."):
-                    target = lookup.resolve(tree, child.name, physical)[1] if child.is_link else child
-                    name = child.name + "/" * bool(target and target.is_dir)
+                    path = folder + slash + child.name
+                    target = lookup.resolve(tree, path, self._shell.cwd)[1] if child.is_link else child
+                    name = f"{child.name}/" if target and target.is_dir else child.name
                     quoted = re.sub(r"""[\s'"\\|&;<>()$`*?\[{#]""", r"\\\g<0>", folder + slash + name)
                     yield Completion(quoted, -len(typed), display=name)
         except DheeError:

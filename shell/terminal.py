@@ -1,4 +1,4 @@
-"""Writing to the process's own output. On a terminal, stored text stays text and gives no orders."""
+"""Writing to the process's own output. Control characters are escaped, so stored text cannot drive a terminal."""
 
 from typing import TextIO
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dhee.shell.syntax import words
 from dhee.store.errors import DheeError, UsageError
 from dhee.vfs import lookup
+from dhee.vfs.entries import DirEntry
 from dhee.vfs.tree import Tree
 
 _MOST_MATCHES = 1_000_000
@@ -24,7 +25,7 @@ _CLASSES = {
 
 
 def matcher(pattern: str, *, ignore_case: bool = False) -> Callable[[str], object]:
-    """Says whether a whole text fits. `*` matches any character, a slash too."""
+    """Return a function that tests a whole text against the glob. Here `*` and `?` also match a slash."""
     runs = [""]
     for piece in re.findall(rf"(?s)\\.|{_BRACKET}|.", pattern):
         if piece == "*":
@@ -44,7 +45,9 @@ def _bracket(inside: str) -> str:
     inside = re.sub(r"\[:([a-z]+):\]", lambda found: _CLASSES.get(found[1], ""), inside[negated:])
     spans = [(low[-1], (high or low)[-1]) for low, high in re.findall(r"(?s)(\\.|.)(?:-(\\.|.))?", inside)]
     members = "".join(f"{re.escape(low)}-{re.escape(high)}" for low, high in spans if low <= high)
-    return f"[{'^' * negated}{members}]" if members else "." if negated else "(?!)"
+    if not members:
+        return "." if negated else "(?!)"
+    return f"[^{members}]" if negated else f"[{members}]"
 
 
 def _is_pattern(word: str) -> bool:
@@ -61,7 +64,7 @@ def expand_all(tree: Tree, typed: Iterable[str], cwd: str) -> list[str]:
 
 
 def expand(tree: Tree, typed: str, cwd: str) -> list[str]:
-    """The arguments that one word as typed stands for."""
+    """Return the arguments that one typed word expands to."""
     if not any(mark in typed for mark in "\\'\"*?[{"):
         return [typed]
     choices = words.alternatives(words.escaped(typed))
@@ -78,14 +81,14 @@ def _matches(tree: Tree, word: str, cwd: str) -> list[str]:
     found = [""]
     parts = word.split("/")
     for number, part in enumerate(parts):
-        slash = "/" * (number < len(parts) - 1)
+        slash = "/" if number < len(parts) - 1 else ""
         if not _is_pattern(part):
             found = [prefix + words.literal(part) + slash for prefix in found]
             continue
         fits, dotted = matcher(part), words.literal(part).startswith(".")
         folders, found = found, []
         for prefix in folders:
-            names = _names(tree, prefix or ".", cwd)
+            names = [child.name for child in children(tree, prefix or ".", cwd)]
             found += [prefix + name + slash for name in names if fits(name) and (dotted or name[0] != ".")]
             if len(found) > _MOST_MATCHES:
                 raise UsageError(f"{words.literal(word)} matches over {_MOST_MATCHES:,} paths; narrow it")
@@ -94,10 +97,11 @@ def _matches(tree: Tree, word: str, cwd: str) -> list[str]:
     return sorted(found)
 
 
-def _names(tree: Tree, folder: str, cwd: str) -> list[str]:
+def children(tree: Tree, folder: str, cwd: str) -> list[DirEntry]:
+    """List a folder that is named as the user typed it. Anything that cannot be listed gives no entries."""
     try:
         physical, entry = lookup.resolve(tree, folder, cwd)
-        return [child.name for child in tree.entries(physical)] if entry and entry.is_dir else []
+        return tree.entries(physical) if entry and entry.is_dir else []
     except DheeError:
         return []
 

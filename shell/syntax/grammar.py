@@ -2,19 +2,19 @@
 
 import functools
 import re
+from collections.abc import Iterator
 
 import lark
 
 from dhee.shell.syntax import words
-from dhee.shell.syntax.script import WORD, Pipeline, Redirect, Stage
+from dhee.shell.syntax.words import WORD
 from dhee.store.errors import Unfinished, UsageError
 from dhee.store.text import shorten
 
 _GRAMMAR = rf"""
 start: _NL* (chain (_end chain)* _end?)?
 _end: (";" | _NL) _NL*
-chain: pipeline (CONDITION _NL* pipeline)*
-pipeline: stage (PIPE _NL* stage)*
+chain: stage ((CONDITION | PIPE) _NL* stage)*
 stage: (WORD | redirect)+
 redirect: REDIRECT WORD
 
@@ -33,45 +33,35 @@ def _parser() -> lark.Lark:
     return lark.Lark(_GRAMMAR, parser="lalr")
 
 
-def parse(line: str) -> list[Pipeline]:
+def commands(line: str) -> Iterator[tuple[str, list[str], list[tuple[str, str]]]]:
+    """Yield each command as the operator before it (`;` if there is none), its words and its redirects."""
     line, documents = _cut_documents(line) if "<<" in line else (line, [])
     try:
         tree = _parser().parse(line)
     except lark.UnexpectedInput as error:
         raise _explain(line, error) from None
-    script = []
     for chain in tree.find_data("chain"):
-        condition = ";"
+        operator = ";"
         for part in chain.children:
             if isinstance(part, lark.Tree):
-                script.append(Pipeline(condition, _stages(part, documents)))
+                typed = [str(word) for word in part.children if not isinstance(word, lark.Tree)]
+                yield operator, typed, [_redirect(found, documents) for found in part.find_data("redirect")]
             else:
-                condition = str(part)
-    return script
+                operator = str(part)
 
 
-def _stages(pipeline: lark.ParseTree, documents: list[str]) -> list[Stage]:
-    stages: list[Stage] = []
-    for part in pipeline.children:
-        if isinstance(part, lark.Tree):
-            typed = [str(word) for word in part.children if not isinstance(word, lark.Tree)]
-            redirects = [Redirect(*map(str, found.children)) for found in part.find_data("redirect")]
-            stages.append(Stage(typed, [_with_document(redirect, documents) for redirect in redirects]))
-        elif part == "|&":
-            stages[-1].redirects.append(Redirect("2>&", "1"))
-    return stages
-
-
-def _with_document(redirect: Redirect, documents: list[str]) -> Redirect:
-    if redirect.operator.lstrip("0123456789") != "<<":
-        return redirect
-    if not redirect.target.isdecimal() or int(redirect.target) >= len(documents):
+def _redirect(tree: lark.ParseTree, documents: list[str]) -> tuple[str, str]:
+    """Return the operator and its target. The target of a here-document is its text."""
+    operator, target = map(str, tree.children)
+    if operator.lstrip("0123456789") != "<<":
+        return operator, target
+    if not target.isdecimal() or int(target) >= len(documents):
         raise UsageError("syntax error: `<<` must be followed by the word that ends the here-document")
-    return Redirect("<<", documents[int(redirect.target)])
+    return "<<", documents[int(target)]
 
 
 def _cut_documents(line: str) -> tuple[str, list[str]]:
-    """The line with each here-document's end mark replaced by its number, and the documents."""
+    """Return the line with each here-document's end mark replaced by its number, and the documents."""
     pieces = re.compile(_PIECES)
     kept: list[str] = []
     documents: list[str] = []
@@ -88,12 +78,14 @@ def _cut_documents(line: str) -> tuple[str, list[str]]:
             body, position = _document(line, position, *waiting.pop(0))
             documents.append(body)
     if waiting:
-        _document("", 0, *waiting[0])
+        _document("", 0, *waiting[0])  # No line follows the mark, so this raises Unfinished.
     return "".join(kept) + line[position:], documents
 
 
 def _document(line: str, start: int, operator: str, typed_mark: str) -> tuple[str, int]:
-    mark, tabs = words.literal(words.escaped(typed_mark)), "\t*" * (operator == "<<-")
+    """Return the text of the here-document that begins at `start`, and the position after its end mark."""
+    mark = words.literal(words.escaped(typed_mark))
+    tabs = "\t*" if operator == "<<-" else ""
     end = re.compile(rf"(?m)^{tabs}{re.escape(mark)}$\n?").search(line, start)
     if end is None:
         raise Unfinished(f"syntax error: the here-document has no end; add a line that is only {mark}")

@@ -1,4 +1,8 @@
-"""Quotes and braces. In between typed and literal, a word is "escaped": whatever was quoted follows a backslash."""
+"""Quotes and braces.
+
+A word has three forms. It is first "typed", with its quotes. In the "escaped" form the quotes are gone, and a backslash
+stands before each special character that they protected. A command gets the "literal" form, without those backslashes.
+"""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +11,11 @@ from itertools import pairwise
 from dhee.store.errors import UsageError
 from dhee.store.text import shorten
 
+# A word and its quotes are one token. If each piece were a token, `a "b" c` could not be told from `a"b"c`.
+WORD = (
+    r"""(?!#|\\\n)(?:\$'(?:[^'\\]++|\\[\s\S])*+'|[^ \t\n'"\\|&;<>()]|\\[\s\S]?|'[^']*+'"""
+    r"""|"(?:[^"\\]++|\\[\s\S])*+")++"""
+)
 _MOST_ALTERNATIVES = 10_000  # of one word
 _MOST_IN_A_LINE = 100_000
 _SEQUENCE = r"(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([A-Z])\.\.([A-Z])|([a-z])\.\.([a-z])"
@@ -14,7 +23,8 @@ _LOOPS = ("for", "while", "until", "select", "do", "done")
 _BRANCHES = ("if", "then", "elif", "else", "fi", "case", "esac", "function", "{", "}", "[[", "!")
 _EXPANSION = r"`|\$(?:[A-Za-z_]\w*|[\d{(\[@*#?$!-])"
 _QUOTED = r"""(?s)\\(.?)|'([^']*)'|\$'((?:[^'\\]++|\\.)*+)'|\$?"((?:[^"\\]++|\\.)*+)"|""" + _EXPANSION
-_CONTROLS = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
+_ESCAPE = r"(?s)\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|[0-7]{1,3}|.)"  # inside $'...'
+_CONTROLS = dict(zip("abefnrtv\\'\"?", "\a\b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
 
 def unsupported(what: str, example: str) -> UsageError:
@@ -44,7 +54,7 @@ def escaped(word: str) -> str:
         if found.lastindex == 1:
             text = "" if text == "\n" else text or "\\"
         elif found.lastindex == 3:
-            text = _with_controls(text)
+            text = re.sub(_ESCAPE, lambda escape: unescaped(escape[1]), text).partition("\0")[0]
         elif found.lastindex == 4:
             text = _expanded(text, '"')
         return re.sub(r"[\\*?\[\]{},.!^-]", r"\\\g<0>", text)
@@ -72,24 +82,18 @@ def _expanded(text: str, quote: str) -> str:
     return re.sub(rf"\\([\\$`\n{quote}])|{_EXPANSION}", replace, text)
 
 
-def _with_controls(text: str) -> str:
-    """The inside of $'...'."""
-
-    def replace(found: re.Match[str]) -> str:
-        code = found[1]
-        if code[0] == "u" and code[1:]:
-            return chr(int(code[1:], 16))
-        if code[0] in "01234567" or code[1:]:
-            byte = int(code[1:], 16) if code[0] == "x" else int(code, 8) % 256
-            return bytes([byte]).decode(errors="surrogateescape")
-        return code if code in "'\"?" else _CONTROLS.get(code, found[0])
-
-    text = re.sub(r"(?s)\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|[0-7]{1,3}|.)", replace, text)
-    return text.partition("\0")[0]
+def unescaped(code: str) -> str:
+    r"""Return the character that a backslash and `code` stand for, as in \n, \101, \x41 or \u00e9."""
+    if code[0] == "u" and code[1:]:
+        return chr(int(code[1:], 16))
+    if code[0] in "01234567" or code[1:]:
+        byte = int(code[1:], 16) if code[0] == "x" else int(code, 8) % 256
+        return bytes([byte]).decode(errors="surrogateescape")
+    return _CONTROLS.get(code, "\\" + code)
 
 
 def alternatives(word: str) -> list[str]:
-    """`a{b,c}` and `{1..3}`, of an escaped word."""
+    """Expand the braces of an escaped word, as in `a{b,c}` and `{1..3}`."""
     done: list[str] = []
     pending = [word]
     work = 0
@@ -108,7 +112,7 @@ def alternatives(word: str) -> list[str]:
 
 
 def check_braces(line: Iterable[str]) -> None:
-    """Refuse a command line whose escaped words are each within the limit, and together are not."""
+    """Refuse a command line if the braces of all its escaped words together make too many words."""
     count = size = 0
     for made in (alternatives(word) for word in line if "{" in word):
         count, size = count + len(made), size + sum(map(len, made))
@@ -121,8 +125,9 @@ def _too_many(words: int, mebibytes: int) -> UsageError:
 
 
 def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
+    """Return the start, the end and the choices of the leftmost braces that expand."""
     opened: list[list[int]] = []
-    first: list[int] | None = None  # where it opens, its commas, and where it closes
+    first: list[int] | None = None  # the positions of the opening brace, the commas and the closing brace
     for mark in re.finditer(r"(?s)\\.|[{},]", word):
         if mark[0] == "{":
             opened.append([mark.start()])
@@ -136,13 +141,11 @@ def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
     if first is None:
         return None
     choices = [word[a + 1 : b] for a, b in pairwise(first)]
-    return first[0], first[-1] + 1, choices if choices[1:] else _sequence(choices[0])
+    sequence = re.fullmatch(_SEQUENCE, word[first[0] + 1 : first[-1]])
+    return first[0], first[-1] + 1, _sequence(sequence) if sequence else choices
 
 
-def _sequence(text: str) -> list[str]:
-    found = re.fullmatch(_SEQUENCE, text)
-    if found is None:
-        return []
+def _sequence(found: re.Match[str]) -> list[str]:
     ends = [end for end in found.groups() if end]
     first, last = map(int if found[1] else ord, ends)
     step = 1 if first <= last else -1
