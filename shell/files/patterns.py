@@ -20,26 +20,26 @@ _MOST_RESCANNED = 64 * 1024 * 1024
 class Options(NamedTuple):
     dialect: str = "basic"  # basic, extended, fixed or perl
     ignore_case: bool = False
-    whole: str = ""  # word or line, if a match must be all of one
+    whole: str = ""  # "word" or "line", if a match must cover a whole one
     for_sed: bool = False  # the text is one line, which may hold newlines, and groups are captured
     multiline: bool = False  # for sed: ^ and $ match at those newlines too
 
 
 class Pattern:
-    required = b""  # every text that matches holds this
+    required = b""  # every text that matches contains these bytes
     groups = 0
-    by_character = False  # of UTF-8, and not by byte
+    by_character = False  # whether it matches UTF-8 characters rather than bytes
 
     def search(self, text: Text, position: int = 0) -> Sequence[Span] | None:
-        """Where the first match is, and then each group; (-1, -1) for one that took no part."""
+        """Return the spans of the first match and of its groups. A group that did not match has (-1, -1)."""
         raise NotImplementedError
 
     def prepared(self, text: Text) -> Text:
-        """What to search in place of `text`. It has the same offsets."""
+        """Return the text to pass to `search`. It has the same offsets as `text`."""
         return text
 
     def matches(self, text: Text) -> Iterator[Sequence[Span]]:
-        """An empty match just after another match does not count."""
+        """Yield every match, except an empty one that directly follows another."""
         text = self.prepared(text)
         position, last_end = 0, -1
         while position <= len(text) and (spans := self.search(text, position)):
@@ -65,11 +65,6 @@ class _Plain(Pattern):
         return None if start < 0 else ((start, start + len(self._text)),)
 
 
-class _Nothing(Pattern):
-    def search(self, text: Text, position: int = 0) -> None:
-        return None
-
-
 class _Regex(Pattern):
     def __init__(self, compiled: Any, required: bytes, *, by_character: bool) -> None:
         self.required, self.by_character = required, by_character
@@ -87,7 +82,7 @@ class _Regex(Pattern):
         if not self._is_marked:
             found = self._search(text, position)
             return found and [found.span(number) for number in range(self.groups + 1)]
-        # A whole word is matched with the character before it, which the last match may have ended on.
+        # The pattern for -w also matches the character before the word, so the search starts one byte early.
         start, rescanned = max(position - bool(self._word), 0), 0
         while start <= len(text) and (found := self._search(text, start)):
             first, end = found.span(self._word)
@@ -100,7 +95,7 @@ class _Regex(Pattern):
         return None
 
     def _edges_hold(self, text: Text, found: Any) -> bool:
-        r"""re2 has only \b, so which side the word is on is checked afterwards."""
+        r"""Check that each \< starts a word and each \> ends one. re2 has only \b, which matches both."""
 
         def word_begins(at: int) -> bool:
             return at < len(text) and text[at] in _WORD_BYTES
@@ -110,10 +105,10 @@ class _Regex(Pattern):
 
 
 def compile_any(sources: Sequence[str], options: Options) -> Pattern:
-    """A pattern that matches where any of `sources` does."""
+    """Compile a pattern that matches wherever any of `sources` does."""
     if not sources:
-        return _Nothing()
-    # Bytes, as under LC_ALL=C, unless the pattern itself has other characters: then [éè] and -i work on them.
+        return compile_any([r"[^\s\S]"], Options("perl"))  # This matches nothing.
+    # A pattern matches bytes, as under LC_ALL=C. One with non-ASCII text matches characters, so that [éè] and -i work.
     unicode = any(not source.isascii() for source in sources) and all(valid(s) == s for s in sources)
     encoding = "utf-8" if unicode else "latin-1"
     parts = [
@@ -147,7 +142,7 @@ def _compile(regex: bytes, options: Options, unicode: bool, source: str) -> Any:
     settings.never_capture = not options.for_sed
     settings.max_mem = 64 * 1024 * 1024
     try:
-        return re2.compile(b"(?m)" * (options.multiline or not options.for_sed) + regex, settings)
+        return re2.compile(b"(?m)" + regex if options.multiline or not options.for_sed else regex, settings)
     except re2.error as error:
         reason = error.args[0]
         reason = reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)

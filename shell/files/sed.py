@@ -56,7 +56,7 @@ def sed(call: Call) -> int:
 
 
 def _script(call: Call) -> tuple[str, list[str]]:
-    """The script, and the operands that are left."""
+    """Return the script, and the operands that name files."""
     parts = [
         value if key == "expression" else call.read(value).decode(errors="surrogateescape").removesuffix("\n")
         for key, value in call.arguments.given
@@ -70,7 +70,7 @@ def _script(call: Call) -> tuple[str, list[str]]:
 
 
 def _useful_lines(instructions: list[Instruction]) -> int | None:
-    """`sed -n 10,20p` need not go through the rest of a large pointer."""
+    """Return the last line that a script such as `10,20p` prints, so that the rest of a large file can be skipped."""
     addresses = [address for each in instructions for address in (each.first, each.last or each.first)]
     if any(each.letter != "p" or each.negated for each in instructions):
         return None

@@ -1,22 +1,26 @@
 """Runs a parsed sed script over lines."""
 
-import time
 from collections.abc import Iterator, Sequence
 
 from dhee.shell.call import Sink, encode
+from dhee.shell.files.escapes import c_escape
 from dhee.shell.files.patterns import Pattern, Span
 from dhee.shell.files.sed_script import Address, Instruction, Substitution
 from dhee.store.errors import Invalid
 
-# A script runs away by jumping backward, or by growing what it holds or prints; all three are checked. Growth is
-# measured against the input, so that a doubling loop ends while it is still quick.
-MOST_JUMPS = 100_000  # with no line read in between
-LONGEST_LOOPING = 5  # seconds, with no line read in between
+# A script can run away in what it does, holds or prints. Each limit is a free amount, and more for each byte of input
+# that has been read. So a large file can be edited, and a runaway script is stopped while that is still quick.
+FREE_STEPS = 1_000_000
+_FREE_SPACE, _FREE_OUTPUT = 256 * 1024, 16 * 1024 * 1024
+_GROWTH = 16  # steps or bytes for each byte of input
 LARGEST_SPACE = 256 * 1024 * 1024
-_GROWTH = 16  # bytes for each byte of input
-_FREE_SPACE, _FREE_OUTPUT = 256 * 1024, 16 * 1024 * 1024  # bytes beyond that
 
-_CLOSED = -1  # a range from a line number that has ended, and cannot begin again
+# A command is one step. Slower work counts as several, so that a step takes a few microseconds at most.
+_STEPS_A_MATCH = 3
+_SCANNED_A_STEP = 2048  # bytes that are searched or copied
+_MATCHED_A_STEP = 32  # bytes inside a match, where re2 works out the groups, or bytes that y translates
+
+_CLOSED = -1  # marks a range that began at a line number and has ended, so it cannot begin again
 
 
 class Machine:
@@ -26,11 +30,14 @@ class Machine:
         self._newline = newline
         self._last_pattern: Pattern | None = None
         self._taken = self._printed = 0  # bytes
+        self._steps = self._steps_in_loops = 0
+        self._most_steps = FREE_STEPS
+        self._jumped_at: int | None = None  # the step of the last jump backward, if no line has been read since
         self._owes_newline = False
         self.exit_code: int | None = None  # set by q and Q
 
     def run(self, lines: Iterator[bytes], write: Sink, *, new_output: bool = False) -> None:
-        """Each line comes with its newline, if it has one."""
+        """Run the script over one stream of lines. Each line includes its newline, if it has one."""
         self._lines, self._write = lines, write
         self._owes_newline &= not new_output
         self._ahead: bytes | None = None
@@ -38,7 +45,7 @@ class Machine:
         self._space, self._hold = bytearray(), bytearray()
         self._is_ended = self._hold_is_ended = True  # whether a newline follows each when it is printed
         self._appended: list[bytes] = []
-        # The ranges that are open, by their instruction's place, with their last line if that is known.
+        # Maps the place of each instruction whose range is open to the range's last line, or to 0 if that is unknown.
         self._ranges = {place: 0 for place, each in enumerate(self._instructions) if each.first == Address("line", 0)}
         while self.exit_code is None and self._read():
             if self._cycle() and not self._quiet:
@@ -57,23 +64,24 @@ class Machine:
         self._is_ended = line.endswith(self._newline)
         line = line.removesuffix(self._newline)
         self._taken += len(line) + 1
+        self._most_steps += _GROWTH * (len(line) + 1)
         if append:
             self._extend(self._space, line)
         else:
             self._space, self._has_replaced = bytearray(line), False
         self._number += 1
-        self._jumps, self._deadline = 0, 0.0
+        self._jumped_at = None
         return True
 
     def _emit(self, data: bytes | bytearray) -> None:
         self._printed += len(data)
-        if self._jumps and self._printed > _FREE_OUTPUT + _GROWTH * self._taken:
+        if self._jumped_at and self._printed > _FREE_OUTPUT + _GROWTH * self._taken:
             raise Invalid(f"a loop prints over the limit of {_FREE_OUTPUT >> 20} MiB and {_GROWTH} times the input")
-        self._write(self._newline * self._owes_newline + data)
+        self._write(self._newline + data if self._owes_newline else bytes(data))
         self._owes_newline = False
 
     def _print_space(self) -> None:
-        self._emit(self._space + self._newline * self._is_ended)
+        self._emit(self._space + self._newline if self._is_ended else self._space)
         self._owes_newline = not self._is_ended
 
     def _flush(self) -> None:
@@ -82,11 +90,12 @@ class Machine:
         self._appended.clear()
 
     def _cycle(self) -> bool:
-        """Run the script on one line, and say whether what is left is to be printed."""
+        """Run the script on one line. Returns whether the pattern space is to be printed afterwards."""
         place, instructions = 0, self._instructions
         while place < len(instructions):
             instruction = instructions[place]
             letter = instruction.letter
+            self._spend(1)
             if self._applies(place, instruction) == instruction.negated:
                 place = instruction.number if letter == "{" else place + 1
             elif letter in "btT":
@@ -121,23 +130,33 @@ class Machine:
         self._emit(b"")
 
     def _jump(self, place: int, target: int) -> int:
-        if target <= place:
-            self._jumps += 1
-            self._check_progress()
+        if target > place:
+            return target
+        if self._jumped_at:  # The loop has gone round without reading a line.
+            self._steps_in_loops += self._steps - self._jumped_at
+            # Otherwise an endless loop at the end of a large file could spend what all the lines before it had saved.
+            self._most_steps = min(self._most_steps, self._steps + FREE_STEPS)
+        self._jumped_at = self._steps
         return target
 
-    def _check_progress(self) -> None:
-        self._deadline = self._deadline or time.monotonic() + LONGEST_LOOPING
-        if self._jumps > MOST_JUMPS or time.monotonic() > self._deadline:
-            raise Invalid(
-                f"the script loops over the limit of {MOST_JUMPS:,} rounds or {LONGEST_LOOPING} seconds on one line"
-            )
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps <= self._most_steps:
+            return
+        if self._steps_in_loops > FREE_STEPS // 2:
+            cause = "a loop goes round too often; check that it ends"
+        else:
+            cause = "it does too much with each line; split it into several runs, or give it less text at a time"
+        limit = f"{FREE_STEPS:,} steps and {_GROWTH} for each byte of input"
+        raise Invalid(f"the script is over the limit of {limit}, at line {self._number:,}: {cause}")
 
     @property
     def _room(self) -> int:
         return min(LARGEST_SPACE, _FREE_SPACE + _GROWTH * self._taken)
 
     def _execute(self, instruction: Instruction) -> None:
+        if instruction.letter in "gGhH":
+            self._spend(len(self._hold if instruction.letter in "gG" else self._space) // _SCANNED_A_STEP)
         match instruction.letter:
             case "s" if instruction.substitution:
                 self._substitute(instruction.substitution)
@@ -157,8 +176,10 @@ class Machine:
             case "=":
                 self._emit(b"%d" % self._number + self._newline)
             case "l":
+                self._spend(len(self._space))
                 self._emit(_unambiguous(self._space))
             case "y" if instruction.table:
+                self._spend(len(self._space) // _MATCHED_A_STEP)
                 text = self._space.decode(errors="surrogateescape")
                 self._space = bytearray(encode(text.translate(instruction.table)))
             case "g":
@@ -192,7 +213,7 @@ class Machine:
             end = self._ranges[place] = _last_line(last, number)
             if last.kind == "pattern":
                 return True
-            if last.kind == "line" and end < number:  # One line, unless the range was skipped altogether.
+            if last.kind == "line" and end < number:  # The range ends before it begins, so it is one line long.
                 self._close(place, first)
                 return first.kind != "line" or first.number == number
         if number >= end if end else self._matches(last):
@@ -209,24 +230,27 @@ class Machine:
         if address.kind == "line":
             return self._number == address.number
         if address.kind == "pattern":
-            pattern = self._used(address.pattern)
-            return pattern.search(pattern.prepared(self._space)) is not None
+            return next(self._search(address.pattern), None) is not None
         if address.kind == "step":
             return self._number >= address.number and (self._number - address.number) % address.step == 0
         return self._is_last()
 
-    def _used(self, pattern: Pattern | None) -> Pattern:
+    def _search(self, pattern: Pattern | None) -> Iterator[Sequence[Span]]:
+        """Yield the matches in the pattern space, and count the steps that they take."""
         self._last_pattern = pattern or self._last_pattern
         if self._last_pattern is None:
             raise Invalid("an empty pattern stands for the last one used, and there is none")
-        return self._last_pattern
+        self._spend(len(self._space) // _SCANNED_A_STEP)
+        for spans in self._last_pattern.matches(self._space):
+            start, end = spans[0]
+            self._spend(_STEPS_A_MATCH + (end - start) // _MATCHED_A_STEP)
+            yield spans
 
     def _substitute(self, substitution: Substitution) -> None:
         space, result, copied = self._space, bytearray(), None
-        for number, spans in enumerate(self._used(substitution.pattern).matches(space), 1):
-            if number % MOST_JUMPS == 0:
-                self._check_progress()
+        for number, spans in enumerate(self._search(substitution.pattern), 1):
             if number >= substitution.occurrence:
+                self._spend(len(substitution.replacement) // 4)  # Four of its parts take about a step.
                 result += space[copied : spans[0][0]]
                 _replace(result, substitution.replacement, space, spans, self._room)
                 copied = spans[0][1]
@@ -239,7 +263,7 @@ class Machine:
 
 
 def _last_line(last: Address, number: int) -> int:
-    """Of a range that begins at line `number`; 0 if that cannot be known yet."""
+    """Return the last line of a range that begins at line `number`, or 0 if it cannot be known yet."""
     if last.kind == "+":
         return number + last.number
     if last.kind == "~":
@@ -271,11 +295,10 @@ def _replace(
 
 
 def _unambiguous(space: bytearray) -> bytearray:
-    """What `l` prints: escapes, in lines of at most 70 characters."""
+    """Return the text as `l` prints it: with escapes, in lines of at most 70 characters."""
     result, column = bytearray(), 0
     for byte in space:
-        place = b"\a\b\t\n\v\f\r\\".find(byte)
-        shown = b"\\%c" % b"abtnvfr\\"[place] if place >= 0 else (b"%c" if 32 <= byte < 127 else b"\\%03o") % byte
+        shown = b"%c" % byte if 32 <= byte < 127 and byte != ord("\\") else c_escape(byte)
         if column + len(shown) > 69:
             result += b"\\\n"
             column = 0

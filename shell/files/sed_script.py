@@ -1,4 +1,4 @@
-"""From the text of a sed script to a flat list of instructions."""
+"""Parses a sed script into a flat list of instructions."""
 
 import re
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Address(NamedTuple):
     kind: str  # line, $, step or pattern; at the end of a range also + and ~
     number: int = 0
     step: int = 0
-    pattern: Pattern | None = None  # None is the pattern that was last used
+    pattern: Pattern | None = None  # None stands for the pattern that was last used
 
 
 class Substitution(NamedTuple):
@@ -34,10 +34,10 @@ class Instruction(NamedTuple):
     first: Address | None
     last: Address | None
     negated: bool
-    text: bytes = b""  # of a, i and c
-    number: int = 0  # where b, t and T jump to and where a block ends; the exit code of q
+    text: bytes = b""  # the text of a, i and c
+    number: int = 0  # the place that b, t or T jumps to, the place where a block ends, or the exit code of q
     substitution: Substitution | None = None
-    table: dict[int, int] | None = None  # of y
+    table: dict[int, int] | None = None  # the translation table of y
 
 
 def parse(script: str, *, extended: bool) -> list[Instruction]:
@@ -47,14 +47,14 @@ def parse(script: str, *, extended: bool) -> list[Instruction]:
         raise Invalid(str(error)) from None  # GNU's sed exits 1 where its grep exits 2.
 
 
-def _unescaped(escape: str) -> bytes:
-    character = dialects.sed_character(escape)
-    return character.encode("latin-1") if character else encode(escape[1:])
-
-
 def _plain(text: str) -> bytes:
-    pieces = re.findall(rf"(?s){_ESCAPE}|[^\\]+", text)
-    return b"".join(_unescaped(piece) if piece[0] == "\\" else encode(piece) for piece in pieces)
+    """Return the bytes of a text in the script, with its escapes read."""
+
+    def piece(typed: str) -> bytes:
+        character = dialects.sed_character(typed)
+        return character.encode("latin-1") if character else encode(typed.removeprefix("\\"))
+
+    return b"".join(map(piece, re.findall(rf"(?s){_ESCAPE}|[^\\]+", text)))
 
 
 class _Parser:
@@ -84,7 +84,7 @@ class _Parser:
             self._position = found.end()
         return found
 
-    def _need(self, form: str, problem: str) -> re.Match[str]:
+    def _need(self, form: str, problem: str = "") -> re.Match[str]:
         found = self._take(form)
         if found is None:
             raise self._error(problem)
@@ -119,7 +119,7 @@ class _Parser:
         if letter in "aic":
             return instruction._replace(text=self._text(letter))
         if letter in "qQ":
-            return instruction._replace(number=int(self._need(r"[ \t]*([0-9]{0,9})", "")[1] or 0) % 256)
+            return instruction._replace(number=int(self._need(r"[ \t]*([0-9]{0,9})")[1] or 0) % 256)
         if letter == "{":
             self._blocks.append(place)
         elif letter == "}":
@@ -130,7 +130,7 @@ class _Parser:
         elif letter == ":":
             self._labels[self._need(r"[ \t]*([^\s;]+)", "a label is missing after :")[1]] = place
         elif letter in "btT":
-            self._jumps[place] = self._need(r"[ \t]*([^\s;}]*)", "")[1]
+            self._jumps[place] = self._need(r"[ \t]*([^\s;}]*)")[1]
         elif letter in _REFUSED:
             raise UsageError(f"the command {letter} is not supported, since it {_REFUSED[letter]}")
         elif letter not in "=dDgGhHlnNpPxz":
@@ -145,7 +145,7 @@ class _Parser:
             return Address("$")
         if found := self._take(r"/|\\([^\n\\])"):
             source = self._delimited(found[1] or "/", "an address", is_pattern=True)
-            return Address("pattern", pattern=self._pattern(source, self._need("[IM]*", "")[0]))
+            return Address("pattern", pattern=self._pattern(source, self._need("[IM]*")[0]))
         return None
 
     def _delimited(self, delimiter: str, what: str, *, is_pattern: bool = False) -> str:
@@ -164,7 +164,7 @@ class _Parser:
     def _substitution(self) -> Substitution:
         delimiter = self._need(r"[^\n\\]", "s is unfinished")[0]
         source, text = self._delimited(delimiter, "s", is_pattern=True), self._delimited(delimiter, "s")
-        flags = self._need(r"[gpiImM0-9 \t]*", "")[0]
+        flags = self._need(r"[gpiImM0-9 \t]*")[0]
         if refused := self._take("[ew]"):
             raise UsageError(f"the flag {refused[0]} of s is not supported, since it {_REFUSED[refused[0]]}")
         numbers = [int(number) for number in re.findall("[0-9]{1,18}", flags)]
@@ -192,5 +192,5 @@ class _Parser:
 
     def _text(self, letter: str) -> bytes:
         self._need(r"[ \t]*+(?=.)(?:\\[ \t]*\n|\\)?", f"the text is missing after {letter}")
-        text = self._need(r"(?:\\.?|[^\\\n])*+\n?", "")[0]
+        text = self._need(r"(?:\\.?|[^\\\n])*+\n?")[0]
         return _plain(text.removesuffix("\n")) + b"\n" if text else b""

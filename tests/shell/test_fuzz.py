@@ -164,7 +164,7 @@ def test_what_is_not_supported_is_named(target, line, named):
 @pytest.mark.parametrize("script", [":a;ba", "G;D", ":a;s/^/x/;ta", ":a;h;G;ba"])
 def test_sed_cannot_loop_for_ever(target, script, monkeypatch):
     monkeypatch.setattr("dhee.shell.files.sed_machine.LARGEST_SPACE", 1 << 20)
-    monkeypatch.setattr("dhee.shell.files.sed_machine.MOST_JUMPS", 1000)
+    monkeypatch.setattr("dhee.shell.files.sed_machine.FREE_STEPS", 5000)
     result = target.run(f"echo a | sed '{script}'")
 
     assert result.exit_code == 1
@@ -199,3 +199,12 @@ def test_diff_of_shuffled_files_is_quick_and_right(distinct):
 
     assert old == new
     assert time.monotonic() - started < 20
+
+
+def test_diff_finds_a_few_changes_far_apart_among_repeated_lines():
+    from dhee.shell.files import edits
+
+    old = random.Random(1).choices(range(50), k=100_000)
+    new = old[:10] + old[310:50_000] + [1, 2, 3] + old[50_000:-20] + old[-10:]
+
+    assert sum(each.old_end - each.old + each.new_end - each.new for each in edits.changes(old, new)) == 313
