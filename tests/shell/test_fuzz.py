@@ -129,7 +129,7 @@ def test_patterns(target):
 
 
 def test_sed_scripts(target, monkeypatch):
-    monkeypatch.setattr("dhee.shell.files.sed_machine.MOST_JUMPS", 10)
+    monkeypatch.setattr("dhee.shell.files.sed_machine.FREE_STEPS", 100)
     target.fuzz(4, lambda chance: shlex.join(["sed", "-e", "".join(soup(chance, [*SED.split(), "\n"], 6)), "a"]))
 
 
