@@ -10,7 +10,7 @@ from dhee.store.errors import Invalid
 
 # A script can run away in what it does, holds or prints. Each limit is a free amount, and more for each byte of input
 # that has been read. So a large file can be edited, and a runaway script is stopped while that is still quick.
-FREE_STEPS = 1_000_000
+FREE_STEPS = 1_500_000
 _FREE_SPACE, _FREE_OUTPUT = 256 * 1024, 16 * 1024 * 1024
 _GROWTH = 16  # steps or bytes for each byte of input
 LARGEST_SPACE = 256 * 1024 * 1024

@@ -52,7 +52,7 @@ def test_sed_has_one_limit_on_the_whole_run(sh, long_log, script, cause, last_li
 
     message = result.stderr.decode()
     assert result.exit_code == 1
-    assert "over the limit of 1,000,000 steps and 16 for each byte of input" in message
+    assert "over the limit of 1,500,000 steps and 16 for each byte of input" in message
     assert cause in message
     assert int(re.search(r"at line ([\d,]+)", message)[1].replace(",", "")) <= last_line
     assert sh.shell.execute("cat log.txt").stdout == long_log
