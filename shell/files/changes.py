@@ -3,13 +3,15 @@
 import errno
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from dhee.shell.call import NULL
 from dhee.shell.command import Call, Flag, command
+from dhee.shell.files.walk import Visit, Walk, last_name
 from dhee.store import paths
 from dhee.store.errors import DheeError, Invalid, PathError
 from dhee.vfs.entries import DirEntry
+from dhee.vfs.lookup import in_tree
 
 _VERBOSE = Flag("-v --verbose", "say what is done")
 _PLACING = (
@@ -27,20 +29,24 @@ def _operands(call: Call) -> list[str]:
     return call.operands
 
 
+@contextmanager
+def _reported(call: Call) -> Iterator[None]:
+    """Report an error about one operand, so that the command goes on with the next."""
+    try:
+        yield
+    except DheeError as error:
+        call.fail(error)
+
+
 @command("mkdir", "FOLDER...", Flag("-p --parents", "make the folders above too; no error if it exists"), _VERBOSE)
 def mkdir(call: Call) -> None:
     """Make folders."""
     for typed in _operands(call):
-        try:
-            with call.editor.attempt(typed), call.memory.change("mkdir"):
-                _make(call, typed)
-        except DheeError as error:
-            call.fail(error)
+        with _reported(call), call.editor.attempt(typed), call.memory.change("mkdir"):
+            _make(call, typed)
 
 
 def _make(call: Call, typed: str) -> None:
-    from dhee.vfs.lookup import in_tree
-
     parents = "parents" in call.arguments
     whole = in_tree(call.tree, typed)
     steps = [whole[:end] for end in range(1, len(whole)) if whole[end] == "/" and whole[end - 1] != "/"]
@@ -69,9 +75,9 @@ def rm(call: Call) -> None:
             path, entry = call.existing(typed, follow=False)
             if entry.is_dir and not recursive and "dir" not in call.arguments:
                 raise PathError(errno.EISDIR, typed, "Is a directory; use rm -r")
-            if typed.rstrip("/").rpartition("/")[2] in (".", ".."):
+            if last_name(typed) in (".", ".."):
                 raise PathError(errno.EINVAL, typed, "refusing to remove '.' or '..'")
-            told = list(_removals(call, typed, path, entry)) if "verbose" in call.arguments else []
+            told = list(_removals(Walk(call), Visit(typed, path, entry))) if "verbose" in call.arguments else []
             step = call.editor.remove(path, recursive=recursive, step=step)
             call.print("".join(told), end="")
         except DheeError as error:
@@ -79,14 +85,14 @@ def rm(call: Call) -> None:
                 call.fail(error)
 
 
-def _removals(call: Call, typed: str, path: str, entry: DirEntry) -> Iterator[str]:
-    for child in call.tree.entries(path) if entry.is_dir else ():
-        yield from _removals(call, paths.join(typed, child.name), paths.join(path, child.name), child)
-    yield f"removed {'directory ' * entry.is_dir}'{typed}'\n"
+def _removals(walk: Walk, node: Visit) -> Iterator[str]:
+    for child in walk.children(node) if node.entry.is_dir else ():
+        yield from _removals(walk, child)
+    yield f"removed {'directory ' if node.entry.is_dir else ''}'{node.shown}'\n"
 
 
 def _pairs(call: Call) -> list[tuple[str, str]]:
-    """Each source with its target, as typed."""
+    """Pair each source with its target. Both are paths as the user would type them."""
     sources, folder = _operands(call), call.arguments.get("target-directory")
     if folder is None:
         *sources, folder = sources
@@ -96,7 +102,7 @@ def _pairs(call: Call) -> list[tuple[str, str]]:
             return [(sources[0], folder)]
     if not _is_folder(call, folder) or "no-target-directory" in call.arguments:
         raise PathError(errno.ENOTDIR, folder)
-    return [(source, paths.join(folder, source.rstrip("/").rpartition("/")[2] or ".")) for source in sources]
+    return [(source, paths.join(folder, last_name(source) or ".")) for source in sources]
 
 
 def _is_folder(call: Call, typed: str) -> bool:
@@ -106,12 +112,8 @@ def _is_folder(call: Call, typed: str) -> bool:
         return False
 
 
-def _keeps(call: Call) -> bool:
-    return call.arguments.last_of("force", "no-clobber") == "no-clobber"
-
-
 def _require_different(call: Call, source: str, target: str, old: str, new: str) -> None:
-    """A link must not take the place of the file that it leads to."""
+    """Refuse to put a file in its own place, or a link in the place of the file that it leads to."""
     reached = old
     with suppress(PathError):
         reached = call.resolve(old)[0]
@@ -123,23 +125,21 @@ def _require_different(call: Call, source: str, target: str, old: str, new: str)
 def mv(call: Call) -> None:
     """Move or rename. Between the folders of /learnings, it promotes, rejects or archives."""
     for source, target in _pairs(call):
-        try:
+        with _reported(call):
             old, entry = call.existing(source, follow=False)
             new, there = call.resolve(target, follow=False)
-            if there and _keeps(call):
+            if there and call.arguments.last_of("force", "no-clobber") == "no-clobber":
                 continue
             _require_different(call, source, target, old, new)
             if source.endswith("/") and call.existing(source.rstrip("/") or "/", follow=False)[1].is_link:
                 raise PathError(errno.ENOTDIR, source)
-            if source.rstrip("/").rpartition("/")[2] in (".", ".."):
+            if last_name(source) in (".", ".."):
                 raise PathError(errno.EBUSY, source)
             if target.endswith("/") and not entry.is_dir:
                 raise PathError(errno.ENOTDIR, target)
             call.editor.rename(old, new)
             if "verbose" in call.arguments:
                 call.print(f"renamed '{source}' -> '{target}'")
-        except DheeError as error:
-            call.fail(error)
 
 
 @command(
@@ -155,7 +155,7 @@ def cp(call: Call) -> None:
     """Copy files and folders."""
     recursive = "recursive" in call.arguments or "archive" in call.arguments
     for source, target in _pairs(call):
-        try:
+        with _reported(call):
             if target == NULL:
                 call.read(source)
                 continue
@@ -175,8 +175,6 @@ def cp(call: Call) -> None:
                 raise Invalid(f"cannot copy a directory, '{source}', into itself, '{target}'")
             with call.editor.attempt(new), call.memory.change("cp"):
                 _copy(call, source, old, entry, target)
-        except DheeError as error:
-            call.fail(error)
 
 
 def _copy(call: Call, source: str, old: str, entry: DirEntry, target: str) -> None:

@@ -8,13 +8,14 @@ from dhee.store.text import shorten
 
 LONGEST_PATTERN = 64 * 1024
 
-# Named groups stand in for what re2 lacks; `dhee.shell.files.patterns` reads them, and puts a serial for NUMBER.
+# re2 has no \<, \>, \K or -w, so named groups mark their places, and `dhee.shell.files.patterns` checks them.
+# Each name must be unique, so that module also replaces NUMBER with a serial number.
 WORD, WORD_START, WORD_END, KEEP = "_word", "_start", "_end", "_keep"
 NUMBER = "\0"
 
 _CLASSES = "alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit"
-_BRACKET = r"\[\^?+\]?+(?:\[:[^\]]{0,20}?:\]|\[=.=\]|\[\..\.\]|[^\]])*+\]"
 _MEMBER = r"\[:[^\]]{0,20}?:\]|\[=.=\]|\[\..\.\]"
+_BRACKET = rf"\[\^?+\]?+(?:{_MEMBER}|[^\]])*+\]"
 _SED_ESCAPE = r"\\(?:[afnrtv]|x[0-9a-fA-F]{1,2}|o[0-7]{1,3}|d[0-9]{1,3})"
 _SETS = {r"\w": r"\w", r"\W": r"\W", r"\s": "[[:space:]]", r"\S": "[^[:space:]]", ".": "."}
 _ANCHORS = {
@@ -34,8 +35,8 @@ class BadPattern(UsageError):
 
 class Translation(NamedTuple):
     regex: str
-    required: str  # a text that every match holds
-    is_plain: bool  # the pattern is that text and no more
+    required: str  # a text that every match contains
+    is_plain: bool  # whether the pattern is only that text
 
 
 def translate(source: str, dialect: str, *, for_sed: bool = False) -> Translation:
@@ -49,7 +50,7 @@ def translate(source: str, dialect: str, *, for_sed: bool = False) -> Translatio
 
 
 def sed_character(escape: str) -> str | None:
-    r"""What \t, \x41 and their like stand for in a sed script."""
+    r"""Return the character for an escape such as \t or \x41 in a sed script, or None if it is not one."""
     if not re.fullmatch(_SED_ESCAPE, escape):
         return None
     if escape[2:]:
@@ -85,20 +86,20 @@ def _perl_piece(found: re.Match[str]) -> str:
 class _Posix:
     def __init__(self, source: str, extended: bool, for_sed: bool) -> None:
         self._source, self._extended, self._for_sed = source, extended, for_sed
-        self._mark = "" if extended else "\\"  # what makes an operator of ( ) | + ? and {
+        self._mark = "" if extended else "\\"  # the prefix that makes ( ) | + ? and { operators
         self._pieces: list[str] = []
         self._open: list[int] = []  # where each unclosed group begins
-        self._atom: int | None = None  # where the thing begins that a quantifier would repeat
+        self._atom: int | None = None  # the first of the pieces that a quantifier would repeat
         self._is_repeated = False
         self._runs: list[list[str]] = [[]]  # the stretches of plain text outside any group
         self._has_branches = False
+        self._sed_escape = f"{_SED_ESCAPE}|" if for_sed else ""
 
     def translate(self) -> Translation:
         mark = re.escape(self._mark)
-        escape = f"{_SED_ESCAPE}|" * self._for_sed
         interval = rf"{mark}\{{(?:[0-9]+,?[0-9]*|,[0-9]*){mark}\}}"
         tokens = []
-        for found in re.finditer(rf"(?s){_BRACKET}|{interval}|{escape}\\.|.", self._source):
+        for found in re.finditer(rf"(?s){_BRACKET}|{interval}|{self._sed_escape}\\.|.", self._source):
             if found[0] in ("[", "\\"):
                 raise self._bad("unmatched [" if found[0] == "[" else "trailing backslash")
             tokens.append(found[0])
@@ -175,7 +176,7 @@ class _Posix:
         if re.fullmatch(r":[a-z]+:", inside):
             raise self._bad(f"a character class is written [[{inside}]]")
         negated = inside.startswith("^")
-        one = rf"{_MEMBER}|{f'{_SED_ESCAPE}|' * self._for_sed}."
+        one = rf"{_MEMBER}|{self._sed_escape}."
         members = []
         for low, high in re.findall(rf"(?s)({one})(?:-({one}))?", inside[negated:]):
             if low.startswith("[:") or high.startswith("[:"):
@@ -187,4 +188,4 @@ class _Posix:
             if first > last:
                 raise self._bad("invalid range end")
             members.append(f"{_quoted(first)}-{_quoted(last)}")
-        return f"[{'^' * negated}{''.join(members)}]"
+        return f"[{'^' if negated else ''}{''.join(members)}]"

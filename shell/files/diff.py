@@ -3,21 +3,22 @@
 import errno
 import io
 import re
+import shlex
 import time
 from collections.abc import Iterator
 
-from dhee.shell.call import LARGEST_INPUT, MOST_LINES, STREAMS, Sink, encode
+from dhee.shell.call import LARGEST_INPUT, MOST_LINES, STREAMS, Sink
 from dhee.shell.command import Call, Flag, command
 from dhee.shell.files import edits
 from dhee.shell.files.edits import Hunk
-from dhee.shell.files.ls import full_time
-from dhee.shell.files.walk import Visit, Walk
+from dhee.shell.files.escapes import escaped
+from dhee.shell.files.walk import FULL_TIME, Visit, Walk
 from dhee.shell.syntax import globs
 from dhee.store import paths
 from dhee.store.errors import PathError, UsageError
 from dhee.vfs.entries import READ_ONLY, DirEntry
 
-_ABSENT = ""  # the path of what -N takes to be empty
+_ABSENT = ""  # the path of a missing file that -N treats as empty
 
 
 @command(
@@ -124,7 +125,7 @@ class _Comparison:
         return self._walk.read(node) if node.path else b""
 
     def _files(self, old: Visit, new: Visit) -> bool:
-        """Print how they differ, and say whether they do."""
+        """Print how two files differ. Returns whether they do."""
         a, b = old.entry, new.entry
         if old.path == new.path or (a.blob is not None and (a.blob, a.size) == (b.blob, b.size)):
             return False
@@ -153,7 +154,7 @@ class _Comparison:
             _normal(self._call.write, old_lines, new_lines, changes)
         else:
             for mark, node in (("---", old), ("+++", new)):
-                self._call.print(f"{mark} {_quoted(node.shown)}\t{full_time(node.entry.mtime)}")
+                self._call.print(f"{mark} {_quoted(node.shown)}\t{node.modified(FULL_TIME)}")
             _unified(self._call.write, old_lines, new_lines, changes, self._context)
         return True
 
@@ -176,20 +177,13 @@ def _kind(node: Visit) -> str:
 
 
 def _shell_word(word: str) -> str:
-    import shlex
-
     return f"'{word}'" if "=" in word and "'" not in word else shlex.quote(word)
 
 
 def _quoted(name: str) -> str:
-    """As `patch` reads a name."""
-
-    def escape(found: re.Match[bytes]) -> bytes:
-        place = b'\a\b\t\n\v\f\r"\\'.find(found[0])
-        return b"\\%03o" % found[0][0] if place < 0 else b"\\%c" % b'abtnvfr"\\'[place]
-
-    escaped = re.sub(rb'[^ -\x7f]|["\\]', escape, encode(name)).decode()
-    return name if escaped == name and " " not in name else f'"{escaped}"'
+    """Quote a name so that `patch` can read it."""
+    safe = escaped(name, rb'[^ -\x7f]|["\\]')
+    return name if safe == name and " " not in name else f'"{safe}"'
 
 
 def _write_lines(write: Sink, mark: bytes, lines: list[bytes]) -> None:
@@ -206,7 +200,8 @@ def _normal(write: Sink, old: list[bytes], new: list[bytes], changes: list[Hunk]
         letter = b"c" if removed and added else b"d" if removed else b"a"
         write(numbers(change.old, change.old_end) + letter + numbers(change.new, change.new_end) + b"\n")
         _write_lines(write, b"< ", removed)
-        write(b"---\n" * (letter == b"c"))
+        if letter == b"c":
+            write(b"---\n")
         _write_lines(write, b"> ", added)
 
 
@@ -228,6 +223,7 @@ def _unified(write: Sink, old: list[bytes], new: list[bytes], changes: list[Hunk
 
 
 def _hunks(changes: list[Hunk], context: int) -> Iterator[list[Hunk]]:
+    """Group the changes whose lines of context touch."""
     hunk: list[Hunk] = []
     for change in changes:
         if hunk and change.old - hunk[-1].old_end > 2 * context:

@@ -7,10 +7,10 @@ import re
 import stat
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
-from dhee.shell.call import encode
 from dhee.shell.command import Call, command
-from dhee.shell.files.walk import Visit, Walk
+from dhee.shell.files.walk import Visit, Walk, last_name
 from dhee.shell.syntax import globs
 from dhee.store.errors import DheeError, Invalid, PathError, UsageError
 from dhee.store.text import shorten, suggestion
@@ -40,13 +40,18 @@ def find(call: Call) -> None:
         starts.append(words.pop())
     search = _Search(call, links)
     test = _Parser(search, words).expression()
-    for typed in starts or ["."]:
-        try:
-            node = search.start(typed)
-        except PathError as error:
-            call.fail(error)
-        else:
-            search.visit(node, test)
+    with suppress(_Quit):
+        for typed in starts or ["."]:
+            try:
+                node = search.start(typed)
+            except PathError as error:
+                call.fail(error)
+            else:
+                search.visit(node, test)
+
+
+class _Quit(Exception):
+    """Raised by -quit, to end the whole search at once."""
 
 
 def _kind(node: Visit) -> str:
@@ -62,7 +67,6 @@ class _Search:
         self.links = links
         self.depths = {"-mindepth": 0, "-maxdepth": math.inf}
         self.contents_first = False
-        self.has_quit = False
         self.top = ""
         self._is_pruned = False
         self._step: int | None = None
@@ -71,11 +75,9 @@ class _Search:
         node = self.walk.start(typed, follow=False)
         node = node if self.links == "-P" else self.walk.target_or_link(node)
         self.top = typed
-        return node._replace(entry=node.entry._replace(name=typed.rstrip("/").rpartition("/")[2] or "/"))
+        return node.named(last_name(typed) or "/")
 
     def visit(self, node: Visit, test: Test) -> None:
-        if self.has_quit:
-            return
         if node.loops:
             self.call.fail(f"{node.shown}: file system loop detected")
             return
@@ -86,7 +88,7 @@ class _Search:
         if node.entry.is_dir and depth < self.depths["-maxdepth"] and not self._is_pruned:
             for child in self.walk.children(node):
                 self.visit(self.walk.target_or_link(child) if self.links == "-L" else child, test)
-        if is_tested and self.contents_first and not self.has_quit:
+        if is_tested and self.contents_first:
             test(node)
 
     def prune(self, node: Visit) -> bool:
@@ -94,8 +96,7 @@ class _Search:
         return True
 
     def quit(self, node: Visit) -> bool:
-        self.has_quit = True
-        return False
+        raise _Quit
 
     def is_empty(self, node: Visit) -> bool:
         if node.entry.is_dir:
@@ -103,7 +104,7 @@ class _Search:
         return not node.entry.is_link and not node.entry.size
 
     def delete(self, node: Visit) -> bool:
-        """All that one `find` deletes is one step, which one `undo` takes back."""
+        """Delete the node. All the deletions of one `find` are one step, so one `undo` takes them back."""
         try:
             if node.entry.name == "..":
                 raise PathError(errno.EINVAL, node.shown, "refusing to remove '..'")
@@ -119,7 +120,7 @@ class _Search:
 class _Parser:
     def __init__(self, search: _Search, pending: list[str]) -> None:
         self._search = search
-        self._pending = pending  # the next word is the last
+        self._pending = pending  # the words that are left, in reverse order
         self._given: set[str] = set()
         self._now = time.time_ns()
         self._plain: dict[str, Test] = {
@@ -153,7 +154,7 @@ class _Parser:
         if self._given & {"-print", "-print0", "-printf", "-delete"}:
             return test
         show = self._plain["-print"]
-        return lambda node: test(node) and not self._search.has_quit and show(node)
+        return lambda node: test(node) and show(node)
 
     def _takes(self, *words: str) -> bool:
         return bool(self._pending and self._pending[-1] in words and self._pending.pop())
@@ -162,8 +163,7 @@ class _Parser:
         tests = [self._all(nesting)]
         while self._takes("-o", "-or"):
             tests.append(self._all(nesting))
-        search = self._search
-        return (lambda node: any(t(node) or search.has_quit for t in tests)) if tests[1:] else tests[0]
+        return (lambda node: any(test(node) for test in tests)) if tests[1:] else tests[0]
 
     def _all(self, nesting: int) -> Test:
         tests = [self._one(nesting)]
@@ -178,7 +178,7 @@ class _Parser:
             raise Invalid(f"a test is missing before {self._pending[-1] if self._pending else 'the end'}")
         if self._takes("!", "-not"):
             negated = self._one(nesting + 1)
-            return lambda node: not negated(node) and not self._search.has_quit
+            return lambda node: not negated(node)
         if self._takes("("):
             inner = self._any(nesting + 1)
             if not self._takes(")"):
@@ -203,7 +203,7 @@ class _Parser:
 
     def _printing(self, text: Callable[[Visit], str]) -> Test:
         def show(node: Visit) -> bool:
-            self._search.call.write(encode(text(node._replace(shown=self._search.call.listed(node.shown)))))
+            self._search.call.print(text(node._replace(shown=self._search.call.listed(node.shown))), end="")
             return True
 
         return show
@@ -248,7 +248,7 @@ class _Parser:
         def render(node: Visit, width: str, field: str, escape: str, text: str) -> str:
             if not field:
                 return text or {"n": "\n", "t": "\t", "0": "\0", "\\": "\\"}.get(escape, f"\\{escape}")
-            value = _FIELDS[field](node, self._search) if field in _FIELDS else _clock(node, f"%{field[1]}")
+            value = _FIELDS[field](node, self._search) if field in _FIELDS else node.modified(f"%{field[1]}")
             return f"%{width}s" % (value,)
 
         return self._printing(lambda node: "".join(render(node, *piece) for piece in pieces))
@@ -261,16 +261,11 @@ def _parsed(word: str, value: str, form: str) -> re.Match[str]:
     return found
 
 
-def _clock(node: Visit, form: str) -> str:
-    seconds, fraction = divmod(node.entry.mtime, 10**9)
-    return time.strftime(form.replace("%N", f"{fraction:09}0"), time.localtime(seconds))
-
-
 _FIELDS: dict[str, Callable[[Visit, _Search], object]] = {
     "%": lambda node, search: "%",
     "p": lambda node, search: node.shown,
     "P": lambda node, search: node.shown.removeprefix(search.top).removeprefix("/"),
-    "f": lambda node, search: node.entry.name + "/" * (node.shown[-1] == "/" != node.entry.name),
+    "f": lambda node, search: node.entry.name.rstrip("/") + "/" if node.shown[-1] == "/" else node.entry.name,
     "h": lambda node, search: node.shown.rstrip("/").rpartition("/")[0] if "/" in node.shown[:-1] else ".",
     "s": lambda node, search: node.entry.size,
     "d": lambda node, search: len(node.above),
@@ -278,8 +273,9 @@ _FIELDS: dict[str, Callable[[Visit, _Search], object]] = {
     "m": lambda node, search: f"{stat.S_IMODE(node.entry.mode):o}",
     "M": lambda node, search: stat.filemode(node.entry.mode),
     "l": lambda node, search: search.call.tree.readlink(node.path) if node.entry.is_link else "",
-    "T@": lambda node, search: _clock(node, "%s.%N"),
-    "T+": lambda node, search: _clock(node, "%Y-%m-%d+%H:%M:%S.%N"),
-    "TT": lambda node, search: _clock(node, "%H:%M:%S.%N"),
-    "TS": lambda node, search: _clock(node, "%S.%N"),
+    # GNU's find prints ten digits after the point.
+    "T@": lambda node, search: node.modified("%s.%N0"),
+    "T+": lambda node, search: node.modified("%Y-%m-%d+%H:%M:%S.%N0"),
+    "TT": lambda node, search: node.modified("%H:%M:%S.%N0"),
+    "TS": lambda node, search: node.modified("%S.%N0"),
 }

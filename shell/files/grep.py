@@ -80,7 +80,7 @@ def grep(call: Call) -> int:
 
 
 def _sources(call: Call) -> tuple[list[str], list[str]]:
-    """The patterns, and the operands that are left."""
+    """Return the patterns, and the operands that name files."""
     texts, operands = call.arguments.every("regexp"), call.operands
     for path in call.arguments.every("file"):
         if data := call.read(path):
@@ -117,7 +117,7 @@ class _Filter:
         self.is_empty = not self._rules and not self._folders
 
     def takes_file(self, *names: str) -> bool:
-        """The last rule that fits decides. If none does, a first --include shuts the file out."""
+        """The last rule that fits decides. If none fits, the file is searched unless the first rule is --include."""
         for included, fits in self._rules:
             if any(map(fits, names)):
                 return included
@@ -135,13 +135,14 @@ class _Files:
         self._walk = Walk(call)
 
     def of(self, typed: str | None) -> Iterator[tuple[str, bytes, bool]]:
-        """Each file's name and bytes, and whether it was found in a folder. None is the working directory."""
+        """Yield each file's name, its bytes, and whether it was found in a folder. None means the working directory."""
         try:
             if typed in STREAMS:
                 yield "(standard input)" if typed == "-" else typed, self._call.read(typed), False
                 return
             node = self._walk.start("." if typed is None else typed)
             parts = typed.split("/") if typed else []
+            # As in GNU's grep, a glob may fit any ending of an operand: c, b/c or a/b/c.
             endings = ["/".join(parts[start:]) for start in range(len(parts))[-64:]]
             if not node.entry.is_dir:
                 if self._filter.takes_file(*endings):

@@ -3,14 +3,16 @@
 import os
 import stat
 import time
+from contextlib import suppress
 from functools import cached_property
 
 from dhee.shell.command import Call, Flag, command
-from dhee.shell.files.walk import Visit, Walk
+from dhee.shell.files.walk import FULL_TIME, Visit, Walk
 from dhee.store import paths
 from dhee.store.errors import PathError, UsageError
 
 _HALF_A_YEAR = 31_556_952 // 2
+_TIME_STYLES = {"long-iso": "%Y-%m-%d %H:%M", "full-iso": FULL_TIME}
 
 
 @command(
@@ -40,13 +42,8 @@ def ls(call: Call) -> None:
     _Lister(call).run(call.operands or ["."])
 
 
-def full_time(nanoseconds: int) -> str:
-    seconds, fraction = divmod(nanoseconds, 10**9)
-    return time.strftime(f"%Y-%m-%d %H:%M:%S.{fraction:09} %z", time.localtime(seconds))
-
-
 def _human(size: int) -> str:
-    """Rounded up, with one decimal below 10."""
+    """Format a size as -h does: rounded up, and with one decimal if it is below 10."""
     if size < 1024:
         return str(size)
     power = 1
@@ -68,10 +65,9 @@ class _Lister:
         self._follow = "dereference" in arguments
         self._recursive = "recursive" in arguments
         self._size = _human if "human-readable" in arguments else str
-        self._time_style = arguments.get("time-style") or ("full-iso" * ("full-time" in arguments))
-        if self._time_style not in ("", "long-iso", "full-iso"):
+        self._time_style = arguments.get("time-style") or ("full-iso" if "full-time" in arguments else "")
+        if self._time_style and self._time_style not in _TIME_STYLES:
             raise UsageError("--time-style takes long-iso or full-iso")
-        self._now = time.time()
         self._has_printed = False
 
     def run(self, operands: list[str]) -> None:
@@ -95,17 +91,18 @@ class _Lister:
         if not (self._long or self._marks == "classify" or "directory" in self._call.arguments):
             target = self._walk.target_or_link(node)
             node = target if target.entry.is_dir else node
-        return _named(node, typed)
+        return node.named(typed)
 
     def _folder(self, folder: Visit, *, titled: bool) -> None:
         if titled:
-            self._call.print("\n" * self._has_printed + f"{self._call.listed(folder.shown)}:")
+            gap = "\n" if self._has_printed else ""
+            self._call.print(f"{gap}{self._call.listed(folder.shown)}:")
         self._has_printed = True
         nodes = [node for node in self._walk.children(folder) if self._dots or node.entry.name[0] != "."]
         if self._follow and (self._long or self._marks or self._order or self._recursive):
             nodes = [self._followed(node) for node in nodes]
         if self._dots == "all":
-            nodes += [_named(folder, "."), _named(self._walk.start(paths.split(folder.path)[0]), "..")]
+            nodes += [folder.named("."), self._walk.start(paths.split(folder.path)[0]).named("..")]
         nodes = self._sorted(nodes)
         if self._long:
             used = sum(node.entry.blocks for node in nodes) * 512
@@ -138,19 +135,18 @@ class _Lister:
         return nodes
 
     def _print(self, nodes: list[Visit], measured: list[Visit]) -> None:
-        if not self._long:
-            self._call.print(
-                "".join(f"{self._call.listed(node.entry.name)}{self._mark(node)}\n" for node in nodes), end=""
-            )
-            return
-        width = max((len(self._size(node.entry.size)) for node in measured), default=0)
-        for node in nodes:
-            self._call.print(self._call.listed(self._row(node, width)))
+        """Print the nodes. With -l, the column of sizes is wide enough for all of `measured`."""
+        if self._long:
+            width = max((len(self._size(node.entry.size)) for node in measured), default=0)
+            rows = [self._row(node, width) for node in nodes]
+        else:
+            rows = [node.entry.name + self._mark(node) for node in nodes]
+        self._call.print("".join(f"{self._call.listed(row)}\n" for row in rows), end="")
 
     def _row(self, node: Visit, width: int) -> str:
         entry, (user, group) = node.entry, self._owner
-        when = self._time(entry.mtime)
-        if entry.is_link and self._follow:  # It leads nowhere.
+        when = self._time(node)
+        if entry.is_link and self._follow:  # -L could not follow this link.
             unknown = f"{'?':{len(user)}} {'?':{len(group)}} {'?':>{width}} {'?':>{len(when)}}"
             return f"l????????? ? {unknown} {entry.name}"
         row = f"{stat.filemode(entry.mode)} 1 {user} {group} {self._size(entry.size):>{width}} {when} {entry.name}"
@@ -160,24 +156,16 @@ class _Lister:
         return f"{row} -> {self._call.tree.readlink(node.path)}{'' if target is node else self._mark(target)}"
 
     def _mark(self, node: Visit) -> str:
-        if self._marks and node.entry.is_dir:
-            return "/"
-        if self._marks != "classify":
-            return ""
-        return "@" if node.entry.is_link else "*" * bool(node.entry.mode & 0o111)
+        return node.mark if self._marks == "classify" or (self._marks and node.entry.is_dir) else ""
 
-    def _time(self, nanoseconds: int) -> str:
-        if self._time_style:
-            return full_time(nanoseconds)[: 16 if self._time_style == "long-iso" else None]
-        seconds = nanoseconds // 10**9
-        recent = self._now - _HALF_A_YEAR < seconds <= time.time()
-        return time.strftime("%b %e %H:%M" if recent else "%b %e  %Y", time.localtime(seconds))
+    def _time(self, node: Visit) -> str:
+        is_recent = 0 <= time.time() - node.entry.mtime // 10**9 < _HALF_A_YEAR
+        return node.modified(_TIME_STYLES.get(self._time_style, "%b %e %H:%M" if is_recent else "%b %e  %Y"))
 
     @cached_property
     def _owner(self) -> tuple[str, str]:
         import grp
         import pwd
-        from contextlib import suppress
 
         user, group = str(os.getuid()), str(os.getgid())
         with suppress(KeyError):
@@ -185,7 +173,3 @@ class _Lister:
         with suppress(KeyError):
             group = grp.getgrgid(os.getgid()).gr_name
         return user, group
-
-
-def _named(node: Visit, name: str) -> Visit:
-    return node._replace(entry=node.entry._replace(name=name))

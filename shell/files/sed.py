@@ -85,6 +85,7 @@ def _lines(call: Call, data: bytes) -> Iterator[bytes]:
 
 
 def _inputs(call: Call, operands: list[str]) -> Iterator[bytes]:
+    """Yield the lines of the files as one stream. A missing file is skipped, and any other error ends the stream."""
     for typed in operands:
         try:
             data = call.read(typed)

@@ -16,27 +16,26 @@ class Selector:
         self._pattern = pattern
         self._invert = "invert-match" in arguments
         listing = arguments.last_of("files-with-matches", "files-without-match")
-        self.output = "quiet" if "quiet" in arguments else listing or ("count" * ("count" in arguments))
+        self.output = "quiet" if "quiet" in arguments else listing or ("count" if "count" in arguments else "")
         most = arguments.number("max-count")
         self.most = None if most is None or most < 0 else most
         every_file = self._invert or self.output in ("count", "files-without-match")
         self.required = b"" if every_file else pattern.required  # A file without it can be left unread.
         self._binary = _binary_files(arguments)
-        self._null = b"\0" * ("null" in arguments)
+        self._null = b"\0" if "null" in arguments else b""
         self._printer = _Printer(call, pattern)
 
     def search(self, name: str, data: bytes, is_named: bool) -> bool:
-        """Print what is asked for, and say whether any line was selected."""
+        """Search one file and print what the flags ask for. Returns whether any line was selected."""
         is_binary = self._binary != "text" and b"\0" in data
         if is_binary:
             data = data.replace(b"\0", b"\n") if self._binary == "binary" else b""
-        lines = self._others(data) if self._invert else self._matching(data)
-        if self.most is not None:
-            lines = itertools.islice(lines, self.most)
+        lines = itertools.islice(self._others(data) if self._invert else self._matching(data), self.most)
         first = next(lines, None)
         if self.output == "count":
             count = (first is not None) + sum(1 for _ in lines)
-            self._call.write((encode(name) + (self._null or b":")) * is_named + b"%d\n" % count)
+            head = encode(name) + (self._null or b":") if is_named else b""
+            self._call.write(b"%s%d\n" % (head, count))
         elif self.output == ("files-with-matches" if first else "files-without-match"):
             self._call.write(encode(name) + (self._null or b"\n"))
         elif first and not self.output and is_binary:
@@ -47,7 +46,7 @@ class Selector:
         return first is not None
 
     def _matching(self, data: bytes) -> Iterator[Span]:
-        """Where each line starts and ends, without its newline."""
+        """Yield the start and end of each matching line, without its newline."""
         text, search, position = self._pattern.prepared(data), self._pattern.search, 0
         while position < len(data) and (spans := search(text, position)):
             at = spans[0][0]
@@ -102,7 +101,7 @@ class _Printer:
         self._numbers, self._offsets = "line-number" in arguments, "byte-offset" in arguments
         self._only = "only-matching" in arguments
         self._matching_mark = b"-" if "invert-match" in arguments else b":"
-        self._null = b"\0" * ("null" in arguments)
+        self._null = b"\0" if "null" in arguments else b""
         self.has_printed = False
 
     def print(self, name: bytes, data: bytes, selected: Iterator[Span]) -> None:
@@ -126,7 +125,8 @@ class _Printer:
                     self._write(head + offset + line[first:last] + b"\n")
 
     def _with_context(self, data: bytes, selected: Iterator[Span]) -> Iterator[tuple[Span, bytes]]:
-        position, owed = 0, 0
+        """Yield each selected line marked `:`, and the lines around it marked `-`."""
+        position, owed = 0, 0  # `owed` counts the lines of context that are due after the last selected line
         for start, end in itertools.chain(selected, [(len(data), -1)]):
             for line in itertools.islice(_lines(data, position, start), owed):
                 yield line, b"-"

@@ -49,10 +49,11 @@ def sort(call: Call) -> None:
     if separator is not None and len(separator) != 1:
         raise UsageError(f"-t takes one character, not '{shorten(separator, 40)}'; a tab is $'\\t'")
     keys = [_key(text, letters, encode(separator or "")) for text in arguments.every("key")]
-    keys = keys or [_key("1", letters, b"")] * bool(letters.strip("r"))
+    if not keys and letters.strip("r"):
+        keys = [_key("1", letters, b"")]
     if not keys or not ("stable" in arguments or "unique" in arguments):
         keys.append(_Key(bytes, "r" in letters))
-    by_version = "V" in letters + "".join(arguments.every("key"))  # Its keys are 100 times as large as their lines.
+    by_version = "V" in letters + "".join(arguments.every("key"))  # A version's key is 100 times as large as its line.
     lines = _read_lines(call, LARGEST_INPUT // 32 if by_version else LARGEST_INPUT)
     for key in reversed(keys):
         lines.sort(key=key.value, reverse=key.reverse)
@@ -110,7 +111,7 @@ _FIELD = re.compile(rb"[ \t]*[^ \t]*")
 
 
 def _field(line: bytes, number: int, separator: bytes, skip_blanks: bool) -> tuple[int, int]:
-    """Without a separator, a field begins with the blanks before it."""
+    """Return the start and end of a field. Without a separator, a field includes the blanks before it."""
     if separator:
         fields = line.split(separator, number)
         start = min(sum(map(len, fields[: number - 1])) + len(separator) * (number - 1), len(line))
@@ -196,4 +197,4 @@ def uniq(call: Call) -> None:
         line = next(equal)
         count = 1 + sum(1 for _ in equal)  # noqa: B031  (the rest of the same group)
         if singles if count == 1 else repeats:
-            call.write(b"%7d " % count * counts + line + b"\n")
+            call.write(b"%7d %s\n" % (count, line) if counts else line + b"\n")

@@ -1,9 +1,7 @@
 """tree."""
 
-import re
-
-from dhee.shell.call import encode
 from dhee.shell.command import Call, Flag, command
+from dhee.shell.files.escapes import escaped
 from dhee.shell.files.walk import Visit, Walk
 from dhee.shell.syntax import globs
 from dhee.store.errors import Invalid, PathError
@@ -30,7 +28,7 @@ def tree(call: Call) -> None:
         drawing.draw(typed)
     if "noreport" not in call.arguments:
         folders = f"{drawing.folders} director{'y' if drawing.folders == 1 else 'ies'}"
-        files = f", {drawing.files} file{'s' * (drawing.files != 1)}"
+        files = f", {drawing.files} file{'' if drawing.files == 1 else 's'}"
         call.print(f"\n{folders}{'' if 'd' in call.arguments else files}")
 
 
@@ -64,7 +62,7 @@ class _Drawing:
             self.folders += 1
 
     def _below(self, folder: Visit, indent: str) -> int:
-        """Gives the number of entries that it drew for the folder itself."""
+        """Draw everything below the folder. Returns how many of its direct children were drawn."""
         children = [
             (node, self._walk.target_or_link(node))
             for node in self._walk.children(folder)
@@ -89,15 +87,7 @@ class _Drawing:
         return len(children)
 
     def _mark(self, node: Visit) -> str:
-        if "F" not in self._given:
-            return ""
-        if node.entry.is_dir:
-            return "/" * ("d" not in self._given)
-        return "@" if node.entry.is_link else "*" * bool(node.entry.mode & 0o111)
+        return node.mark if "F" in self._given and not (node.entry.is_dir and "d" in self._given) else ""
 
     def _escaped(self, name: str) -> str:
-        def escape(found: re.Match[bytes]) -> bytes:
-            place = b"\a\b\t\n\v\f\r \\".find(found[0])
-            return b"\\%03o" % found[0][0] if place < 0 else b"\\%c" % b"abtnvfr \\"[place]
-
-        return name if "N" in self._given else re.sub(rb"[^!-\[\]-~]", escape, encode(name)).decode()
+        return name if "N" in self._given else escaped(name, rb"[^!-\[\]-~]")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from dhee.shell.call import STREAMS, encode
 from dhee.shell.command import Call, Flag, command
+from dhee.shell.syntax.words import unescaped
 from dhee.store.errors import Invalid, PathError, UsageError
 from dhee.store.text import shorten
 from dhee.vfs.entries import Content
@@ -20,9 +21,9 @@ def _pieces(content: Content, start: int = 0, end: int | None = None) -> Iterato
         yield content.read(offset, min(_PIECE, end - offset))
 
 
-def _opened(call: Call, operands: list[str]) -> Iterator[tuple[str, Content]]:
-    """A folder is an error, and yet has its heading or its row, as an empty file would."""
-    for typed in operands or ["-"]:
+def _opened(call: Call) -> Iterator[tuple[str, Content]]:
+    """Open each operand. A folder is reported as an error and then treated as an empty file, as GNU's tools do."""
+    for typed in call.operands or ["-"]:
         try:
             content = call.open(typed)
         except PathError as error:
@@ -48,7 +49,7 @@ def _opened(call: Call, operands: list[str]) -> Iterator[tuple[str, Content]]:
 )
 def cat(call: Call) -> None:
     """Print files."""
-    pieces = (piece for _, content in _opened(call, call.operands) for piece in _pieces(content))
+    pieces = (piece for _, content in _opened(call) for piece in _pieces(content))
     for piece in _decorated(call, pieces) if call.arguments.given else pieces:
         call.write(piece)
 
@@ -75,8 +76,9 @@ def _decorated(call: Call, pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _visible(byte: int) -> bytes:
-    low = byte & 127
-    return b"M-" * (byte > 127) + (bytes([low]) if 32 <= low < 127 else b"^%c" % (low ^ 64))
+    if byte > 127:
+        return b"M-" + _visible(byte - 128)
+    return b"%c" % byte if 32 <= byte < 127 else b"^%c" % (byte ^ 64)
 
 
 _HEADINGS = (
@@ -95,11 +97,8 @@ _HEADINGS = (
 def head(call: Call) -> None:
     """Print the first 10 lines."""
     in_bytes, sign, count = _amount(call)
-
-    def span(content: Content) -> tuple[int, int]:
-        return 0, (_from_end if sign == "-" else _from_start)(content, count, in_bytes)
-
-    _print_spans(call, call.operands, span)
+    end = _from_end if sign == "-" else _from_start
+    _print_parts(call, lambda content: _pieces(content, 0, end(content, count, in_bytes)))
 
 
 @command(
@@ -118,19 +117,14 @@ def tail(call: Call) -> None:
     if operands and not call.arguments.given and re.fullmatch(r"\+[0-9]+", operands[0]):
         call.arguments.given.append(("lines", operands.pop(0)))
     in_bytes, sign, count = _amount(call)
-    if count == 0 and sign != "+":
-        return
-
-    def span(content: Content) -> tuple[int, int]:
-        if sign == "+":
-            return _from_start(content, max(count - 1, 0), in_bytes), content.size
-        return _from_end(content, count, in_bytes), content.size
-
-    _print_spans(call, operands, span)
+    if sign == "+":
+        _print_parts(call, lambda content: _pieces(content, _from_start(content, max(count - 1, 0), in_bytes)))
+    elif count:
+        _print_parts(call, lambda content: _pieces(content, _from_end(content, count, in_bytes)))
 
 
 def _amount(call: Call) -> tuple[bool, str, int]:
-    """Whether it is in bytes, its sign and its size."""
+    """Read the value of -n or -c. Returns whether it counts bytes, its sign, and the count."""
     key = call.arguments.last_of("lines", "bytes")
     text = call.arguments.get(key) if key else "10"
     found = re.fullmatch(r"([+-]?)([0-9]{1,19})(?:([kKmMG])(B|iB)?)?", text or "")
@@ -141,7 +135,7 @@ def _amount(call: Call) -> tuple[bool, str, int]:
 
 
 def _from_start(content: Content, count: int, in_bytes: bool) -> int:
-    """The offset just after the first `count` lines or bytes."""
+    """Return the offset just after the first `count` lines or bytes."""
     if in_bytes or not count:
         return count
     offset = 0
@@ -153,7 +147,7 @@ def _from_start(content: Content, count: int, in_bytes: bool) -> int:
 
 
 def _from_end(content: Content, count: int, in_bytes: bool) -> int:
-    """The offset of the last `count` lines or bytes."""
+    """Return the offset of the last `count` lines or bytes."""
     if in_bytes or not count:
         return max(content.size - count, 0)
     # The last byte ends the last line, whether or not it is a newline.
@@ -166,12 +160,13 @@ def _from_end(content: Content, count: int, in_bytes: bool) -> int:
     return 0
 
 
-def _print_spans(call: Call, operands: list[str], span: Callable[[Content], tuple[int, int]]) -> None:
-    choice = call.arguments.last_of("quiet", "verbose")
-    for number, (typed, content) in enumerate(_opened(call, operands)):
-        if choice == "verbose" or (len(operands) > 1 and not choice):
-            call.print("\n" * bool(number) + f"==> {'standard input' if typed == '-' else typed} <==")
-        for piece in _pieces(content, *span(content)):
+def _print_parts(call: Call, part: Callable[[Content], Iterator[bytes]]) -> None:
+    choice, gap = call.arguments.last_of("quiet", "verbose"), ""
+    for typed, content in _opened(call):
+        if choice == "verbose" or (len(call.operands) > 1 and not choice):
+            call.print(f"{gap}==> {'standard input' if typed == '-' else typed} <==")
+            gap = "\n"
+        for piece in part(content):
             call.write(piece)
 
 
@@ -193,7 +188,7 @@ def wc(call: Call) -> None:
     keys = [key for key in _COUNTS if key in call.arguments] or ["lines", "words", "bytes"]
     rows: list[tuple[str, list[int]]] = []
     size, width = 0, 1
-    for typed, content in _opened(call, call.operands):
+    for typed, content in _opened(call):
         rows.append((f" {typed}" if call.operands else "", [_count(content, key) for key in keys]))
         if typed in STREAMS or (not content.size and call.existing(typed)[1].is_dir):
             width = 7  # GNU's wc sizes its columns before it reads, and cannot know what these hold.
@@ -235,18 +230,10 @@ def echo(call: Call) -> None:
     words, letters = call.operands, ""
     while words and re.fullmatch("-[neE]+", words[0]):
         letters += words.pop(0)
-    data = encode(" ".join(words))
-    end = b"" if "n" in letters else b"\n"
-    if letters.rfind("e") > letters.rfind("E"):
-        call.write(re.sub(_ECHO_ESCAPE, _unescaped, data + end))
-    else:
-        call.write(data + end)
+    data = encode(" ".join(words) + ("" if "n" in letters else "\n"))
+    call.write(re.sub(_ECHO_ESCAPE, _echoed, data) if letters.rfind("e") > letters.rfind("E") else data)
 
 
-def _unescaped(found: re.Match[bytes]) -> bytes:
-    letter, digits = found[1][:1], found[1][1:]
-    if letter in b"0x":
-        return bytes([int(digits or b"0", 8 if letter == b"0" else 16) % 256])
-    if letter == b"u":
-        return chr(int(digits, 16)).encode(errors="replace")
-    return b"" if letter == b"c" else letter.translate(bytes.maketrans(b"abeEfnrtv", b"\a\b\x1b\x1b\f\n\r\t\v"))
+def _echoed(escape: re.Match[bytes]) -> bytes:
+    r"""\c stands for nothing, and its match covers the rest of the text. \E is the same as \e."""
+    return b"" if escape[1].startswith(b"c") else encode(unescaped(escape[1].decode().lower()))

@@ -1,12 +1,15 @@
-"""Walking folders, for the commands that descend: ls, find, tree, diff and grep -R."""
+"""What the commands that walk folders share: ls, find, tree, diff, rm and grep."""
 
 import errno
+import time
 from typing import NamedTuple
 
 from dhee.shell.call import Call
 from dhee.store import paths
 from dhee.store.errors import PathError
 from dhee.vfs.entries import DirEntry
+
+FULL_TIME = "%Y-%m-%d %H:%M:%S.%N %z"
 
 # Followed links can make a tree deeper, and exponentially larger, than anything that is stored.
 _DEEPEST = 160
@@ -15,13 +18,32 @@ _MOST_LINKED_FOLDERS = 100_000
 
 class Visit(NamedTuple):
     shown: str  # the path as the user would write it
-    path: str  # physical
+    path: str  # the physical path, with no links in it
     entry: DirEntry
     above: tuple[str, ...] = ()  # the physical folders that the walk came through
 
     @property
     def loops(self) -> bool:
         return self.entry.is_dir and self.path in self.above
+
+    @property
+    def mark(self) -> str:
+        """The character that -F puts after the name."""
+        if self.entry.is_dir or self.entry.is_link:
+            return "/" if self.entry.is_dir else "@"
+        return "*" if self.entry.mode & 0o111 else ""
+
+    def named(self, name: str) -> "Visit":
+        return self._replace(entry=self.entry._replace(name=name))
+
+    def modified(self, form: str) -> str:
+        """Format the time of the last change with `strftime`. %N stands for the nanoseconds."""
+        seconds, fraction = divmod(self.entry.mtime, 10**9)
+        return time.strftime(form.replace("%N", f"{fraction:09}"), time.localtime(seconds))
+
+
+def last_name(typed: str) -> str:
+    return typed.rstrip("/").rpartition("/")[2]
 
 
 class Walk:
@@ -39,7 +61,7 @@ class Walk:
         return [Visit(shown + entry.name, path + entry.name, entry, above) for entry in entries]
 
     def target(self, node: Visit) -> Visit:
-        """What a link leads to, under the link's name. Anything else is its own target."""
+        """Return what a link leads to, under the link's name. A file or a folder is returned as it is."""
         if not node.entry.is_link:
             return node
         try:
