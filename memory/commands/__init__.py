@@ -1,1 +1,1 @@
-"""Shell commands as episodes hold them: what each is for, how it went, and what several have in common."""
+"""The shell commands that agents ran: how a line is split, what each command is for, and what several share."""

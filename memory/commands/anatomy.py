@@ -1,4 +1,4 @@
-"""What a command is, from its words alone. The tables hold everyday tools, and no project's own."""
+"""Classifies a command by its words alone. The tables list everyday tools, and nothing specific to one project."""
 
 import os
 import re
@@ -41,10 +41,10 @@ _ONLY_ASKING = _set("--version --help -h -V --dry-run --collect-only --list")
 
 
 class Anatomy(NamedTuple):
-    head: str  # what is run, however it was spelt: `tests/all.py`, `npm run build`, `python -m unittest`
-    length: int  # how many words of the command spell that
-    script: str  # the file that is run, if it is one of the project
-    interpreted: bool
+    head: str  # what is run, in one standard spelling: `tests/all.py`, `npm run build`, `python -m unittest`
+    length: int  # how many words of the command the head covers
+    script: str  # the file that is run, if it belongs to the project
+    interpreted: bool  # whether an interpreter such as python or node runs it
 
 
 @lru_cache(maxsize=1 << 14)
@@ -84,7 +84,7 @@ def anatomy(command: HostCommand) -> Anatomy:
 
 
 def _late_verb(words: tuple[str, ...]) -> list[str]:
-    """In `mvn -q -pl core test`, flags stand before the word that says what is run."""
+    """Find a verb that comes after flags, such as `test` in `mvn -q -pl core test`. Returns at most one word."""
     bare = [word for word in words if re.fullmatch(r"[a-z][\w:-]*", word)]
     return [word for word in bare if word in _SCRIPT_VERBS or _purpose_of([word])][-1:]
 
@@ -120,7 +120,7 @@ def role(command: HostCommand) -> str:
 
 
 def purpose(command: HostCommand) -> str:
-    """test, lint, format, types, build, deploy, or nothing."""
+    """Return "test", "lint", "format", "types", "build" or "deploy", or "" if the command is none of these."""
     words = anatomy(command).head.split()
     return _purpose_of([os.path.splitext(os.path.basename(word))[0] for word in words])
 
@@ -133,7 +133,7 @@ def _purpose_of(words: list[str]) -> str:
 
 
 def needs_a_person(command: HostCommand) -> bool:
-    """Working well does not make a command wise. It must be of a kind that stays in the checkout, and skip no check."""
+    """Whether a person must approve the command, since it may reach outside the checkout or skip a check."""
     risky = (
         r"(?i)\b(?:sudo|doas|curl|wget|ssh|scp|rm|dd|chown|push|publish|deploy|release|destroy|drop|prune|delete|reset"
         r"|clean|purge|wipe|nuke|prod|production|migrate|777)\b|://|--force|--no-verify|--insecure|--break-system"

@@ -1,4 +1,4 @@
-"""One command, and its line. In a template, `{name}` stands for a slot."""
+"""One command, and how it is read from and written as a line. In a template, `{name}` stands for a slot."""
 
 import re
 import shlex
@@ -10,12 +10,13 @@ SLOT = r"\{([a-z][a-z0-9_]*)\}"
 class HostCommand(NamedTuple):
     argv: tuple[str, ...]
     env: tuple[str, ...] = ()  # each is NAME=value
-    folder: str = ""  # relative to the project; empty for its top
+    folder: str = ""  # relative to the project; empty for the project's top folder
 
     @property
     def line(self) -> str:
         settings = (f"{name}={_quoted(value)}" for name, _, value in (pair.partition("=") for pair in self.env))
-        return f"cd {_quoted(self.folder)} && " * bool(self.folder) + " ".join([*settings, *map(_quoted, self.argv)])
+        line = " ".join([*settings, *map(_quoted, self.argv)])
+        return f"cd {_quoted(self.folder)} && {line}" if self.folder else line
 
     @property
     def slots(self) -> list[str]:
@@ -31,7 +32,7 @@ def is_assignment(word: str) -> bool:
 
 
 def from_line(line: str) -> HostCommand:
-    """Reads `[cd FOLDER &&] [NAME=value...] PROGRAM [ARGUMENT...]`. Raises ValueError for what needs a shell."""
+    """Reads `[cd FOLDER &&] [NAME=value...] PROGRAM [ARGUMENT...]`. Raises ValueError if the line needs a shell."""
     unquoted = re.sub(r"""\\.|'[^']*'|"(?:[^"\\$`]|\\.)*\"""", "Q", line)
     if found := re.search(r"[|&;<>()$`*]|(?<!\S)[~#]", re.sub(r"^cd \S+ && ", "", unquoted)):
         raise ValueError(f"it has `{found[0]}`, which needs a shell")

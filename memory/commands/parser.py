@@ -1,4 +1,4 @@
-"""A shell line, as the simple commands in it."""
+"""Splits a shell line into its simple commands."""
 
 import os
 import re
@@ -12,7 +12,8 @@ import tree_sitter_bash
 
 from dhee.memory.commands.command import HostCommand, is_assignment
 
-_WRAPPERS = {"time": 0, "nice": 0, "nohup": 0, "env": 0, "exec": 0, "timeout": 1}  # and the operands that each takes
+# Programs that run another command, each with the number of operands that come before that command.
+_WRAPPERS = {"time": 0, "nice": 0, "nohup": 0, "env": 0, "exec": 0, "timeout": 1}
 _SKIPPED = ("heredoc_body", "command_substitution", "process_substitution", "function_definition", "comment")
 
 
@@ -21,7 +22,7 @@ class Simple:
     command: HostCommand
     literal: bool  # no variable, glob or substitution: the words are what the program got
     filters: bool  # it reads a pipe or a here-document
-    hidden: bool = False  # the line's exit code says nothing of it
+    hidden: bool = False  # the line's exit code does not show whether this command failed
     writes: list[str] = field(default_factory=list)
 
 
@@ -31,7 +32,7 @@ def _language() -> tree_sitter.Language:
 
 
 def split(line: str) -> list[Simple]:
-    """`cd` and `export` go into the commands that follow them."""
+    """Return the commands of a line. A `cd` or `export` becomes the folder or settings of the commands after it."""
     found: list[Simple] = []
     folder, exported, piped = "", list[str](), False
     for node in _in_order(tree_sitter.Parser(_language()).parse(line.encode(errors="replace")).root_node):
@@ -40,7 +41,7 @@ def split(line: str) -> list[Simple]:
         elif node.type == "command":
             parts = [child for child in node.named_children if "redirect" not in child.type]
             env, argv = _unwrapped([_word(part) for part in parts])
-            if argv[:1] == ["cd"]:  # An absolute folder is this checkout's own, and is taken for its top.
+            if argv[:1] == ["cd"]:  # An absolute folder is assumed to be the top of the checkout.
                 to = os.path.normpath(os.path.join(folder, argv[-1] if argv[1:] else "/"))
                 folder = "" if to.startswith(("/", "~", "$", "-")) or to == "." else to
             elif argv:
@@ -92,7 +93,7 @@ def _expands(node: tree_sitter.Node) -> bool:
 
 
 def _unwrapped(words: list[str]) -> tuple[list[str], list[str]]:
-    """The settings and the command, without what only times or digests it."""
+    """Split the words into settings and a command, and drop wrappers such as `time` and `dhee exec`."""
     env = []
     while words:
         if is_assignment(words[0]):

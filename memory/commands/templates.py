@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dhee.memory.commands.anatomy import anatomy, flags
 from dhee.memory.commands.command import SLOT, HostCommand
 
-_AGREED = 0.8  # of the instances must have a value for it to be kept as it is
+_AGREED = 0.8  # a word is kept, and not made a slot, if this share of the instances has it
 _CHATTER = r"-[vqsx]+|--(?:verbose|verbosity|quiet|silent|color|no-color|tb|nocapture|reporter)(?:=.*)?"
 
 Steps = Sequence[HostCommand]
@@ -25,7 +25,7 @@ class Template(NamedTuple):
 
 
 def generalise(instances: Sequence[tuple[int, Steps]]) -> Template:
-    """Each instance comes with its episode. The shape that the most episodes have wins, and each has one vote."""
+    """Make one template from (episode, commands) pairs, with the shape that occurs in the most episodes."""
     shapes: dict[Hashable, dict[int, Steps]] = defaultdict(dict)
     for episode, steps in instances:
         shapes[tuple(map(_shape, steps))].setdefault(episode, steps)
@@ -41,7 +41,8 @@ def generalise(instances: Sequence[tuple[int, Steps]]) -> Template:
         values = tuple(word.removeprefix(key) for word in words)
         if values not in names:  # The same values in two places are one slot.
             kind = _type_of(values)
-            stem = re.sub(r"\W+", "_", (key or before * before.startswith("--")).strip("-=")).lower() or kind
+            flag = key or (before if before.startswith("--") else "")
+            stem = re.sub(r"\W+", "_", flag.strip("-=")).lower()
             stem = stem if re.fullmatch(SLOT, f"{{{stem}}}") else kind
             name = names[values] = next(n for n in (stem, *(f"{stem}{i}" for i in range(2, 999))) if n not in slots)
             slots[name] = Slot(kind, tuple(value for value, _ in Counter(values).most_common(2)))
@@ -60,7 +61,7 @@ def generalise(instances: Sequence[tuple[int, Steps]]) -> Template:
 
 
 def _key(word: str) -> str:
-    """The part of `--flag=value` or `NAME=value` that is never a slot."""
+    """Return the part of `--flag=value` or `NAME=value` that is never a slot."""
     found = re.match(r"-{0,2}[A-Za-z_][\w-]*=", word)
     return found[0] if found else ""
 
@@ -72,12 +73,9 @@ def _shape(command: HostCommand) -> Hashable:
 
 
 def whereabouts(command: HostCommand) -> str:
-    """The folders of a monorepo's packages count as one place."""
-    return (
-        command.folder
-        if anatomy(command).script or "/" not in command.folder
-        else command.folder.rpartition("/")[0] + "/*"
-    )
+    """Return where the command runs. The packages of a monorepo count as one place, such as `packages/*`."""
+    above, slash, _ = command.folder.rpartition("/")
+    return f"{above}/*" if slash and not anatomy(command).script else command.folder
 
 
 def _type_of(values: Sequence[str]) -> str:
@@ -90,12 +88,12 @@ def _type_of(values: Sequence[str]) -> str:
 
 
 def telling_flags(command: HostCommand) -> set[str]:
-    """Those that do more than change how much is printed."""
+    """Return the command's flags, except those that only change how much is printed."""
     return {flag for flag in flags(command) if not re.fullmatch(_CHATTER, flag)}
 
 
 def applies(template: HostCommand, command: HostCommand) -> bool:
-    """Whether `command` is the template at work: the same thing is run, with all that the template holds fixed."""
+    """Whether `command` fits the template: it runs the same thing, and has every word that is not a slot."""
     own, other = anatomy(template), anatomy(command)
     if not _fits(own.head, other.head) or not (own.script or _fits(template.folder, command.folder)):
         return False

@@ -1,4 +1,4 @@
-"""What a line's own words and shape say about whether it explains a failure. None is one project's or one CI's."""
+"""Finds the cues in a line: words and shapes that show whether it explains a failure, in any project or CI system."""
 
 import re
 
@@ -45,7 +45,7 @@ _PHRASES = (
     "no space",
 )
 
-# Each is tried at the start of the line only, or only when its literal cue is there.
+# For speed, these are tried only at the start of a line, or only after a cheap test has found a likely word.
 _OPENINGS = re.compile(
     r"(?P<numbered>\d{1,3}[).] |\d{1,3}\)$)|(?P<frame>at |#\d+ |from \S+:\d|File \")|(?P<command>\$ |\+{1,3} ?[a-z])"
     r"|(?P<crossed>[✗✘✖✕×●❌⨯]|not ok|E {1,8}\S|> {3})|(?P<ticked>[✓✔√]|ok )|(?P<diff>@@ |--- "
@@ -79,7 +79,7 @@ def cues(text: str) -> set[str]:
             found.add("counts")
         elif _NONE_FAILED.search(lower):
             found = found - {"error", "fail", "labelled"} | {"passed"}
-    # Whatever a test's name says, it passed; unless the line opens with another verdict.
+    # A line that ends in OK is a test that passed, whatever words its name has, unless it begins with a failure mark.
     if text.endswith((" OK", " ok", " PASSED")) and "crossed" not in found and not text.startswith(("FAIL", "ERROR")):
         found = {"ticked"}
     if "exit" in lower and (ended := _EXIT.search(text)):
@@ -87,5 +87,5 @@ def cues(text: str) -> set[str]:
     if len(text) < 4 or not any(map(str.isalnum, text)):
         found.add("bare")
     elif " " not in text and text.count(":") > 1 and "located" not in found:
-        found.add("marker")  # what a CI system folds and times its log by
+        found.add("marker")  # a line that a CI system adds to fold or time its log
     return found

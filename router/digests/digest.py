@@ -14,7 +14,7 @@ from dhee.router.digests.output import NEVER, Output, Reading
 from dhee.store.text import count_tokens, plural, shorten, token_eighths
 
 SMALLEST_BUDGET = 10
-_SHAPED = ("git", "data", "prose", "source", "matches", "listings")  # asked in this order; what none knows is a log
+_SHAPED = ("git", "data", "prose", "source", "matches", "listings")  # tried in order; any other output is a log
 _SEEN_BEFORE = -4.0
 _LARGEST_COMPARED = 8 << 20
 _CLIPPED = 240  # characters shown of a line that is too long to quote whole
@@ -28,11 +28,11 @@ _REFUSED = r"(?i).*: (?:no such file|permission denied)"  # Too common in passin
 
 
 class Frame(NamedTuple):
-    """What stands around the quoted lines."""
+    """The text of a digest's header and footer."""
 
     status: str  # as in "exit 1"
     pointer: str
-    more: str  # one way to get the rest
+    more: str  # a command that shows the rest of the output
     remark: str = ""
 
 
@@ -47,7 +47,7 @@ class Digester:
     def __init__(
         self, output: Output, frame: Frame, *, passing: Output | None = None, focus: str = "", is_report: bool = False
     ) -> None:
-        """`passing` is the last run of the same command that passed. `focus` has words whose lines come first."""
+        """`passing` is the last passing run of the same command. Lines with the words of `focus` are quoted first."""
         self._output, self._frame = output, frame
         self._passing, self._focus, self._is_report = passing, focus, is_report
 
@@ -82,16 +82,14 @@ def _whole(output: Output, frame: Frame, budget: int) -> str | None:
         framed = [frame.status, text, f"Exact bytes: {frame.more}"]
     else:
         framed = ["; ".join(filter(None, [frame.status, frame.pointer, frame.remark])), text]
-    choices = [framed, [frame.status, text]] + [[text]] * (not output.exit_code)
+    choices = [framed, [frame.status, text]]
+    if not output.exit_code:
+        choices.append([text])
     texts = ("\n".join(filter(None, parts)) for parts in choices)
     return next((text for text in texts if count_tokens(text + "\n") <= budget), None)
 
 
 def _read(output: Output, is_report: bool) -> Reading:
-    def shaped(name: str) -> Reading | None:
-        found: Reading | None = importlib.import_module(f"dhee.router.digests.classes.{name}").read(output)
-        return found
-
     start = output.start(8192)
     if (
         start.count(b"\0") > 8
@@ -103,24 +101,25 @@ def _read(output: Output, is_report: bool) -> Reading:
         from dhee.router.digests.classes.prose import report
 
         return report(output)
-    found = next(filter(None, map(shaped, _SHAPED)), None) if output.head else None
+    readings = (importlib.import_module(f"dhee.router.digests.classes.{name}").read(output) for name in _SHAPED)
+    found: Reading | None = next(filter(None, readings), None) if output.head else None
     if found is None:
         from dhee.router.digests.classes import runs
 
         found = runs.read(output)
         reasons = _alarms(output.tail) if output.exit_code == 0 else []
-    elif output.exit_code:  # Whatever shape its output has, the reason is more likely in a line that breaks it.
+    elif output.exit_code:  # The command failed, and the reason is likely in a line that does not fit the shape.
         lines = output.sample.lines
         ends = sorted({*lines[:20], *lines[-20:], *output.tail})
-        reasons = _alarms(ends) + _alarms(ends, _REFUSED) or lines[-1:] * (found.kind != "diff")
+        reasons = _alarms(ends) + _alarms(ends, _REFUSED) or ([] if found.kind == "diff" else lines[-1:])
     else:
         reasons = [] if output.file else _alarms(output.tail)
     first = max([0.0, *found.scores]) + 1 if reasons else 0.0
-    return found._replace(lines=[*found.lines, *reasons], scores=[*found.scores, *[first] * len(reasons)])
+    return found.plus([(line, first) for line in reasons])
 
 
 def _alarms(lines: Sequence[Line], pattern: str = _ALARM) -> list[Line]:
-    """After a pipe or a `;` the exit code is another command's, and only such a line tells of a failure."""
+    """Return the last three lines that report a failure. After a pipe or a `;`, the exit code may not show one."""
     return [line for line in lines if re.match(pattern, line.text)][-3:]
 
 
@@ -136,18 +135,14 @@ def _prefer_new(found: Reading, output: Output, passing: Output) -> tuple[Readin
     known = {key for _, key, _ in keyed(passing)}
     new = {number: data for number, key, data in keyed(output) if key not in known and data.strip()}
     best = max(found.scores, default=0.0)
-    # What was there when it passed is no cause. But totals have their old shape, and still count.
+    # A line that the passing run also had is not the cause. The best lines keep their score, since they are the totals.
     scores = [
-        points + _SEEN_BEFORE * (line.number not in new and points < best)
+        points + _SEEN_BEFORE if line.number not in new and points < best else points
         for points, line in zip(found.scores, found.lines, strict=True)
     ]
-    # A few new lines are the news, however plain they look and wherever they stand.
-    few = (
-        [line for n, data in new.items() for line in reading.split(data, n)]
-        if len(new) <= min(40, output.total_lines / 5)
-        else []
-    )
-    found = found._replace(lines=[*found.lines, *few], scores=[*scores, *[max(best, 0.0) - 1] * len(few)])
+    found = found._replace(scores=scores)
+    if len(new) <= min(40, output.total_lines / 5):  # If only a few lines are new, they are all worth quoting.
+        found = found.plus([(line, max(best, 0.0) - 1) for n, data in new.items() for line in reading.split(data, n)])
     return found, f"{plural(len(new), 'line')} new since it last passed" if new else ""
 
 
@@ -162,10 +157,7 @@ def _with_focus(found: Reading, output: Output, focus: str) -> Reading:
             counted += [(-count, n, line) for n, line in lines if (count := sum(w in line.lower() for w in words))]
             counted = sorted(counted)[:8]
     best = max([0.0, *found.scores])
-    chosen = [(line, best - count) for count, number, data in counted for line in reading.split(data, number)]
-    return found._replace(
-        lines=[*found.lines, *(line for line, _ in chosen)], scores=[*found.scores, *(points for _, points in chosen)]
-    )
+    return found.plus([(line, best - count) for count, n, data in counted for line in reading.split(data, n)])
 
 
 def _render(found: Reading, output: Output, frame: Frame, budget: int) -> str:
@@ -185,7 +177,7 @@ def _render(found: Reading, output: Output, frame: Frame, budget: int) -> str:
         if (cost := token_eighths(f"[{fact}]\n")) <= for_facts:
             facts.append(f"[{fact}]")
             room, for_facts = room - cost, for_facts - cost
-    if found.lines and max(found.scores) == NEVER:  # A class may find nothing worth quoting; the end says something.
+    if found.lines and max(found.scores) == NEVER:  # No line was worth quoting, so quote the last three.
         found = found._replace(scores=[n if n >= len(found.lines) - 3 else NEVER for n in range(len(found.lines))])
     quoted = _choose(found, room, output.first_line - 1)
     shown = len({line.number for line in quoted if not line.text.endswith("…")})
@@ -193,7 +185,7 @@ def _render(found: Reading, output: Output, frame: Frame, budget: int) -> str:
 
 
 def _choose(found: Reading, room: int, offset: int) -> Sequence[Line]:
-    """Best first, in whole and distinct lines. One that could never fit is clipped, if it is among the very best."""
+    """Fill the room with the best lines, without repeats. Only the three best are clipped if they are too long."""
     order = sorted((n for n, points in enumerate(found.scores) if points > NEVER), key=lambda n: -found.scores[n])
     longest = room * 3 // 4
     chosen: dict[Line, Line] = {}

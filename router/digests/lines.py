@@ -1,4 +1,4 @@
-"""Output as a terminal would show it, line by line. Of a huge one, only parts are read."""
+"""Output as a terminal would show it, line by line. Only parts of a huge output are read."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ _CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
 
 
 class Line(NamedTuple):
-    number: int  # as `sed -n` counts. What a carriage return overwrote shares its number with what follows.
+    number: int  # as `sed -n` counts. Parts of a line that a carriage return separates have the same number.
     text: str
 
 
@@ -29,18 +29,18 @@ class Sample(NamedTuple):
 
 
 def visible(data: bytes) -> str:
-    """Without colours and control characters."""
+    """Decode the output, and drop its colours and control characters."""
     text = data.decode("utf-8-sig", errors="replace")
     return re.sub(_CONTROLS, "", re.sub(_ESCAPES, "", text) if "\x1b" in text else text).replace("\r\n", "\n")
 
 
 def split(data: bytes, first: int = 1) -> list[Line]:
-    """The lines that are not blank. A time stamp goes only if it is on most of them, as a CI system puts it."""
+    """Return the lines that are not blank. Time stamps are dropped if most lines have one, as in a CI log."""
     text = mask_output(visible(data))
     if 2 * len(re.findall(_STAMP, text[:20_000])) > text.count("\n", 0, 20_000) > 0:
         text = re.sub(_STAMP, "", text)
     return [
-        Line(number, part[:_LONGEST].rstrip() + "…" * (len(part) > _LONGEST))
+        Line(number, part[:_LONGEST].rstrip() + ("…" if len(part) > _LONGEST else ""))
         for number, line in enumerate(text.split("\n"), first)
         for part in line.split("\r")[-8:]
         if part and not part.isspace()
@@ -48,7 +48,7 @@ def split(data: bytes, first: int = 1) -> list[Line]:
 
 
 def sample(blocks: Iterable[bytes], size: int) -> Sample:
-    """The head, the tail, and what stands around signs of failure between them."""
+    """Return the head, the tail, and the lines around any signs of failure between them."""
     if size <= _HEAD + _TAIL:
         return Sample(split(b"".join(blocks)), True)
     head, tail = b"", b""
@@ -60,7 +60,7 @@ def sample(blocks: Iterable[bytes], size: int) -> Sample:
         start, end = max(0, _HEAD - offset), min(len(block), size - _TAIL - offset)
         if start < end:
             middle += [(newlines + lines, window) for lines, window in _windows(block, start, end)]
-            del middle[_MOST_WINDOWS // 2 : -_MOST_WINDOWS // 2]  # The first and the last say the most.
+            del middle[_MOST_WINDOWS // 2 : -_MOST_WINDOWS // 2]  # The first and last windows matter most.
         offset += len(block)
         newlines += block.count(b"\n")
     tail = tail.partition(b"\n")[2]
@@ -69,7 +69,7 @@ def sample(blocks: Iterable[bytes], size: int) -> Sample:
 
 
 def _windows(block: bytes, start: int, end: int) -> Iterator[tuple[int, bytes]]:
-    """Whole lines around the first few signs in a block, each with the number of lines before it."""
+    """Yield the whole lines around the first and last of each sign, with the number of lines before them."""
     places = set()
     for sign in _SIGNS:
         if (place := block.find(sign, start, end)) >= 0:

@@ -1,4 +1,4 @@
-"""What is being digested, and what a class of output makes of it."""
+"""The output that is being digested, and the reading of it: its lines with their scores."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -16,9 +16,13 @@ class Reading(NamedTuple):
     lines: Sequence[Line]
     scores: Sequence[float]
     facts: Sequence[str] = ()  # worked out from the output, and shown above its lines
-    is_log: bool = False  # then a repeated line is quoted once, and numbers do not make a line new
+    is_log: bool = False  # in a log, a repeated line is quoted once, and numbers do not make a line new
     keeps_spaces: bool = False
-    needs: Mapping[int, int] = {}  # by index: a line that is quoted only together with another, such as its place
+    needs: Mapping[int, int] = {}  # maps a line's index to that of a line that must be quoted with it
+
+    def plus(self, scored: Sequence[tuple[Line, float]]) -> "Reading":
+        lines, scores = [line for line, _ in scored], [points for _, points in scored]
+        return self._replace(lines=[*self.lines, *lines], scores=[*self.scores, *scores])
 
 
 class Output:
@@ -36,7 +40,7 @@ class Output:
         self.size = size
         self.command = command
         self.exit_code = exit_code
-        self.file = file or _printed_file(command)  # if the output is a file's content
+        self.file = file or _printed_file(command)  # the file's name, if the output is a file's content
         self.first_line = first_line
 
     def start(self, size: int) -> bytes:
@@ -74,7 +78,7 @@ class Output:
         return newlines + (last != b"\n")
 
     def in_whole_lines(self) -> Iterator[tuple[int, bytes]]:
-        """Blocks that end where a line does, each with the number of its first line."""
+        """Yield blocks that end where a line does, each with the number of its first line."""
         number, rest = 1, b""
         for block in self.blocks():
             data, newline, after = (rest + block).rpartition(b"\n")
@@ -86,7 +90,7 @@ class Output:
             yield number, rest
 
     def share(self, pattern: str) -> float:
-        """Of the first lines, how many begin as `pattern` does."""
+        """Return the fraction of the first lines that begin with a match of `pattern`."""
         matches = re.compile(pattern).match
         return sum(bool(matches(line.text)) for line in self.head) / max(len(self.head), 1)
 

@@ -40,10 +40,10 @@ _POINTS = {
     "marker": -4.0,
 }
 _IN_A_PASSING_RUN = _POINTS | {"warning": 1.0, "passed": 0.0}
-_REACH = 6  # lines to which a line lends its score
+_REACH = 6  # how many lines above and below a line share in its score
 _AFTER, _BEFORE = 0.85, 0.7
 _BEFORE_A_FAILING_EXIT, _BEFORE_A_PASSING_EXIT, _AFTER_THE_LAST_FAILING_EXIT = 1.9, -1.7, -1.0
-_DISTANCE, _COMMON, _REPEAT, _LENGTH = -0.5, -0.5, -0.6, -0.3  # each for its logarithm
+_DISTANCE, _COMMON, _REPEAT, _LENGTH = -0.5, -0.5, -0.6, -0.3  # each is multiplied by a logarithm
 
 
 def shape(text: str) -> str:
@@ -56,7 +56,7 @@ def score(lines: Sequence[Line], *, passed: bool = False) -> list[float]:
     known: dict[str, set[str]] = {}
     found = []
     for text, alike in zip(texts, shapes, strict=True):
-        key = text if "exit" in alike or "0 " in alike or " 0" in alike else alike  # There a number can be the point.
+        key = text if "exit" in alike or "0 " in alike or " 0" in alike else alike  # Here the numbers can matter.
         found.append(known[key] if key in known else known.setdefault(key, cues(text)))
     points = _IN_A_PASSING_RUN if passed else _POINTS
     own = [sum(points.get(cue, 0.0) for cue in each) for each in found]
@@ -71,7 +71,7 @@ def score(lines: Sequence[Line], *, passed: bool = False) -> list[float]:
 
 
 def _lent(own: list[float]) -> list[float]:
-    """What a line gains from its neighbours: a message goes on below its first line, and has its title above."""
+    """Return the points that each line gets from its neighbours, since a message spans several lines."""
     after, before = [0.0] * len(own), [0.0] * len(own)
     for index, points in enumerate(own):
         for step in range(_REACH if points > 0 else 0):
@@ -83,7 +83,7 @@ def _lent(own: list[float]) -> list[float]:
 
 
 def _placed(found: list[set[str]]) -> list[float]:
-    """What a line gains from where it stands. A script says how each step ended, and goes on to clean up."""
+    """Return the points that each line gets for its position. A cause comes shortly before a failing exit code."""
     end = next((index for index in reversed(range(len(found))) if "exit" in found[index]), len(found))
     gains = []
     failing: int | None = None
@@ -99,7 +99,7 @@ def _placed(found: list[set[str]]) -> list[float]:
 
 
 def shows_trouble(lines: Sequence[Line]) -> bool:
-    """Whether something went wrong, where no exit code says so."""
+    """Whether the lines show a failure. This is for runs whose exit code shows none."""
     marks = ("rror", "RROR", "FAIL", "ail", "xception", "xit", "atal", "panic", "not ok")
     suspects = (line.text.strip() for line in reversed(lines) if any(mark in line.text for mark in marks))
     telling = {"exit", "labelled", "shouted", "named", "counts"}

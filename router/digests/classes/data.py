@@ -28,7 +28,7 @@ def read(output: Output) -> Reading | None:
 
 
 def _shape(values: Sequence[Any], depth: int) -> str:
-    """What these values have in common. A field that some lack is marked `?`."""
+    """Describe the shape that these values share. A field that some of them lack is marked `?`."""
     objects, lists = ([value for value in values if isinstance(value, kind)] for kind in (dict, list))
     shapes = list(dict.fromkeys(_TYPES[type(value)] for value in values if type(value) in _TYPES))
     if objects:
@@ -36,8 +36,10 @@ def _shape(values: Sequence[Any], depth: int) -> str:
         fields = []
         for key in keys[:_FIELDS] if depth else ():
             held = [found[key] for found in objects if key in found]
-            fields.append(f"{shorten(key, 40)}{'?' * (len(held) < len(objects))}: {_shape(held, depth - 1)}")
-        shapes.append("{" + ", ".join(fields + [plural(len(keys), "key")] * (len(fields) < len(keys))) + "}")
+            fields.append(f"{shorten(key, 40)}{'?' if len(held) < len(objects) else ''}: {_shape(held, depth - 1)}")
+        if len(fields) < len(keys):
+            fields.append(plural(len(keys), "key"))
+        shapes.append("{" + ", ".join(fields) + "}")
     if lists:
         items = [item for found in lists for item in found[:_SAMPLED]][:_SAMPLED]
         length = f"{len(lists[0]):,} × " if len(lists) == 1 and items else ""
@@ -51,12 +53,12 @@ def _described(values: Sequence[Any]) -> str:
 
 
 def _abridged(value: Any, depth: int = 4) -> str:
-    """As JSON, with the first item of each list."""
+    """Write the value as JSON, with only the first item of each list."""
     if isinstance(value, dict) and value:
         fields = [f"{_abridged(key)}: {_abridged(value[key], depth - 1)}" for key in islice(value, depth and _FIELDS)]
-        return "{" + ", ".join(fields + ["…"] * (len(fields) < len(value))) + "}"
+        return "{" + ", ".join([*fields, "…"] if len(fields) < len(value) else fields) + "}"
     if isinstance(value, list) and value:
-        return f"[{_abridged(value[0], depth)}{', …' * (len(value) > 1)}]"
+        return f"[{_abridged(value[0], depth)}{', …' if len(value) > 1 else ''}]"
     return json.dumps(shorten(mask(value), 80) if isinstance(value, str) else value, ensure_ascii=False)
 
 
@@ -82,13 +84,13 @@ def _json(output: Output) -> Reading | None:
         value = json.loads(text if output.size <= _LARGEST_PARSED else _closed(text[: 1 << 20]))
         part = "" if output.size <= _LARGEST_PARSED else " of its first MiB"
         facts = [f"shape{part}: {_described([value])}"]
-        if len(output.head) == 1:  # Its one line could only be clipped.
+        if len(output.head) == 1:  # The JSON is one long line, so a sample says more than a clipped quote.
             return Reading("json", [], [], [*facts, f"sample: {shorten(_abridged(value), 560)}"])
     except (ValueError, RecursionError):
         return None
     lines = output.sample.lines
     margin = re.match(r"\s*", lines[1].text)
-    # What stands beside a long list, such as an error or the next page, is as often below it as above.
+    # Top-level fields, such as an error or the next page, are quoted even if they come after a long list.
     outermost = re.compile(rf'{margin[0] if margin else ""}"').match
     scores = [
         -index / len(lines) if outermost(line.text) else -index - 1.0 if index < _JSON_LINES else NEVER
@@ -99,7 +101,7 @@ def _json(output: Output) -> Reading | None:
 
 
 def _closed(start: str) -> str:
-    """The start of a JSON text, cut at its last comma and with its brackets closed."""
+    """Make the start of a JSON text valid: cut it at its last comma, and close its brackets."""
     closers, cut = "", (0, "")
     for token in re.finditer(r'"(?:[^"\\]++|\\.)*+(?:"|\\?$)|[\[\]{},]', start):
         if token[0] in ("[", "{"):
@@ -119,9 +121,8 @@ def _table(output: Output) -> Reading | None:
             header, *rows = csv.reader(texts, delimiter=delimiter)
         except csv.Error:
             continue
-        is_header = all(re.fullmatch(r"[^\d\s][^:]{0,60}|", name.strip()) for name in header) and len(
-            set(header)
-        ) == len(header)
+        are_names = all(re.fullmatch(r"[^\d\s][^:]{0,60}|", name.strip()) for name in header)
+        is_header = are_names and len(set(header)) == len(header)
         even = sum(len(row) == len(header) for row in rows) >= 0.9 * len(rows)
         if len(header) > 1 and (named or (is_header and len(rows) > 3 and even and not output.exit_code)):
             columns = [f"{name}: {_column([row[n] for row in rows if len(row) > n])}" for n, name in enumerate(header)]
@@ -133,7 +134,7 @@ def _table(output: Output) -> Reading | None:
 
 
 def _rows(output: Output, delimiter: str) -> str:
-    """Not the number of lines, since a quoted cell may hold several."""
+    """Return a text such as "12 rows of ". The table is parsed, since a quoted cell may span several lines."""
     if output.size > _LARGEST_PARSED:
         return ""
     text = io.StringIO(output.start(output.size).decode(errors="replace"), newline="")

@@ -19,14 +19,14 @@ _UNDERLINE = re.compile(r"[\s\d|^~+_/-]*$")
 _QUOTED = re.compile(r"""‘[^’]*’|`[^`']*[`']|'[^']*'|"[^"]*"|\d+\b(?<![A-Z]\d{3})(?<![A-Z]\d{4})""")
 _PREAMBLE = re.compile(r"\S+: (?:In|At) |In file included|\s+from |.*--explain")
 _FAILING = re.compile(r"(?i)(?<![-=])(?<!-W)(?:error|exception)\b|\b(?:fatal|undefined|failed|cannot)\b|\*\*\* ")
-_DETAILS = 3  # lines below an error
+_DETAILS = 3  # lines that are quoted below an error
 _WARNINGS_BESIDE_ERRORS = 3
 _ERROR, _WARNING, _TOTALS = 20.0, 5.0, 30.0
 
 
 class Diagnostic(NamedTuple):
     at: int  # the index of its message
-    place: int  # and of the line that names its file, which may be the same
+    place: int  # the index of the line that names its file, which may be the same line
     file: str
     message: str
     below: list[int]
@@ -70,7 +70,7 @@ def read(output: Output, found: Sequence[Diagnostic], general: Sequence[float], 
     for rank, index in enumerate(sorted(others, key=lambda index: -general[index])):
         if _FAILING.search(lines[index].text):
             scores[index] = _ERROR - 2 - rank
-        elif not errors:  # If it failed all the same, the reason is among these.
+        elif not errors:  # If the run failed without an error message, the reason is among these lines.
             scores[index] = (_ERROR - 3 if output.exit_code else 0) - rank
     needs = {}
     sorts: Counter[str] = Counter()
@@ -96,7 +96,7 @@ def read(output: Output, found: Sequence[Diagnostic], general: Sequence[float], 
 
 
 def _details(lines: Sequence[Line], each: Diagnostic) -> list[int]:
-    """Of a numbered excerpt only the marked line, and the words that stand beside and below it."""
+    """Choose the lines to quote with an error: from its source excerpt, only the marked line and the explanations."""
     chosen = []
     for index in each.below:
         text = lines[index].text

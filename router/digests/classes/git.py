@@ -11,13 +11,14 @@ from dhee.store.text import plural
 
 _COMMITS = 60
 _COMMITS_IN_FULL = 5
-_LARGEST_DIFF = 4 << 20  # bytes whose files are counted; the rest is said to be more
+_LARGEST_DIFF = 4 << 20  # bytes; only this much of a diff is counted
 _COMMIT = rb"(?m)^(?:\x1b\[[\d;]*m)?commit [0-9a-f]{7,64}\b.*\n(?:\S.*\n)+\r?\n?.*"
 
 _EDGES = rb"(?:[|/\\_ ]|\x1b\[[\d;]*m)*+"
 _COMMIT_IN_A_GRAPH = rb"(?m)^%b\*%bcommit [0-9a-f]{7,64}\b.*\n(?:%b\w+: .*\n)+%b\r?\n.*" % ((_EDGES,) * 4)
+_DETAIL = r"[|/\\ ]*(?:    \w|diff --git |\S+ +\| +\d+ ?[-+]*$|\d+ files? ch)"  # of a commit's message or its files
 _DIFF_OPENINGS = ("diff --git ", "diff -", "--- ", "Index: ", "Only in ", "Binary files ", "* Unmerged path ")
-_FILES_QUOTED = 5  # of a diff, whose changed lines are quoted
+_FILES_QUOTED = 5  # changed lines are quoted from only this many files of a diff
 _CONFLICTS = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 
 
@@ -40,11 +41,11 @@ def read(output: Output) -> Reading | None:
 
 def _counted(commits: int, output: Output) -> str:
     order = ", oldest first" if "--reverse" in output.command else ", newest first"
-    return plural(commits, "commit") + order * (commits > 1)
+    return plural(commits, "commit") + (order if commits > 1 else "")
 
 
 def _log(output: Output) -> Reading:
-    """The first commits: their ids, subjects and sizes; for the very first, who made it; and then their other lines."""
+    """Prefer the ids, subjects and sizes of the first commits, and the author of the very first, to other lines."""
     commits: list[list[Line]] = []
     total = 0
     is_graph = output.head[0].text.startswith("*")
@@ -68,12 +69,7 @@ def _log(output: Output) -> Reading:
     for rank, commit in enumerate(commits):
         start = len(lines)
         end = commits[rank + 1][0].number if rank + 1 < len(commits) else math.inf
-        rest = [line for line in output.head if commit[-1].number < line.number < end]
-        rest = [
-            line
-            for line in rest
-            if re.match(r"[|/\\ ]*(?:    \w|diff --git |\S+ +\| +\d+ ?[-+]*$|\d+ files? ch)", line.text)
-        ]
+        rest = [line for line in output.head if commit[-1].number < line.number < end and re.match(_DETAIL, line.text)]
         lines += commit
         scores += [NEVER, *[-0.5 - 20.0 * rank] * (len(commit) - 2), -rank]
         for step, line in enumerate(rest if total <= _COMMITS_IN_FULL else [*filter(_is_size, rest)]):
@@ -88,7 +84,7 @@ def _is_size(line: Line) -> bool:
 
 
 def _diff(output: Output) -> Reading:
-    """What changed in each file, and then the first changed lines of each."""
+    """Count the changes in each file, and prefer the first changed lines of each."""
     changes: dict[str, Counter[str]] = {}
     lines: list[Line] = []
     scores, needs = [], {}
@@ -127,7 +123,7 @@ def _diff(output: Output) -> Reading:
         previous = text
     total = sum(changes.values(), Counter[str]())
     largest = sorted(changes.items(), key=lambda item: -item[1].total())[:8]
-    more = f" in its first {_LARGEST_DIFF >> 20} MiB" * (len(data) < output.size)
+    more = f" in its first {_LARGEST_DIFF >> 20} MiB" if len(data) < output.size else ""
     facts = [f"{plural(len(changes), 'file')} changed{more}, +{total['+']:,} -{total['-']:,}"]
     facts += [f"{name} +{count['+']} -{count['-']}" for name, count in largest if len(changes) > 1]
     return Reading("diff", lines, scores, facts, keeps_spaces=True, needs=needs)
@@ -140,7 +136,7 @@ def _file_named(header: str) -> str:
 
 
 def _status(output: Output) -> Reading:
-    """The branch, how many files are in each state, and the first of each; conflicts before all."""
+    """Count the files in each state. Prefer the branch, then conflicts, then the first files of each state."""
     counts: Counter[str] = Counter()
     section = ""
     scores = []
@@ -154,8 +150,8 @@ def _status(output: Output) -> Reading:
             section = line.text.rstrip(":").lower() if line.text.endswith(":") else section
             scores.append(NEVER if line.text.lstrip().startswith("(") or "(use " in line.text[-60:] else 6.0)
     ordered = sorted(counts.items(), key=lambda item: not item[0].startswith("unmerged"))
-    facts = ["; ".join(f"{state}: {count:,}" for state, count in ordered)] * output.sample.whole
-    # In the short form only its column tells a staged change from one that is not.
+    facts = ["; ".join(f"{state}: {count:,}" for state, count in ordered)] if output.sample.whole else []
+    # The short form keeps its spaces, since only the column shows whether a change is staged.
     return Reading("git status", output.sample.lines, scores, facts, keeps_spaces=not section)
 
 

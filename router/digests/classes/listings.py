@@ -23,7 +23,7 @@ def read(output: Output) -> Reading | None:
 
 
 def _paths(lines: Sequence[Line]) -> tuple[dict[int, str], dict[int, int]]:
-    """By index: each entry's path, and its folder's line where that stands apart, as in `ls -R` and `tree`."""
+    """Map each entry's index to its path and, as in `ls -R` and `tree`, to the index of its folder's line."""
     paths: dict[int, str] = {}
     parents: dict[int, int] = {}
     heading: int | None = None

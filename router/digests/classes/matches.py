@@ -19,7 +19,8 @@ _QUOTABLE = 3000  # lines
 def read(output: Output) -> Reading | None:
     searched = re.search(r"(?:^|[ |])(?:[ef]?grep|rg|ag|ack) [^|]*$", output.command)
     if not searched:
-        complained = any(re.match(_COMPLAINT, line.text) for line in (*output.head, *_last(output)))
+        last = output.sample.lines[-5:] if output.exit_code else []
+        complained = any(re.match(_COMPLAINT, line.text) for line in (*output.head, *last))
         if (output.exit_code and not complained) or output.share(_DIAGNOSTIC) >= 0.2:
             return None
     if output.share(rf"[^:]*[./][^:]*:\d+$|[^\s:]+:\d+$|{_COMPLAINT}") > 0.9 and (
@@ -33,10 +34,6 @@ def read(output: Output) -> Reading | None:
     if numbered or output.share(_NAMED if searched else r"[\w./-]*/[\w.-]+\.\w+:(?!:).") > (0.1 if searched else 0.95):
         return _by_name(output, numbered)
     return None
-
-
-def _last(output: Output) -> Sequence[Line]:
-    return output.sample.lines[-5:] if output.exit_code else ()
 
 
 def _by_name(output: Output, numbered: bool) -> Reading:
@@ -57,7 +54,7 @@ def _by_name(output: Output, numbered: bool) -> Reading:
 
 
 def _under_headings(output: Output) -> Reading:
-    """The matches of one file, or of several that each have their name on a line above."""
+    """Read matches that do not begin with a file's name: those of one file, or of files named in headings."""
     files: Counter[str] = Counter()
     file = ""
     for _, data in output.in_whole_lines():
@@ -84,11 +81,11 @@ def _counts(output: Output) -> Reading:
     lines = output.sample.lines
     counts = [int(found[1]) if (found := re.search(r":(\d{1,15})$", line.text)) else 0 for line in lines]
     fact = f"the counts add up to {sum(counts):,}, in {plural(sum(map(bool, counts)), 'line')}"
-    return Reading("grep", lines, [float(count) or NEVER for count in counts], [fact] * output.sample.whole)
+    return Reading("grep", lines, [float(count) or NEVER for count in counts], [fact] if output.sample.whole else [])
 
 
 def _scores(lines: Sequence[Line], owners: Sequence[str | None], command: str) -> list[float]:
-    """A definition of what was looked for, and then the first match of every file before the second of any."""
+    """Prefer a definition of the name that was searched for, and then each file's first match to any second one."""
     seen: Counter[str | None] = Counter()
     scores = []
     for line, owner in zip(lines, owners, strict=True):

@@ -14,7 +14,7 @@ _FARTHEST = 40  # lines from a message down to its place
 
 
 def is_in_a_library(lines: Sequence[Line], index: int) -> bool:
-    """Whether it is a frame of an installed library, or the source line that Python prints below one."""
+    """Whether the line is a stack frame in an installed library, or the source that Python prints below one."""
     text = lines[index].text.lstrip()
     if _FRAME_ABOVE.match(text) or _FRAME_BELOW.match(text):
         return bool(re.search(_LIBRARY, text))
@@ -23,7 +23,7 @@ def is_in_a_library(lines: Sequence[Line], index: int) -> bool:
 
 
 def places(lines: Sequence[Line]) -> dict[int, int]:
-    """By index. The place is the nearest frame that is not a library's."""
+    """Map the index of each message to that of its place, which is the nearest frame outside a library."""
     needs = {}
     frame = file = message = None
     for index, line in enumerate(lines):

@@ -2,9 +2,11 @@
 
 import re
 
+from dhee.router.digests.lines import visible
 from dhee.router.digests.output import NEVER, Output, Reading
 from dhee.store.text import plural
 
+_LARGEST_PARSED = 1 << 20
 _REFERENCE = r"(?<![\w/.:-])((?:[\w.~-]*/)*[\w-]+\.[A-Za-z]\w{0,4}:\d+|(?:[\w.~-]*/)+[\w-]+\.[A-Za-z]\w{0,4})\b"
 _TROUBLE = r"(?i)\b(?:error|exception|fail(?:s|ed|ure)?|bug|broken|cannot|could not|root cause|missing)\b|\w+Error\b"
 
@@ -17,7 +19,7 @@ def read(output: Output) -> Reading | None:
 
 
 def headings(text: str) -> dict[int, int]:
-    """The level of the heading on each line that has one."""
+    """Map the line number of each heading to its level."""
     from markdown_it import MarkdownIt
 
     from dhee.memory.text.markdown import front_matter
@@ -27,15 +29,9 @@ def headings(text: str) -> dict[int, int]:
     return {matter.lines + t.map[0] + 1: int(t.tag[1]) for t in tokens if t.type == "heading_open" and t.map}
 
 
-def _levels(output: Output) -> dict[int, int]:
-    from dhee.router.digests.lines import visible
-
-    return headings(visible(output.start(1 << 20)))
-
-
 def outline(output: Output) -> Reading:
-    """The headings, and then the first line under each."""
-    levels = _levels(output)
+    """Prefer the headings, and then the first line under each."""
+    levels = headings(visible(output.start(_LARGEST_PARSED)))
     scores, under, fenced = [], 2, False
     for line in output.sample.lines:
         fenced = line.number not in levels and fenced != line.text.lstrip().startswith(("```", "~~~"))
@@ -49,8 +45,8 @@ def outline(output: Output) -> Reading:
 
 
 def report(output: Output) -> Reading:
-    """Its headings, the files that it points at, its errors, and how it begins and ends."""
-    levels, lines = _levels(output), output.sample.lines
+    """Prefer a report's headings, its lines that name files or errors, and its first and last lines."""
+    levels, lines = headings(visible(output.start(_LARGEST_PARSED))), output.sample.lines
     references: dict[str, None] = {}
     scores, under_heading = [], False
     for index, line in enumerate(lines):
@@ -61,7 +57,6 @@ def report(output: Output) -> Reading:
         points += under_heading + 2 * (index in (0, len(lines) - 1)) - len(line.text) / 200
         scores.append(points if re.search(r"\w\w", line.text) and not line.text.startswith("```") else NEVER)
         under_heading = is_heading
-    shown = ", ".join(list(references)[:10]) + ", …" * (len(references) > 10)
-    return Reading(
-        "report", lines, scores, [f"{plural(len(references), 'file reference')}: {shown}"] * bool(references)
-    )
+    shown = ", ".join(list(references)[:10]) + (", …" if len(references) > 10 else "")
+    facts = [f"{plural(len(references), 'file reference')}: {shown}"] if references else []
+    return Reading("report", lines, scores, facts)

@@ -14,7 +14,7 @@ from dhee.store.text import plural
 
 class Kind(NamedTuple):
     name: str
-    signature: str  # anywhere in the output
+    signature: str  # a pattern that identifies the kind, anywhere in the output
     command: str
     summary: str  # lines of totals; the last few are always quoted
     telling: str = "(?!)"  # lines that name a failure or its place
@@ -102,7 +102,7 @@ KINDS = (
 _INSTALL, _BUILD = KINDS[-2:]
 _OTHER = Kind("log", "", "", "(?!)")
 _SUMMARIES = 3
-_WORTH_QUOTING = 0.5  # in a run of a known kind that passed
+_WORTH_QUOTING = 0.5  # the least score that is quoted from a passing run of a known kind
 _TELLING, _SAID_BEFORE = 2.0, -1.5
 
 
@@ -121,7 +121,7 @@ def read(output: Output) -> Reading:
     summaries = _summaries(lines, kind)
     facts = _totals(kind, lines, output.exit_code) if output.sample.whole else []
     if passed and (summaries or facts):
-        # What follows the totals is another command's, and may well be its complaint.
+        # Lines after the totals come from another command, and may be its error message.
         after = max(max(summaries, default=len(lines)), len(lines) - 4)
         scores = [points if points >= _WORTH_QUOTING or n > after else NEVER for n, points in enumerate(scores)]
     elif not output.exit_code and not scoring.shows_trouble(lines):
@@ -139,9 +139,9 @@ def _kind_of(output: Output) -> Kind:
     text = "\n".join(line.text for line in output.sample.lines)
     kind = next((k for k in KINDS[:-2] if re.search(k.signature, text)), None)
     kind = kind or next((k for k in KINDS if re.search(k.command, output.command)), None)
-    # Installing and compiling are also the first steps of longer jobs, so their signs count only near the end,
+    # Installing and compiling are also the first steps of longer jobs, so their signs count only near the end.
     kind = kind or next((k for k in reversed(KINDS[-2:]) if re.search(k.signature, text[-3000:])), None)
-    if kind is None:  # or if little else is there.
+    if kind is None:  # An install also counts if its lines make up most of the output.
         chores = sum(bool(re.match(_INSTALL.noise, line.text)) for line in output.sample.lines)
         if 2 * chores > len(output.sample.lines) and re.search(_INSTALL.signature, text[:300]):
             return _INSTALL
@@ -149,7 +149,7 @@ def _kind_of(output: Output) -> Kind:
 
 
 def _is_only_a_build(output: Output, found: list[diagnostics.Diagnostic]) -> bool:
-    """In a longer job, what the compiler said need not be why it failed."""
+    """Whether the output is only a compiler's. In a longer job, its diagnostics may not be the cause of failure."""
     if re.search(_BUILD.command, output.command) and not re.search(r"\btest|make check|&&.*\./", output.command):
         return bool(found)
     # A program may open each line of its log with a place, too.
@@ -181,7 +181,7 @@ def _weigh(lines: list[Line], scores: list[float], kind: Kind) -> None:
 
 
 def _totals(kind: Kind, lines: list[Line], exit_code: int | None) -> list[str]:
-    """For tools that give no total over their packages. None that would make a failed run look green."""
+    """Add up the results for tools that print no total. A total that makes a failed run look green is left out."""
     text = "\n".join(line.text for line in lines)
     counts = {}
     if kind.name == "go test":

@@ -35,6 +35,7 @@ LANGUAGES = {
     "ruby": (".rb", r"require(?:_relative)? ['\"]|\s*module [A-Z]\w+$|\s*def [\w.?!]+(?:\(.*\))?$"),
     "bash": (".sh .bash", r"#!.*\b(?:ba)?sh\b|\w+\(\) \{$"),
 }
+_LANGUAGE_OF = {ending: name for name, (endings, _) in LANGUAGES.items() for ending in endings.split()}
 _UNPARSED = ".kt .swift .cs .php .scala .dart .ex .exs .lua .zig .hs .ml .pl .r .vue .svelte"
 _DEFINITION = re.compile(
     r"(?:function|method|class|interface|enum|struct|trait|module|type_alias|constructor|record|namespace|union"
@@ -46,26 +47,26 @@ _SIGNATURES = ("function_signature", "method_signature", "function_signature_ite
 _TOP_LEVEL = (
     r"(?!import |from |use |package |require|const .*require\(|(?:end|fi|done|esac|else)\b)[A-Za-z_]|#define \w+ "
 )
+_OPENING = r"( {0,4}|\t?)(?:\w+ ){0,4}(?:class|struct|interface|enum|fun|func|function|fn|def|sub|object) "
 _FUNCTIONS = ("arrow_function", "function_expression")
 
 
 class Symbol(NamedTuple):
-    name: str  # with those of what it stands in, as in Cart.total
+    name: str  # qualified by the definitions around it, as in Cart.total
     depth: int
-    line: int  # the one that names it
+    line: int  # the line that has its name
     first: int
     last: int
 
 
 def is_source(file: str) -> bool:
     ending = os.path.splitext(file)[1].lower()
-    return ending in _UNPARSED.split() or any(ending in endings.split() for endings, _ in LANGUAGES.values())
+    return ending in _UNPARSED.split() or ending in _LANGUAGE_OF
 
 
 def language_of(output: Output) -> str | None:
-    ending = os.path.splitext(output.file)[1].lower()
-    if ending:
-        return next((name for name, (endings, _) in LANGUAGES.items() if ending in endings.split()), None)
+    if ending := os.path.splitext(output.file)[1].lower():
+        return _LANGUAGE_OF.get(ending)
     if output.head and not output.exit_code and re.match(r"#!.*\b(?:ba|da)?sh\b", output.head[0].text):
         return "bash"
     if output.exit_code or not output.head or (output.share(r"\s|[}#]") < 0.4 and not output.file):
@@ -128,14 +129,9 @@ def read(output: Output) -> Reading | None:
     by_number = {line.number: line for line in reading.split(data)}
     if language:
         outline = symbols(reading.visible(data).encode(), language)
-    else:  # With no grammar, a definition is a shallow line that has a word for one.
-        opening = re.compile(
-            r"( {0,4}|\t?)(?:\w+ ){0,4}(?:class|struct|interface|enum|fun|func|function|fn|def|sub|object) "
-        )
-        matches = ((line, opening.match(line.text)) for line in by_number.values())
-        outline = [
-            Symbol("", bool(found[1]), line.number, line.number, line.number) for line, found in matches if found
-        ]
+    else:  # With no grammar, a definition is a barely indented line with a keyword such as `class`.
+        matches = ((number, re.match(_OPENING, line.text)) for number, line in by_number.items())
+        outline = [Symbol("", bool(found[1]), number, number, number) for number, found in matches if found]
     outline = [symbol for symbol in outline if symbol.line in by_number]
     if not outline:
         return None
