@@ -1,4 +1,4 @@
-"""Masking: against the rules of gitleaks, and over real tool output that holds no keys."""
+"""Masking: against the rules of gitleaks, and over real tool calls that hold no keys."""
 
 import argparse
 import random
@@ -46,7 +46,8 @@ def made_up(parsed: Any, chance: random.Random) -> str:
 def examples(rule: dict[str, Any], chance: random.Random) -> list[tuple[str, str]]:
     """Texts with their secrets. A rule that goes by a vendor's name gets the variable that a user would write."""
     pattern = rule["regex"].replace("[[:alnum:]]", "[A-Za-z0-9]").replace(r"\z", "$")
-    pattern = "(?i)" * ("(?i)" in pattern) + pattern.replace("(?i)", "")
+    if "(?i)" in pattern:  # Python accepts this flag only at the start.
+        pattern = "(?i)" + pattern.replace("(?i)", "")
     found = []
     for _ in range(SAMPLES):
         text = made_up(_parser.parse(pattern), chance)
@@ -69,13 +70,14 @@ def against_rules(file: Path) -> None:
 
 
 def over_episodes(file: Path) -> None:
-    outputs = [event["output"] for episode in load(file) for event in episode["events"] if event.get("output")]
+    events = [event for episode in load(file) for event in episode["events"]]
+    texts = [(event[part], part == "output") for event in events for part in ("input", "output") if event.get(part)]
     started, found = time.perf_counter(), Counter[tuple[str, str]]()
-    for output in outputs:
-        for start, end in secrets.find(output, is_output=True):
-            found[output[max(0, start - 60) : start].rpartition("\n")[2], output[start:end]] += 1
-    seconds, size = time.perf_counter() - started, sum(map(len, outputs))
-    print(f"{found.total()} values ({len(found)} distinct) are masked in {len(outputs):,} outputs", end=" ")
+    for text, is_output in texts:
+        for start, end in secrets.find(text, is_output=is_output):
+            found[text[max(0, start - 60) : start].rpartition("\n")[2], text[start:end]] += 1
+    seconds, size = time.perf_counter() - started, sum(len(text) for text, _ in texts)
+    print(f"{found.total()} values ({len(found)} distinct) are masked in {len(texts):,} inputs and outputs", end=" ")
     print(f"of {size / 1e6:.0f} MB, at {size / 1e6 / seconds:.1f} MB a second")
     write_results("masking", [{"before": before, "masked": value, "times": n} for (before, value), n in found.items()])
 

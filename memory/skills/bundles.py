@@ -65,9 +65,11 @@ def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> N
         if isinstance(packed, dict) and not packed.get("link") and name != places.SKILL_MD and places.is_inward(name)
     }
     wanted = {path: file for path, file in wanted.items() if not erasure.was_forgotten(memory.db, file[0])}
+    removed = b""  # A file may have been renamed, and its secrets go with it.
     for old in reversed(memory.documents.below(skill.folder)):
         is_needed = (old.path in wanted and not old.is_dir) or memory.documents.has_children(old.path)
         if old.id != skill.id and not is_needed:
+            removed += memory.documents.read(old) if old.is_file else b""
             writer.remove(old)
     for path, (data, mode) in sorted(wanted.items()):
         if old_file := memory.documents.at(path):
@@ -77,7 +79,7 @@ def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> N
             memory.make_parents(writer, path)
         except DheeError:
             continue
-        writer.create(path, places.SKILL_FILE, data, project=skill.project, mode=mode)
+        writer.create(path, places.SKILL_FILE, restored(data, removed), project=skill.project, mode=mode)
 
 
 Files = dict[str, tuple[bytes, int]]  # by name: the bytes, and the permissions

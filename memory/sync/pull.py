@@ -9,7 +9,7 @@ from dhee.memory.sync import items, merge, push
 from dhee.memory.sync.push import Sent
 from dhee.memory.text.names import first_free
 from dhee.memory.text.secrets import mask
-from dhee.memory.text.secrets.restore import restored
+from dhee.memory.text.secrets.restore import KEPT, restored
 from dhee.store import paths, synced, usage
 from dhee.store import projects as stored_projects
 from dhee.store.documents import erasure
@@ -201,7 +201,9 @@ class Receiver:
             mode = before.mode if bundles.flags_of(before.mode) == bundles.flags_of(mode) else mode
             placed = placed._replace(mode=mode, origin=body.extra.get("origin", before.origin))
             own = self._replaced[items.place(body)] = memory.documents.read(before)
-            document = writer.update(before, placed, restored(data, own), at=at)
+            document = writer.update(before, placed, data := restored(data, own), at=at)
+            if data.count(KEPT.encode()) > own.count(KEPT.encode()):
+                self._notices.append(f"{path} was edited around a secret; your own line is kept at its end")
         for part in parts if before else ():
             memory.make_parents(
                 writer, moved := document.folder + part.path.removeprefix(before.folder if before else "")

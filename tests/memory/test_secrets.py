@@ -9,7 +9,7 @@ from secret_forms import PLAIN, SECRETS, encoded, key_block
 
 from dhee.memory.text import capture, secrets
 from dhee.memory.text.secrets import MASK, mask, mask_output, names
-from dhee.memory.text.secrets.restore import restored
+from dhee.memory.text.secrets.restore import KEPT, restored
 
 PASSWORD = "Zq8Lm2Vx7Rt4"
 
@@ -97,6 +97,79 @@ def test_any_text_can_be_masked_and_restored(text):
 
     assert all(0 <= start < end <= len(text) for start, end in spans) and spans == sorted(spans)
     assert restored(mask(text).encode(), text.encode()).decode() == text
+
+
+LINE = "DB_PASSWORD=§\n"
+PROD, DEV = f"[prod]\nuser=app\n{LINE}", f"[dev]\nuser=app\n{LINE}".replace("§", MASK)
+OTHER = LINE.replace("§", MASK)
+
+
+def after_edit(own, edited):
+    """In both texts, § stands where the user's password belongs."""
+    return restored(edited.replace("§", MASK).encode(), own.replace("§", PASSWORD).encode()).decode()
+
+
+@pytest.mark.parametrize(
+    ("own", "edited"),
+    [
+        (PROD, DEV + PROD),
+        (PROD, PROD + DEV),
+        (f"prod\nuser=app\n{LINE}dev\nuser=app\n{OTHER}", f"prod\nuser=app\n{LINE}more\ndev\nuser=app\n{OTHER}"),
+        (PROD + DEV, DEV + PROD),
+        (PROD + DEV, PROD),
+        (PROD, PROD.replace("[prod]", "[production]")),
+        (PROD, PROD.replace("DB_", f"SMTP_PASSWORD={MASK}\nDB_")),
+        (f"prod\nuser=app\n{LINE}", f"dev\nuser=app\n{OTHER}prod\nuser=app\n{LINE}"),
+        ("mysql -p§ prod\n", f"mysql -p{MASK} dev\nmysql -p§ prod\n"),
+        ("passwords:\n- §\n- §\n", "passwords:\n- §\n- §\nmore\n"),
+        ("The colour is mauve\n", "The colour is mauve\nmore\n"),
+    ],
+)
+def test_a_secret_goes_back_where_its_place_is_certain(own, edited):
+    assert after_edit(own, edited.replace("mauve", MASK)) == edited.replace("§", PASSWORD)
+
+
+@pytest.mark.parametrize(
+    ("own", "edited"),
+    [
+        (LINE, LINE + LINE),
+        (PROD, DEV + PROD.replace("app", "shop")),
+        (f"dev\nuser=app\n{OTHER}prod\nuser=app\n{LINE}", f"prod\nuser=app\n{LINE}dev\nuser=app\n{OTHER}"),
+        (LINE, f"[dev]\n{LINE}[prod]\n{LINE}"),
+        (f"[prod]\n{LINE}", f"[dev]\n{LINE}"),
+        (PROD, PROD.replace("DB_", "DATABASE_")),
+        (PROD, DEV + PROD.replace("DB_", "PROD_")),
+        (f"prod\n{LINE}", f"prod\nPROD_{LINE}dev\n{LINE}"),
+        ("dbs:\n- password: §\n  env: prod\n", "dbs:\n- password: §\n  env: dev\n- password: §\n  env: prod\n"),
+        ("The password is §\n", "The password was changed on Monday, now §\n"),
+        ("mysql -p§ shop", "mycli2 -p§ shop"),
+        ("- name: DB_PASSWORD\n  value: §\n", "- name: DB_LOGIN\n  value: §\n"),
+        ("kind: Secret\na: 1\nb: 2\nc: 3\ndata:\n  url: §\n", "kind: ConfigMap\na: 1\nb: 2\nc: 3\ndata:\n  url: §\n"),
+    ],
+)
+def test_otherwise_the_users_line_is_kept_below_and_stays_masked(own, edited):
+    result = after_edit(own, edited)
+
+    above, _, kept = result.partition(f"\n{KEPT}\n")
+    assert above == edited.replace("§", MASK) and PASSWORD in kept and PASSWORD not in mask(result)
+    for later in (edited + "\nmore\n", "first\n" + mask(result)):
+        again = after_edit(result, later)
+        assert again.count(KEPT) == again.partition(KEPT)[2].count(PASSWORD) == 1 and PASSWORD not in mask(again)
+
+
+LINES = ["[prod]", "[dev]", "", "user=app", "DB_PASSWORD=§", "mysql -p§", "mycli2 -p§", "name: DB_PASSWORD", "value: §"]
+TEXTS = st.lists(st.sampled_from(LINES)).map("\n".join)
+
+
+@given(TEXTS, TEXTS)
+def test_no_edit_uncovers_a_secret_or_loses_one_whose_mask_is_unaccounted_for(own, edited):
+    own = "\n".join(line.replace("§", f"{PASSWORD}n{number}x") for number, line in enumerate(own.split("\n")))
+    hidden = [own[start:end] for start, end in secrets.find(own)]
+
+    result = after_edit(own, edited)
+
+    assert not any(secret in mask(result) for secret in hidden)
+    assert MASK not in result or all(secret in result for secret in hidden)
 
 
 def test_a_tools_arguments_are_masked_though_they_are_kept_as_json(box):

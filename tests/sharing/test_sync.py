@@ -319,7 +319,32 @@ def test_an_edit_elsewhere_leaves_the_secrets_in_the_file_that_had_them(desk, la
     assert desk.sh("cat /memories/k.md") == expected and "Zq8" not in laptop.sh("cat /memories/k.md")
 
 
-def test_so_does_a_conflict_and_an_edit_of_a_skills_other_file(desk, laptop, sync):
+def test_a_secret_whose_line_was_reworded_is_kept_and_never_reaches_git(desk, laptop, sync, remote):
+    desk.sh("echo 'mysql -pZq8Lm2Vx7Rt4 shop' > /memories/k.md")
+    sync(desk, laptop)
+    laptop.sh("sed -i s/mysql/mycli2/ /memories/k.md")
+
+    [notice] = sync(laptop, desk)["notices"]
+    desk.sh("echo more >> /memories/k.md")
+    sync(desk, laptop)
+
+    assert "/memories/k.md" in notice
+    assert desk.sh("grep shop /memories/k.md") == "mycli2 -p[masked] shop\nmysql -pZq8Lm2Vx7Rt4 shop\n"
+    assert "Zq8" not in desk.bash(f"git -C {remote} log --all -p").stdout
+
+
+def test_a_skills_file_keeps_its_secret_when_it_is_renamed_elsewhere(desk, laptop, sync):
+    skill = "/learnings/candidates/ship"
+    desk.sh(f"propose --kind skill --title ship 'Ship it'; echo 'TOKEN={SECRET}' > {skill}/env")
+    sync(desk, laptop)
+    laptop.sh(f"mv {skill}/env {skill}/settings")
+
+    sync(laptop, desk)
+
+    assert desk.sh(f"cat {skill}/settings") == f"TOKEN={SECRET}\n"
+
+
+def test_secrets_also_outlast_a_conflict_and_an_edit_of_a_skills_other_file(desk, laptop, sync):
     skill = "/learnings/candidates/ship"
     desk.sh(f"propose --kind skill --title ship 'Ship it'; echo 'TOKEN={SECRET}' > {skill}/env; echo a > {skill}/other")
     desk.sh(f"echo 'key {SECRET} one' > /memories/k.md")

@@ -14,8 +14,8 @@ __all__ = ["MASK", "Span", "find", "mask", "mask_bytes", "mask_output", "stand_i
 
 
 def find(text: str, *, is_output: bool = False) -> list[Span]:
-    """Where the secrets stand, in order. A tool's output may be any slice of a file, such as the middle of a key."""
-    plain, offset_in_text = escapes.resolved(text)
+    """Return the spans of the secrets, in order. With `is_output`, stray lines of a private key count too."""
+    plain, span_in_text = escapes.resolved(text)
     lower = plain.replace("İ", "I").lower()  # That letter alone gets longer in lower case, and would shift the offsets.
     found = list(private_keys.stray_lines(plain)) if is_output else []
     for cue, secrets_at in _cues_in(lower):
@@ -24,7 +24,7 @@ def find(text: str, *, is_output: bool = False) -> list[Span]:
             end = start + len(cue)
             found += (spans := list(secrets_at(plain, start, end)))
             start = lower.find(cue, max(end, spans[-1][1]) if spans else end)
-    return [(offset_in_text(start), offset_in_text(end - 1, past=True)) for start, end in _joined(found)]
+    return [(span_in_text(start)[0], span_in_text(end - 1)[1]) for start, end in _joined(found)]
 
 
 def mask(text: str, *, is_output: bool = False) -> str:
@@ -45,17 +45,17 @@ def mask_bytes(data: bytes) -> bytes:
 
 
 def stand_in(secret: str) -> str:
-    """What takes a secret's place. The lines of a key stay lines, so that line numbers still hold."""
+    """Return the text that replaces a secret. Its line breaks stay, so that line numbers still hold."""
     return MASK + "\n" * secret.count("\n")
 
 
 def _cues_in(lower: str) -> Iterator[tuple[str, Finder]]:
-    """There are hundreds, so they are first looked for among the text's distinct words, which are far shorter."""
+    """Give the cues that may occur in the text. There are hundreds, so only its distinct words are searched."""
     distinct = set(lower.split())
     words, long_words = " ".join(distinct), " ".join([word for word in distinct if len(word) >= SHORTEST_TOKEN])
     for cues, secrets_at, is_token in RULES:
         if among := long_words if is_token else words:
-            yield from [(cue, secrets_at) for cue in cues if cue.partition(" ")[0] in among]
+            yield from [(cue, secrets_at) for cue in cues if cue.split()[0] in among]
 
 
 def _joined(spans: Iterable[Span]) -> list[Span]:

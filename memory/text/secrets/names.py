@@ -7,7 +7,7 @@ from functools import lru_cache
 from dhee.memory.text.secrets import values
 from dhee.memory.text.secrets.values import Span
 
-# How much a name says. Anything can be a password, while most things that are called a key are no secret.
+# How strongly a name suggests a secret. Any value can be a password, while most things called a key are no secret.
 PASSWORD, CREDENTIAL, TOKEN, KEY = "password", "credential", "token", "key"
 
 # The words that end the name of a secret. These are also the cues of the rule, so none can be missing there.
@@ -21,83 +21,98 @@ CUES = tuple(word for word in WORDS if not any(other != word and other in word f
 
 _SHORT_FORMS = ("pass", "pwd", "pw")  # These have other meanings too.
 _ANY_ENDING = ("password", "passwd", "passphrase", "secret", "token")  # These count in PGPASSWORD and authtoken.
-# Before "secret", "token" or "key", these say that it opens something.
+# Before "secret", "token" or "key", these words mean that it grants access.
 _OPENS = frozenset(
     """api access secret private auth client app jwt session cookie webhook signing encryption master admin account
     consumer shared refresh bot service license nextauth""".split()  # noqa: SIM905
 )
-# And these say that it does not.
+# These words mean that it does not.
 _OPENS_NOTHING = frozenset(
     """public pub publishable site host cache primary foreign sort partition idempotency dedup object row index lookup
     routing translation gpg page pagination continuation next cancellation unexpected expected invalid
     hashed""".split()  # noqa: SIM905
 )
-# After the word, these name something about the secret.
+# After the secret's word, these mean that the value only describes the secret, as in PASSWORD_FILE.
 _ABOUT_IT = frozenset(
     """id ids name names file path dir url uri endpoint ref arn type hash digest sha checksum fingerprint thumbprint
     version algorithm format field label pattern regex length size""".split()  # noqa: SIM905
 )
-# And these only say which one it is.
+# These only say which secret it is, as in PASSWORD_PROD.
 _WHICH_ONE = frozenset("prod production staging dev local old new value data base b plain confirmation".split())  # noqa: SIM905
 
-# Where the value stands, from the place that says most to the one that says least.
+# The kinds of place that a value can be in, from the most likely to hold a secret to the least.
 _SETTING = "setting"  # a shell variable, a flag, a field of a URL, netrc or SQL: nothing but the value itself
 _LITERAL = "literal"  # a string, which may also be a label or a message
 _ASSIGNED = "assigned"  # unquoted, so it may be code
 _LOOSE = "loose"  # after a mere space, as in prose
 _LONGEST = 8000
+_IN_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 
+# A constructor around a string, as in Some(String::from("...")). Other calls, such as getenv, take a name instead.
+_CALL = r"""(?:(?:(?:new )?[A-Z][\w.:]{1,30}\(|\[\]byte\(){1,3}(?=["']))?"""
 # What can stand between a name and its value. The first that fits is taken. Compiling them all would take a hook 3 ms,
 # so each is tried only if one of its marks follows the name closely.
 _BETWEEN = (
     (
-        "value default <string",
-        r"""(?P<pair>["']?[\s,]{1,40}["']?(?:value|default)["']? ?[:=] ?"""
+        "alue default <string",
+        r"""(?P<pair>["']?(?:[\s,\\+-]{1,60}(?:"?[Tt]ype"?[:= ] ?"?\w+"?|overwrite)){0,2}[\s,\\+-]{1,60}"""
+        r"""(?:["']?(?:(?:Parameter)?Value|value|default)["']? ?[:=] ?|(?<=--)value )"""
         r"""|</(?:key|name)>\s{0,40}<(?:string|value)>|["'] \{[^{}]{0,200}?\bdefault += )""",
     ),
     (">", r"""(?P<element>(?: [\w:]+="[^"]*")*>\s{0,40}(?:<!\[CDATA\[)?(?=[^<\n]{1,8000}\s{0,40}(?:</|\]\]>)))"""),
     ("| >", r"(?P<block>: *[|>][-+]?\r?\n[ \t+-]{1,40})"),
-    ("' \" `", r"""(?P<typed>(?:\??: ?| )[\w&'\[\]|.<>?* ]{1,30}? = (?=\w?["'`])|\[\d*\] ?= ?)"""),
+    ("' \" `", rf"""(?P<typed>(?:\??: ?| )[\w&'\[\]|.<>?* ]{{1,30}}? = {_CALL}(?=\w?["'`])|\[\d*\] ?= ?)"""),
     ("== !=", r"""(?P<compared>["'\]]{0,2} ?[!=]==? ?(?=["']))"""),
     (
         "= : ： 是 为 は",
-        r"""(?P<assigned>["'`*\]]{0,3}[ \t]{0,60}(?:=>|[:?]=|=(?!=)|:(?!:)|：|是|为|は)(?:\*\*(?= ))?[ \t]{0,60}"""
-        r"""(?:\r?\n[ \t]{1,40}(?=["']))?(?:[A-Z][\w.]{1,30}\((?=["']))?)""",
+        r"""(?P<assigned>(?: \d\d?(?=:))?["'`*\]]{0,3}[ \t]{0,60}(?:=>|[:?]=|=(?!=)|:(?!:)|：|是|为|は)"""
+        rf"""(?:\*\*(?= ))?[ \t]{{0,60}}(?:\r?\n[ \t]{{1,40}}(?=["']))?{_CALL})""",
     ),
-    ("' \"", r"""(?P<argument>["']\)?(?:, ?| or | \|\| | \?\? |\.fill\()(?=["'])|\((?=["'][^"'\n]*["']\)))"""),
+    ("|| ?? ?: or", r"""(?P<fallback>(?:["'][)\]]? or|["']?[)\]]?\s{1,40}(?:\|\||\?[?:])) (?=["']))"""),
+    ("' \"", r"""(?P<argument>["']\)?(?:,\s{0,40}|\.fill\()(?=["'])|\((?=["'][^"'\n]*["']\)))"""),
+    ("-", r"""(?P<item>["']?\r?\n[ \t+]{0,40}- )"""),
     (
         "",
-        r"""(?P<loose>["'`*]{0,3}(?:(?: (?:for|of|on|to)(?: [^\s:]{1,40}){1,4}?)?"""
+        r"""(?P<loose>["'`*]{0,3}(?:(?: (?:for|of|on|to)(?: (?:[^\s:]|:(?=\S)){1,100}+){1,4}?)?"""
         r"""(?: (?:is|was)(?: now)?:?|:)| to| ?\|)?[ \t]{1,60})""",
     ),
 )
 _QUOTED = r"""(?:[rbufN@]|\*\*)?(?P<quote>["'`])(?:(?P=quote){2})?(?P<inside>(?! )[^\n]{0,8000}?)(?P=quote)(?!\w)"""
 # An unquoted value ends where the next field of a URL, a connection string or a record begins.
-_BARE = r"""["']?(?P<bare>(?:(?![&;,](?:[\w .\[\]-]{1,30}=(?!=|\s|$)|[\s&"']|$)|</|["'`](?!\w))[!-~]){1,8000})"""
+_BARE = (
+    r"""["']?(?P<bare>(?:(?![&;,](?:[\w .\[\]-]{1,30}=(?!=|\s|$)|[\s&"']|$)|</|["'`](?!\w))"""
+    r"[^\s\0-\x1f“”‘’«»—…│，。、；（）「」]){1,8000})"
+)
+_LIST = (
+    r"""["']?(?:: ?[\w\[\]]{1,30})? ?(?:[:=]|=>) ?"""
+    r"""(?:[\[(](?P<inline>(?:\s{0,60}["'][^"'\n]{0,8000}["'],?){1,200})|(?:\r?\n *- .{0,8000}){1,200})"""
+)
+_INLINE_ITEM = r"""["']([^\s"']+)["'](?!:)"""
+_BLOCK_ITEM = r"""(?m)^ *- ["']?([^\s"']+)["']?(?: #.*)?\r?$"""
 
 
 def secrets_at(text: str, start: int, end: int) -> Iterator[Span]:
-    """The value, if the cue between `start` and `end` is in the name of a secret."""
-    name_start, name_end = start, end
-    while name_start > max(0, start - 60) and _is_in_name(text[name_start - 1]):
-        name_start -= 1
-    while name_end < min(len(text), end + 40) and _is_in_name(text[name_end]):
-        name_end += 1
+    """Find the value or the list of values, if the cue between `start` and `end` is in the name of a secret."""
+    head, tail = text[max(0, start - 60) : start], text[end : end + 40]
+    name_start = start - len(head) + len(head.rstrip(_IN_NAME))
+    name_end = end + len(tail) - len(tail.lstrip(_IN_NAME))
     name = text[name_start:name_end]
-    words = _words(name)
+    words = words_of(name)
     if len(words) == 1 and text[name_start - 1 : name_start] == " ":  # as in "the API key"
-        words = _words(text[max(0, name_start - 20) : name_start - 1].rpartition(" ")[2])[-1:] + words
-    strength = _strength(tuple(words))
-    between = strength and _between(text, name_end)
-    if not (strength and between):
+        words = words_of(text[max(0, name_start - 20) : name_start - 1].rpartition(" ")[2])[-1:] + words
+    if not _strength(words):
         return
-    line_start = text.rfind("\n", max(0, name_start - 200), name_start) + 1 or max(0, name_start - 200)
-    before = text[line_start:name_start]
-    for (first, last), place in _readings(text, name, before, between):
-        value = text[first:last]
-        if value and _is_secret(value, strength, place, name, words):
-            yield first, last
-            return
+    if re.search(r"[\[(]|- ", text[name_end : name_end + 60]) and (items := re.compile(_LIST).match(text, name_end)):
+        place = _LITERAL if words[-1] == "passwords" else _ASSIGNED
+        words = (*words[:-1], re.sub("(?<!s)s$", "", words[-1]))  # Each item is judged under the name's singular.
+        found = re.compile(_INLINE_ITEM if items["inline"] else _BLOCK_ITEM).finditer(text, *items.span())
+        yield from (item.span(1) for item in found if is_secret(item[1], name, words, place))
+    elif (between := _between(text, name_end)) and (between.lastgroup != "item" or name.startswith("--")):
+        before = text[max(0, name_start - 200) : name_start].rpartition("\n")[2]
+        for (first, last), place in _readings(text, name, before, between):
+            if is_secret(text[first:last], name, words, place):
+                yield first, last
+                return
 
 
 def _between(text: str, start: int) -> re.Match[str] | None:
@@ -106,46 +121,40 @@ def _between(text: str, start: int) -> re.Match[str] | None:
     return next(filter(None, (re.compile(pattern).match(text, start) for pattern in likely)), None)
 
 
-def _is_in_name(letter: str) -> bool:
-    return letter.isascii() and (letter.isalnum() or letter in "_-.")
-
-
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> tuple[str, ...]:
     if not name.isascii():
-        return [word for word in WORDS if word in name.lower()][-1:]
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+        return tuple(word for word in WORDS if word in name.lower())[-1:]
+    return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name))
 
 
 @lru_cache(maxsize=1024)
-def _strength(name: tuple[str, ...]) -> str | None:
-    """How much the name says, by its last telling word and those around it."""
-    words = list(name)
+def _strength(words: tuple[str, ...]) -> str | None:
+    """Rate a name by the last of its words that is in WORDS, and by the words around that one."""
     for position in reversed(range(len(words))):
         word, earlier, later = words[position], words[:position], words[position + 1 :]
         if word not in WORDS:
             ending = next((known for known in (*_ANY_ENDING, "key", "pass", "pwd") if word.endswith(known)), "")
             start = word.removesuffix(ending)
             if ending in _ANY_ENDING or (ending and start in (*_OPENS, "db", "ssh", "store", "require", "root")):
-                word, earlier = ending, [*earlier, start]
+                word, earlier = ending, (*earlier, start)
             else:
                 word = {"pat": "_pat", "phpsessid": "sessid"}.get(word, word.removesuffix("s"))
         if word not in WORDS:
             continue
-        if word in ("session", "sessid", "sid") or later[-1:] == ["id"]:
+        if word in ("session", "sessid", "sid") or later[-1:] == ("id",):
             # Tools print the ids of their own sessions all day. Only a web framework's cookie is a credential.
-            return KEY if word == "sessid" or earlier[-1:] == ["connect"] else None
+            return KEY if word == "sessid" or earlier[-1:] == ("connect",) else None
         if _ABOUT_IT.intersection(later) or (_OPENS_NOTHING.intersection(earlier[-1:]) and WORDS[word] != PASSWORD):
             return None
-        if set(later) - _WHICH_ONE or words[position].endswith(f"{word}s"):
-            return KEY
-        if word == "key" and earlier[-1:] in (["session"], ["cookie"]):
+        is_lookup_key = word == "key" and earlier[-1:] in (("session",), ("cookie",))
+        if is_lookup_key or set(later) - _WHICH_ONE or words[position].endswith(f"{word}s"):
             return KEY
         return CREDENTIAL if word in ("secret", "token", "key") and _OPENS.intersection(earlier[-1:]) else WORDS[word]
     return None
 
 
 def _readings(text: str, name: str, before: str, between: re.Match[str]) -> Iterator[tuple[Span, str]]:
-    """Where the value may end, longest first, each with the kind of place that it then stands in."""
+    """Give the spans that the value may have, longest first, each with its kind of place."""
     how, start = between.lastgroup, between.end()
     line = text[start : start + _LONGEST].partition("\n")[0]
     if how in ("element", "block") or (how == "pair" and between[0].endswith(">")):
@@ -159,15 +168,18 @@ def _readings(text: str, name: str, before: str, between: re.Match[str]) -> Iter
         plain_words = r"[a-z0-9]+(?: [a-z0-9]+){2,}\s*" + (r"|[a-z]{6,}\s*" if ":" in between[0] else "")
         if is_entry and re.fullmatch(plain_words, line):
             yield (start, start + len(line.rstrip())), _LITERAL
-        first = bare.start("bare")
-        yield (first, first + len(_trimmed(bare["bare"]))), _place_of_bare(name, before, between, line)
+        first, place = bare.start("bare"), _place_of_bare(name, before, between, line)
+        # Chinese, Japanese and Korean prose goes on after a value with no space.
+        is_whole = place == _SETTING or bare["bare"].isascii()
+        value = bare["bare"] if is_whole else re.split(r"[^\0-\u2e7f]", bare["bare"])[0]
+        yield (first, first + len(_trimmed(value))), place
 
 
 def _place_of_quoted(name: str, before: str, between: re.Match[str], value: str) -> str:
-    """Two strings in a row are as often a list of names, and a quotation after a word is often only mentioned."""
-    if between.lastgroup == "argument":
-        is_given = name.isupper() or name.startswith(("set", "with")) or ".set" in name or before.endswith("#")
-        return _LITERAL if is_given and not value.isupper() else _LOOSE
+    """Two strings in a row may be a list of names, and a quoted word in prose may be no value, so both count less."""
+    if between.lastgroup in ("argument", "fallback"):
+        is_given = re.search(r"^(?:set|with|--)|\.set|(?:^|\.)[^a-z]+$", name) or before.endswith("#")
+        return _LITERAL if is_given and not (value.isupper() or value.startswith("--")) else _LOOSE
     if between.lastgroup == "loose":
         if name.isupper() or name.startswith("-") or before.endswith("with "):
             return _SETTING
@@ -176,6 +188,9 @@ def _place_of_quoted(name: str, before: str, between: re.Match[str], value: str)
 
 
 def _place_of_bare(name: str, before: str, between: re.Match[str], line: str) -> str:
+    is_field = between.lastgroup == "pair" and re.search(r"(?:--value |ParameterValue=)$", between[0])
+    if is_field or (between.lastgroup in ("pair", "item") and re.fullmatch(r"[^\s,()\[\]-][^\s,()\[\]]*\s*", line)):
+        return _ASSIGNED if values.is_code(line.strip()) else _LITERAL
     if between.lastgroup != "loose":
         is_field = before.endswith(("?", "&", ";", "=")) or name.startswith("-") or name.isupper()
         is_property = not before and not name.startswith(("self.", "this.")) and not re.search(r"[ ,(\[]", line)
@@ -191,7 +206,7 @@ def _place_of_bare(name: str, before: str, between: re.Match[str], line: str) ->
 
 
 def _trimmed(value: str) -> str:
-    """Without the punctuation of the sentence or the call around it."""
+    """Remove the punctuation that belongs to the sentence or the call around the value."""
     opening = {")": "(", "]": "[", "}": "{", ">": "<"}
     while value and (
         value[-1] in ".,:;\\" or (value[-1] in opening and value.count(opening[value[-1]]) < value.count(value[-1]))
@@ -200,9 +215,9 @@ def _trimmed(value: str) -> str:
     return value
 
 
-def _is_secret(value: str, strength: str, place: str, name: str, words: list[str]) -> bool:
-    is_text = place in (_SETTING, _LITERAL)
-    if len(value) < 4 or values.is_stand_in(value) or (not is_text and values.is_code(value)):
+def is_secret(value: str, name: str, words: tuple[str, ...], place: str = _LITERAL) -> bool:
+    strength, is_text = _strength(words), place in (_SETTING, _LITERAL)
+    if not strength or len(value) < 4 or values.is_stand_in(value) or (not is_text and values.is_code(value)):
         return False
     if strength == PASSWORD and words[-1] in _SHORT_FORMS and (name.lower() == words[-1] or place == _LOOSE):
         if is_text:
@@ -211,7 +226,9 @@ def _is_secret(value: str, strength: str, place: str, name: str, words: list[str
     if strength == PASSWORD or (strength == CREDENTIAL and is_text and len(value) >= 8 and not value.isdigit()):
         return not _only_repeats(value, words) and _is_password(value, place)
     if strength == KEY:
-        is_bare = len(_words(name)) == 1 and not name.startswith("-")
+        if re.fullmatch(r"[a-z_-]{3,}/[a-z0-9_./-]+|[\w./=-]+\.[a-z][a-z0-9]{1,3}", value):
+            return False  # The key of a stored object is a path.
+        is_bare = len(words_of(name)) == 1 and not name.startswith("-")
         return values.is_random(value, 20 if is_bare else 16) and not (
             is_bare and (place == _LOOSE or values.is_uuid(value))
         )
@@ -225,9 +242,9 @@ def _is_password(value: str, place: str) -> bool:
     return (bool(is_phrase) and not values.is_wording(value.replace("-", " "))) or values.is_made_up(value)
 
 
-def _only_repeats(value: str, name: list[str]) -> bool:
+def _only_repeats(value: str, name: tuple[str, ...]) -> bool:
     """Whether the value is one more name for the same thing, as in PASSWORD_FIELD = "new_password"."""
     if not re.fullmatch(r"[A-Za-z_. -]+[12]?", value):
         return False
-    words = set(_words(value))
+    words = set(words_of(value))
     return bool(words & WORDS.keys()) and len(words - set(name) - WORDS.keys()) <= 1

@@ -1,14 +1,15 @@
-"""Places that hold several secrets, or that only their surroundings tell apart."""
+"""Structures that can hold several secrets: cookie headers, Kubernetes Secrets and SQL rows."""
 
 import re
 from collections.abc import Iterator
+from itertools import cycle
 
-from dhee.memory.text.secrets import values
+from dhee.memory.text.secrets import names, values
 from dhee.memory.text.secrets.values import Span
 
 
 def cookies_at(text: str, start: int, end: int) -> Iterator[Span]:
-    """The values in a Cookie or Set-Cookie header, or in curl's flag, that may let someone in."""
+    """Find the session ids and random values in a Cookie or Set-Cookie header, or after curl's --cookie."""
     jar = re.compile(r"""s?["']?(?:[ \t]*[:=,][ \t]*|[ \t]+)\[?["']?([\w.%-]+=[^\n"'`]{1,8000})""").match(text, end)
     for pair in re.compile(r"([\w.%-]+)=([^\s;]+)").finditer(text, *jar.span(1)) if jar else ():
         name, value = pair.groups()
@@ -18,15 +19,23 @@ def cookies_at(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def kubernetes_data_at(text: str, start: int, end: int) -> Iterator[Span]:
-    """Every value of a Secret, in YAML or JSON, whatever its name. The kind may stand before the data or after it."""
+    """Find every value of a Kubernetes Secret, in YAML or JSON. Its `kind` may come before its data or after."""
     if not re.compile(r"""["']?: ?["']?Secret\b""").match(text, end):
         return
     first = max(0, start - 20_000, text.rfind("\n---", 0, start), text.rfind("apiVersion", 0, start))
     following = re.compile(r"\n---|apiVersion").search(text, end, end + 20_000)
     block = r"""(?m)^([ +-]*)"?(?:data|stringData)"?:[ {]*\r?\n((?:\1 +\S.*\n?)+)"""
+    entries = re.compile(r"""(?m)^[ +-]*"?[\w.-]+"?: +["']?([^\s"',]+)["',]*\r?$""")
     for data in re.compile(block).finditer(text, first, following.start() if following else end + 20_000):
-        for entry in re.compile(r"""(?m)^[ +-]*"?[\w.-]+"?: +["']?([^\s"',]+)["',]*\r?$""").finditer(
-            text, *data.span(2)
-        ):
-            if values.is_password(entry[1]):
-                yield entry.span(1)
+        yield from (entry.span(1) for entry in entries.finditer(text, *data.span(2)) if values.is_password(entry[1]))
+
+
+def inserted_at(text: str, start: int, end: int) -> Iterator[Span]:
+    """Find the strings that an SQL INSERT puts into a column with the name of a secret."""
+    cell = r"(?:[,\s]*+\()?\s*+(?:'((?:[^']|''){0,2000}+)'|(?:[^',();]|\([^()]{0,200}\)){1,200}+)\s*+[,)]"
+    found = re.compile(r"(?i)[^\s(]{1,100}\s?\(([^()]{1,2000})\)\s+values").match(text, end)
+    for column in cycle(re.findall(r"\w+", found[1]) if found else ()):
+        if not (found := found and re.compile(cell).match(text, found.end())):
+            return
+        if found[1] and names.is_secret(found[1], column, names.words_of(column)):
+            yield found.span(1)

@@ -6,20 +6,30 @@ from collections.abc import Iterator
 from dhee.memory.text.secrets.values import Span, is_random
 
 _LONGEST = 20_000  # characters of one key
-_MOST_OTHER_LINES = 5  # in a row within a key: its headers, an empty line, and its short last line
+_MOST_OTHER_LINES = 5  # that a key may have in a row without base64: its headers and an empty line
 _END = r"-{4,5} ?END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-{4,5}"
 
 
 def block_at(text: str, start: int, end: int) -> Iterator[Span]:
-    """The key whose first line has the cue. A program that only names that line has no body after it."""
+    """Find the key that begins with this BEGIN line. Source code that only quotes the line has no key after it."""
     begin = re.compile(r"-{4,5} ?BEGIN [A-Z0-9 ]*$").search(text, max(0, start - 40), start)
     dashes = re.compile(r"[A-Z ]{0,10}-{4,5}").match(text, end)
     if begin and dashes and (last := _end_of_body(text, dashes.end())):
         yield begin.start(), last
 
 
+def tail_at(text: str, start: int, end: int) -> Iterator[Span]:
+    """Find the last lines of a key, where only its END line shows what they are."""
+    ending = r"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{2,}+=*)\r?\n.{0,300}---- ?END [A-Z0-9 ]*\Z"
+    last = re.compile(ending).search(text, max(0, start - 400), start)
+    if last and (is_random(last[1]) or last[1].endswith("=")):
+        first = max(0, start - _LONGEST, text.rfind("-----", 0, last.start()))
+        yield last.span(1)
+        yield from ((first + begin, first + stop) for begin, stop in stray_lines(text[first:start]))
+
+
 def body_at(text: str, start: int, end: int) -> Iterator[Span]:
-    """A key without its first line. The cue is how its format begins in base64."""
+    """Find a key that has no BEGIN line, by the first characters of its format in base64."""
     opening = r"MII[\w+/]{3}IBA[DA]|MHcCAQEE|MC4CAQAw|MIG[\w+/]AgEA|b3BlbnNzaC1rZXk"
     if re.compile(opening).match(text, start) and (last := _end_of_body(text, start)):
         yield start, last
@@ -28,15 +38,6 @@ def body_at(text: str, start: int, end: int) -> Iterator[Span]:
 def putty_body_at(text: str, start: int, end: int) -> Iterator[Span]:
     if (count := re.compile(r" \d+\s+").match(text, end)) and (last := _end_of_body(text, count.end())):
         yield count.end(), last
-
-
-def encoded_at(text: str, start: int, end: int) -> Iterator[Span]:
-    """A whole key in base64 once more, as in a kubeconfig. A certificate begins in the same way."""
-    import binascii
-
-    run = re.compile(r"[A-Za-z0-9+/]{60,}=*").match(text, start)
-    if run and b"PRIVATE" in binascii.a2b_base64(run[0][:60]):
-        yield run.span()
 
 
 def _end_of_body(text: str, start: int) -> int | None:
@@ -58,7 +59,7 @@ def _end_of_body(text: str, start: int) -> int | None:
 
 
 def stray_lines(text: str) -> Iterator[Span]:
-    """Lines of base64 that are as long as those of a key, unless they are seen to be of something public."""
+    """Find lines of base64 that are as long as a key's, except within a certificate or another public block."""
     position, is_public = 0, False
     for line in text.split("\n"):
         if "-----" in line:

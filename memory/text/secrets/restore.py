@@ -1,97 +1,118 @@
-"""Putting a user's secrets back into a text that left masked, was edited elsewhere, and has come back."""
+"""Putting a user's secrets back into a text that left masked, was edited elsewhere, and has come back.
 
-import difflib
+A secret goes back only where its place is certain and masking will hide it again. Otherwise the user's own line is
+kept at the end of the text, between conflict markers.
+"""
+
 import re
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from dhee.memory.text.secrets import MASK, find, stand_in
+from dhee.memory.text.secrets import MASK, find, mask
 
-_ALIKE = 0.6  # of two lines, for one to count as an edit of the other
+KEPT = "<<<<<<< your own lines: after an edit elsewhere, Dhee cannot tell where their secrets belong"
+_END_OF_KEPT = ">>>>>>> put each secret in its place above, then delete this part"
 
 
-class _Line(NamedTuple):
-    masked: str
-    above: str  # the nearest line before it that is not empty
-    secrets: list[tuple[str, str]]  # each with the character after it
+class _Place(NamedTuple):
+    heading: int | None  # the number of the nearest heading above the line
+    previous: str  # the nearest line above it that has no mask
+    marks: list[object]  # ways to recognise the line, the surest first
 
 
 def restored(data: bytes, original: bytes) -> bytes:
-    """`data`, with each mask that stands for a secret of `original` replaced by that secret."""
+    """Return `data` with the secrets of `original` in it. A secret is dropped only if its mask was deleted."""
     if MASK.encode() not in data:
         return data
     text, own = (side.decode(errors="surrogateescape") for side in (data, original))
-    lines, known = text.split("\n"), _lines_with_secrets(own)
-    masked = {number: _above(lines, number) for number, line in enumerate(lines) if MASK in line}
-    # The surest matches are made first, so that a new line of the other machine takes no secret of an old one.
-    pairs = sorted(
-        (-likeness, number, index)
-        for number, above in masked.items()
-        for index, line in enumerate(known)
-        if (likeness := _likeness(lines[number], above, line)) >= _ALIKE
-    )
-    matched: dict[int, int] = {}
-    for _, number, index in pairs:
-        if number not in matched and index not in matched.values():
-            matched[number] = index
-    unclaimed = [line for line in own.split("\n") if line not in set(lines)]
-    for number in sorted(masked, reverse=True):
-        if number in matched:
-            _fill(lines, number, known[matched[number]])
-        else:
-            lines[number] = _as_written(lines[number], unclaimed)
-    return "\n".join(lines).encode(errors="surrogateescape")
+    old, new = mask(own).split("\n"), text.split("\n")
+    if old == new:
+        return original
+    new = [_as_written(line, old, new) if MASK in line else line for line in new]
+    # A mask that the original holds already, from another machine, stands for itself.
+    spans = find(own)
+    spans += [m.span() for m in re.finditer(re.escape(MASK), own) if not any(a <= m.start() < b for a, b in spans)]
+    each = ((own[start:end], own[end : end + 1]) for start, end in sorted(spans))  # with the character after it
+    secrets = {n: [next(each) for _ in range(line.count(MASK))] for n, line in enumerate(old) if MASK in line}
+    in_old, in_new = Counter(old), Counter(new)
+    anchors = {line for line in old if in_old[line] == in_new[line] == 1}
+    before, after = _places(old, anchors), _places(new, anchors)
+    placed = {number: secrets[source] for source, number in _pairs(before, after).items()}
+    if not _filled(new, placed):
+        placed = {number: held for number, held in placed.items() if _filled(new, {number: held})}
+    left = [n for n, held in secrets.items() if held not in placed.values() and any(s != MASK for s, _ in held)]
+    if not left or (len(placed) == len(after) and KEPT not in old):
+        return _filled(new, placed) or original
+    # Some secrets are recognised only by the lines around them, so more of those are kept until all are hidden.
+    for reach in (0, 1, 3, len(old)):
+        ends = {n: n + 1 + sum(secret.count("\n") for secret, _ in secrets[n]) for n in left}
+        near = {line for n in left for line in (before[n].heading, *range(n - reach, ends[n] + reach))}
+        kept = [n for n, line in enumerate(old) if n in near and line not in (KEPT, _END_OF_KEPT)]
+        longer = [*new, KEPT, *(old[n] for n in kept), _END_OF_KEPT, ""]
+        if result := _filled(longer, placed | {len(new) + 1 + kept.index(n): secrets[n] for n in left}):
+            return result
+    return original
 
 
-def _lines_with_secrets(text: str) -> list[_Line]:
-    """A mask that the text holds already, from a third machine, stands for itself."""
-    spans = sorted([*find(text), *(found.span() for found in re.finditer(re.escape(MASK), text))])
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += [text[done:start], stand_in(text[start:end])]
-        done = end
-    lines = "".join([*pieces, text[done:]]).split("\n")
-    secrets = ((text[start:end], text[end : end + 1]) for start, end in spans)
-    return [
-        _Line(line, _above(lines, number), [next(secrets) for _ in range(line.count(MASK))])
-        for number, line in enumerate(lines)
-        if MASK in line
-    ]
+def _places(lines: list[str], anchors: set[str]) -> dict[int, _Place]:
+    """Describe each line that has a mask. An anchor is a line that occurs exactly once in both texts."""
+    places, heading, previous, passed = {}, None, "", list[str]()
+    for number, line in enumerate(lines):
+        if MASK in line:
+            title = "" if heading is None else lines[heading]
+            names = tuple(tuple(re.findall(r"\w+", part)) for part in line.split(MASK)[:-1])
+            above = frozenset(passed), *passed[-1:]
+            marks = [(title, line, above), (title, line), (title, names), (title, names, above)]
+            under_anchor = (line, previous) if {line, previous} <= anchors else object()
+            places[number] = _Place(heading, previous, [*marks, under_anchor])
+        elif line.strip():
+            heading = number if re.fullmatch(r"(?:#|<{7}).*|\[.*\]|.*:", line.strip()) else heading
+            previous = line
+            passed += {line} & anchors
+    return places
 
 
-def _above(lines: list[str], number: int) -> str:
-    return next((lines[earlier] for earlier in reversed(range(number)) if lines[earlier].strip()), "")
+def _pairs(before: dict[int, _Place], after: dict[int, _Place]) -> dict[int, int]:
+    """Map old line numbers to new ones. Two lines pair up if they have a mark that no other line has."""
+    groups = defaultdict[tuple[int, object], tuple[list[int], list[int]]](lambda: ([], []))
+    for side, places in enumerate((before, after)):
+        for number, place in places.items():
+            for mark in enumerate(place.marks):
+                groups[mark][side].append(number)
+    pairs: dict[int, int] = {}
+    for (rank, _), (old, new) in sorted(groups.items(), key=lambda group: group[0][0]):
+        is_sure = len(old) == len(new) and (len(old) == 1 or rank == 0)  # Lines that nothing tells apart go in order.
+        if is_sure and pairs.keys().isdisjoint(old) and set(new).isdisjoint(pairs.values()):
+            pairs.update(zip(old, new, strict=True))
+    # While a mask is unaccounted for, it may be the rightful place of any secret whose line has a new neighbour.
+    return {n: m for n, m in pairs.items() if len(pairs) == len(after) or before[n].previous == after[m].previous}
 
 
-def _likeness(line: str, above: str, known: _Line) -> float:
-    if line == known.masked:
-        return 3.0 if above == known.above else 2.0
-    start, own_start = line.partition(MASK)[0], known.masked.partition(MASK)[0]
-    if start.strip() and start == own_start:
-        return 1.5
-    # Under another name stands another secret, however alike the two lines are.
-    if re.search(r"[=:]\W*$", start) and re.findall(r"\w+", start)[-1:] != re.findall(r"\w+", own_start)[-1:]:
-        return 0.0
-    return difflib.SequenceMatcher(None, line[:400], known.masked[:400]).ratio()
+def _filled(lines: list[str], secrets: dict[int, list[tuple[str, str]]]) -> bytes | None:
+    """Return the text with these secrets in it, or None if masking would not hide them all again."""
+    filled = list(lines)
+    for number in sorted(secrets, reverse=True):
+        rest, line = filled[number], ""
+        for secret, after in secrets[number]:
+            before, _, rest = rest.partition(MASK)
+            line += before + secret
+            # Remove the empty lines that stood for the rest of the secret, and rejoin the text that followed it.
+            for left in reversed(range(0 if rest.strip() else secret.count("\n"))):
+                following = filled[number + 1] if number + 1 < len(filled) else None
+                if following is None or (following.strip() and (left or not following.startswith(after or "\n"))):
+                    break
+                rest = filled.pop(number + 1)
+        filled[number] = line + rest
+    text = "\n".join(filled)
+    is_hidden = "".join(mask(text).split()) == "".join(mask("\n".join(lines)).split())
+    return text.encode(errors="surrogateescape") if is_hidden else None
 
 
-def _fill(lines: list[str], number: int, known: _Line) -> None:
-    """The empty lines that stood for the rest of a secret go, and so does the break before what followed it."""
-    rest, filled = lines[number], ""
-    for secret, after in known.secrets:
-        before, found, rest = rest.partition(MASK)
-        filled += before + (secret if found else "")
-        for left in reversed(range(secret.count("\n") if found and not rest.strip() else 0)):
-            following = lines[number + 1] if number + 1 < len(lines) else None
-            if following is None or (following.strip() and (left or not following.startswith(after[:1] or "\n"))):
-                break
-            rest = lines.pop(number + 1)
-    lines[number] = filled + rest
-
-
-def _as_written(line: str, own: list[str]) -> str:
-    """Another release may have masked what this one takes for no secret. The line is then known by the rest of it."""
+def _as_written(line: str, old: list[str], new: list[str]) -> str:
+    """Another release may mask what this one takes for no secret. Then the rest of the line identifies it."""
     parts = line.split(MASK)
-    if len("".join(parts).strip()) < 4 or len(parts) > 4:
+    if len("".join(parts).strip()) < 4 or len(parts) > 4 or new.count(line) > 1:
         return line
     pattern = re.compile(r"\S+".join(map(re.escape, parts)))
-    return next(filter(pattern.fullmatch, own), line)
+    same = [own for own in old if pattern.fullmatch(own) and (MASK in own or own not in new)]
+    return same[0] if len(same) == 1 and MASK not in same[0] else line

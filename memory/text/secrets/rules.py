@@ -1,7 +1,7 @@
 """The table of secrets.
 
-A rule is tried only where one of its cues stands, and its pattern says what is around that cue. So ordinary text is
-passed without compiling any pattern, and no pattern can know a spelling that the cues lack.
+A cue is a fixed string, such as "ghp_". A rule is tried only where one of its cues occurs, and its pattern describes
+only what is around the cue. So ordinary text compiles no pattern, and the cues and patterns cannot disagree.
 """
 
 import re
@@ -24,7 +24,7 @@ class Rule(NamedTuple):
 
 
 def _token(cues: str, after: str, *, before: str = "", judge: Callable[[str], bool] = bool) -> Rule:
-    """A secret of which the cue is a part, in the very case given here. `judge` is shown what follows the cue."""
+    """Make a rule for a secret that contains its cue, in exactly this case. `judge` gets what follows the cue."""
     spellings = cues.split()
 
     def secrets_at(text: str, start: int, end: int) -> Iterator[Span]:
@@ -38,7 +38,7 @@ def _token(cues: str, after: str, *, before: str = "", judge: Callable[[str], bo
 
 
 def _place(cues: str, after: str, judge: Callable[[str], bool] = is_password, *, before: str = "") -> Rule:
-    """A secret that stands near its cue, in the one group of the two patterns that takes part in the match."""
+    """Make a rule for a secret near its cue. The secret is whichever group of `before` or `after` matched."""
 
     def secrets_at(text: str, start: int, end: int) -> Iterator[Span]:
         if text[start].isalpha() and text[start - 1 : start].isalpha():
@@ -53,17 +53,26 @@ def _place(cues: str, after: str, judge: Callable[[str], bool] = is_password, *,
 
 
 _WORD = r"""(?:'([^'\n]{1,500})'|"([^"\n]{1,500})"|(?!-)((?:[^\s'"`;|&]|[;|&](?=\w)){1,500}))"""  # of a shell
+_GAP = r"""(?:\s|["']?, ?["'])"""  # between the words of a command line, or of a list of arguments
 _LATER = r"(?:[^\n|;&]|\\\n){0,400}?"  # in the same command
+_ARGUMENT = r"""(?:"[^"\n]{0,300}"|\{(?:[^{}]|\{[^{}]{0,99}\}){0,300}\}|\([^()]{0,99}\)|[^,(){}"\n]){1,100}+,\s{0,40}"""
+_STRING = r"""["']([^"'\n]{1,500})["']"""
+_USED = r"""(?i)\b(?:use|using|enter|paste|with) ["'`]?(?![a-z]+[_.][a-z])([^\s"'`]+)["'`]? """
 _ECHOED = rf"\b(?:echo|printf)(?: -n)? {_WORD} ?\|{_LATER}"
 
 
 def _flag(programs: str, flag: str) -> Rule:
-    """A password that these programs take after a flag."""
-    return _place(programs, rf"(?:\.exe)?(?=\s){_LATER}\s(?:{flag}){_WORD}", _is_argument)
+    """Make a rule for a password that these programs take after a flag."""
+    return _place(programs, rf"(?:\.exe)?(?={_GAP}){_LATER}{_GAP}(?:{flag.replace(' ', _GAP)}){_WORD}", _is_argument)
 
 
 def _is_argument(value: str) -> bool:
     return is_password(value) and not re.fullmatch(r"[\d.:]+:\d+|flags?|options?|prompts?|argument", value)
+
+
+def _is_chosen(value: str) -> bool:
+    """For a place that also takes ordinary words, so that a password must have a digit or a symbol."""
+    return is_made_up(value) and is_password(value)
 
 
 def _is_issued(tail: str) -> bool:
@@ -110,13 +119,16 @@ RULES = [
     _token("-us", r"\d\d?\b", before=r"[0-9a-f]{32}"),  # Mailchimp
     # Private keys
     Rule(("private key",), private_keys.block_at),
+    Rule(("private key",), private_keys.tail_at),
     Rule(("mii", "mig", "mhccaqee", "mc4caqaw", "b3blbnnzac1rzxk"), private_keys.body_at, is_token=True),
     Rule(("private-lines:",), private_keys.putty_body_at),
-    Rule(("ls0tls1crudjti",), private_keys.encoded_at, is_token=True),
+    # A whole key in base64 once more, as in a kubeconfig. The three spellings of PRIVATE tell it from a certificate.
+    _token("LS0tLS1CRUdJTi", r"(?=.{0,30}(?:UFJJVkFU|BSSVZBVE|QUklWQVRF))[A-Za-z0-9+/]{46,}=*"),
     # Values with a name
     Rule(names.CUES, names.secrets_at),
     Rule(("cookie",), places.cookies_at),
     Rule(("kind",), places.kubernetes_data_at),
+    Rule(("insert into ",), places.inserted_at),
     # URLs and headers
     _place("://", r"""[^\s/:@"']{0,100}:(?!\d+[/?])([^\s"']{1,200}?)@(?=[\w\[$.{-]+(?![^\s/"']*@))""", _is_argument),
     _place("://", r"([\w.~%-]{16,200})(?::(?:x-oauth-basic)?)?@", is_token),
@@ -131,6 +143,7 @@ RULES = [
     _place("bearer ", r" *([\w.~+/=|-]{12,})", _is_credential),
     _place("basic ", r"([A-Za-z0-9+/]{16,}=*)(?![\w-])", is_token),
     _place(":5432:", r"[\w*-]+:[\w*-]+:(\S+)"),  # .pgpass
+    _place("\ttrue\t/,\tfalse\t/", r"\S*\t[A-Z]+\t\d+\t\S+\t(\S+)", _is_credential),  # a Netscape cookie jar
     # Commands
     _place(
         "curl ,wget ,http ",
@@ -145,8 +158,11 @@ RULES = [
     _flag("ldapsearch,ldapadd,ldapmodify,ldapwhoami,security add-generic-password", "-w "),
     _flag("ssh-keygen", "-[NP] "),
     _flag("openssl", "-k |-pass(?:in|out|word)? pass:"),
-    _flag("gh secret set", "-b ?|--body[ =]"),
-    _place("sshpass ", rf"-p ?{_WORD}", _is_argument),
+    _flag("gh secret set", "-b ?|--body |--body="),
+    _place("sshpass", rf"{_GAP}-p{_GAP}?{_WORD}", _is_argument),
+    _place("vault login ", rf"(?:-\S+ )*{_WORD}", lambda value: "=" not in value and _is_chosen(value)),
+    _place("rabbitmqctl ", rf"(?:add_user|change_password|authenticate_user) \S+ {_WORD}"),
+    _place("auth ", rf'(?<=AUTH )(?:\w+ )?{_WORD}(?![^\r\n"])', _is_chosen, before=r'(?m)(?:^|"|> |-cli .*)'),  # Redis
     _place("smbclient ", rf"{_LATER}-U ?[^\s%]+%{_WORD}"),
     _place("sqlplus ", rf"{_LATER}\w/([^\s@/]+)@"),
     _place("htpasswd ", rf"-\w*b\w* (?:\S+ )+?{_WORD}(?= *(?:$|[\n|;&>]))"),
@@ -154,7 +170,11 @@ RULES = [
     _place("chpasswd", "", before=r"""\becho ["']?[\w.-]+:([^\s"']+)["']? ?\| ?(?:sudo )?"""),
     # SQL and code
     _place("identified ", r"""(?i)(?:with \S+ )?by (?:'([^'\n]+)'|"([^"\n]+)")"""),
-    _place(
-        "auth=(,auth = (,basicauth(,httpbasicauth(,.login(", r"""["'][^"'\n]*["'], ?["']([^"'\n]+)["']\)""", is_made_up
-    ),
+    _place("auth=(,auth = (,basicauth(,httpbasicauth(,.login(", rf"{_ARGUMENT}{_STRING}\)", _is_chosen),
+    _place("getconnection(", rf"{_ARGUMENT}{_ARGUMENT}{_STRING}\)"),
+    _place("jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(", _ARGUMENT + _STRING),
+    # Prose
+    _place("password is generated for ,password for '", r'\S{1,200}: ([^\s"]+)(?![^\r\n"])'),  # MySQL and git
+    _place("as the ,as your ,as my ", r"(?:\w+ )?pass(?:word|phrase)\b", _is_chosen, before=_USED),
+    _place("as the ,as your ,as my ", r"(?i)(?:\w+ )?(?:token|secret|api key)\b", _is_credential, before=_USED),
 ]

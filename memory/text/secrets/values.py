@@ -1,4 +1,4 @@
-"""What a value looks like by itself: random, a password, or something that only stands where a secret would."""
+"""Tests of a value by itself: whether it is random, a password, code or a placeholder."""
 
 import re
 from functools import cache
@@ -24,14 +24,15 @@ _TECHNICAL = (
     r"|u?int\d+|[uif](?:8|16|32|64)\b|n?varchar2?|uuid-?v?\d|tls-?v?[\d.]+|ipv[46]|i18n|k8s|2fa|auth0|1password|v\d+\b"
 )
 _PLACEHOLDER = (
-    r"x{4}|\*{3}|•|your|redacted|placeholder|change[-_ ]?(?:me|it|this)|replace[-_ ]?me|[-_ ]here$"
+    r"x{4}|\*{3}|•|your|ваш|你的|redacted|placeholder|change[-_ ]?(?:me|it|this)|replace[-_ ]?me|[-_ ]here$"
     r"|^(?:test|fake|dummy|mock|example|sample|some|my)[-_ ]?(?:[a-z]+[-_ ])?(?:pass(?:word)?|secret|token|key)$"
 )
 _REFERENCE = (
-    r"\$\(|\$?\{\{|[$#%]\{|<%|<[\w -]+>$|\{[\w.:\[\]'\"!]*\}$|%(?:\(\w+\))?s$|%\w+%$|\[[\w -]+\]$|\([a-z -]+\)$"
+    r"\$\(|\$?\{\{|[$#%]\{|<%|<[\w |｜▁/-]+>$|\{[\w.:\[\]'\"!]*\}$|%(?:\(\w+\))?s$|%\w+%$|\[[\w -]+\]$|\([a-z -]+\)$"
     r"|[a-z][a-z0-9+]*://|arn:|(?:vault|env|file|ssm|sha\d+):|sha\d+-|ENC[\[(]|!\w+ "
+    r"|(?:id|type|src|source|env)=[^=]|m(?:in|ax):\d+$|(?:\d+:)?[\w-]+:[x*!]:\d+:\d+"  # options; a line of /etc/passwd
 )
-# What documentation and local test set-ups use. It protects nothing, and a note that lost it would be of no use.
+# Values from documentation and local test set-ups. They protect nothing, and a note would be useless without them.
 _STOCK = frozenset(
     """password passwd pass pwd secret token key admin root user guest test testing example postgres mysql redis foo bar
     true false none null nil undefined empty blank yes string text required optional hashed hidden unknown default
@@ -59,9 +60,9 @@ def _oddity(first: str, second: str) -> float:
 
 
 def is_random(value: str, shortest: int = 8) -> bool:
-    """Whether a machine made it up. Random letters and digits score about 0.7, and names in code under 0.25."""
-    value = value[:200]
-    if len(value) < shortest or not value.isascii() or " " in value:
+    """Whether the value looks generated. Random letters and digits score about 0.7, and names in code under 0.25."""
+    value = re.sub(r"[^\0-\x7f]", "-", value[:200])  # The letter pairs are those of English.
+    if len(value) < shortest or " " in value:
         return False
     if is_uuid(value) or (re.search(r"[0-9a-fA-F]{20}", value) and not value.isdigit()):
         return True
@@ -82,7 +83,7 @@ def is_uuid(value: str) -> bool:
 
 
 def is_stand_in(value: str) -> bool:
-    """Whether it is a placeholder, or says where the secret is to be found."""
+    """Whether the value is a placeholder, or a reference to a secret that is kept elsewhere."""
     if value.lower() in _STOCK or len(set(value)) < 2 or MASK in value or re.match(_REFERENCE, value):
         return True
     if re.search(r"\(\?[:=!]|\[[^\]]*(?:a-z|A-Z|0-9)|\{[a-z_.]{3,}(?:![rs])?\}|[(<][a-z]{4,}[)>]", value):
@@ -113,16 +114,14 @@ def is_code(value: str) -> bool:
 
 
 def is_made_up(value: str) -> bool:
-    """Whether it is more than words: it has a digit or a symbol that no technical term accounts for."""
-    rest = re.sub(_TECHNICAL, "", value)
-    is_measure = re.fullmatch(r"[-+<>=~]*[\d.,:/-]+(?:[-+]?[a-z]{1,10}|%)?", value) and not re.fullmatch(
-        r"\d{6,}", value
-    )
+    """Whether the value has a digit or a symbol that is not part of a technical term or a measure."""
+    rest = re.sub(_TECHNICAL, "", value[:200])
+    is_measure = not value.isdigit() and re.fullmatch(r"[-+<>=~]*[\d.,:/-]+(?:[-+]?[a-z]{1,10}|%)?", value)
     return len(value) >= 6 and not is_measure and bool(re.search(r"[0-9!@#$%^&*+?]", rest) or is_random(value))
 
 
 def is_wording(value: str) -> bool:
-    """Whether it is a label or a message, such as "Mot de passe" or "must be 8 characters", or a rule of validation."""
+    """Whether the value is a label ("Mot de passe"), a message ("must be 8 characters") or a validation rule."""
     words = re.findall(r"[^\W\d_]+", value.lower())
     if " " in value and (_MESSAGE_WORDS.intersection(words) or "password" in words):
         return True
@@ -133,13 +132,9 @@ def is_wording(value: str) -> bool:
 
 
 def is_password(value: str) -> bool:
-    """For a place in which nothing but a password is written, so that any word may be one."""
-    return len(value) >= 4 and not (_is_technical(value) or is_stand_in(value))
-
-
-def _is_technical(value: str) -> bool:
-    is_one_case = value[1:].islower() or value.isupper()  # It saves compiling the pattern for most passwords.
-    return is_one_case and bool(re.fullmatch(_TECHNICAL, value))
+    """Judge a value in a place that takes only passwords, where even a plain word counts."""
+    is_one_case = value[1:].islower() or value.isupper()  # This test saves compiling the pattern for most passwords.
+    return len(value) >= 4 and not ((is_one_case and re.fullmatch(_TECHNICAL, value)) or is_stand_in(value))
 
 
 def is_token(value: str, shortest: int = 16) -> bool:
