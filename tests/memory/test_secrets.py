@@ -157,6 +157,15 @@ def test_otherwise_the_users_line_is_kept_below_and_stays_masked(own, edited):
         assert again.count(KEPT) == again.partition(KEPT)[2].count(PASSWORD) == 1 and PASSWORD not in mask(again)
 
 
+def test_secrets_that_are_recognised_only_together_are_kept_together():
+    own = f"k-1-{encoded(48)}\nk-2-{encoded(16)}\nk:3:-----END PRIVATE KEY-----\n"
+    edited = mask(own).replace("k-2-", "last: ")
+
+    result = after_edit(own, edited)
+
+    assert result.startswith(edited) and own in result and own[4:20] not in mask(result)
+
+
 LINES = ["[prod]", "[dev]", "", "user=app", "DB_PASSWORD=§", "mysql -p§", "mycli2 -p§", "name: DB_PASSWORD", "value: §"]
 TEXTS = st.lists(st.sampled_from(LINES)).map("\n".join)
 

@@ -68,8 +68,8 @@ _BETWEEN = (
         r"""(?P<assigned>(?: \d\d?(?=:))?["'`*\]]{0,3}[ \t]{0,60}(?:=>|[:?]=|=(?!=)|:(?!:)|：|是|为|は)"""
         rf"""(?:\*\*(?= ))?[ \t]{{0,60}}(?:\r?\n[ \t]{{1,40}}(?=["']))?{_CALL})""",
     ),
-    ("|| ?? ?: or", r"""(?P<fallback>(?:["'][)\]]? or|["']?[)\]]?\s{1,40}(?:\|\||\?[?:])) (?=["']))"""),
-    ("' \"", r"""(?P<argument>["']\)?(?:,\s{0,40}|\.fill\()(?=["'])|\((?=["'][^"'\n]*["']\)))"""),
+    ("|| ?? ?:", r"""(?P<fallback>["']?[)\]]?\s{1,40}(?:\|\||\?[?:]) (?=["']))"""),
+    ("' \"", r"""(?P<argument>["']\)?(?:,\s{0,40}| or |\.fill\()(?=["'])|\((?=["'][^"'\n]*["']\)))"""),
     ("-", r"""(?P<item>["']?\r?\n[ \t+]{0,40}- )"""),
     (
         "",
@@ -102,7 +102,9 @@ def secrets_at(text: str, start: int, end: int) -> Iterator[Span]:
         words = words_of(text[max(0, name_start - 20) : name_start - 1].rpartition(" ")[2])[-1:] + words
     if not _strength(words):
         return
-    if re.search(r"[\[(]|- ", text[name_end : name_end + 60]) and (items := re.compile(_LIST).match(text, name_end)):
+    if re.match(r".{0,35}[:=>]\s*[\[(-]", text[name_end : name_end + 99]) and (
+        items := re.compile(_LIST).match(text, name_end)
+    ):
         place = _LITERAL if words[-1] == "passwords" else _ASSIGNED
         words = (*words[:-1], re.sub("(?<!s)s$", "", words[-1]))  # Each item is judged under the name's singular.
         found = re.compile(_INLINE_ITEM if items["inline"] else _BLOCK_ITEM).finditer(text, *items.span())
@@ -110,7 +112,7 @@ def secrets_at(text: str, start: int, end: int) -> Iterator[Span]:
     elif (between := _between(text, name_end)) and (between.lastgroup != "item" or name.startswith("--")):
         before = text[max(0, name_start - 200) : name_start].rpartition("\n")[2]
         for (first, last), place in _readings(text, name, before, between):
-            if is_secret(text[first:last], name, words, place):
+            if is_secret(text[first:last][:300], name, words, place):  # The start of a long value decides.
                 yield first, last
                 return
 
@@ -188,8 +190,8 @@ def _place_of_quoted(name: str, before: str, between: re.Match[str], value: str)
 
 
 def _place_of_bare(name: str, before: str, between: re.Match[str], line: str) -> str:
-    is_field = between.lastgroup == "pair" and re.search(r"(?:--value |ParameterValue=)$", between[0])
-    if is_field or (between.lastgroup in ("pair", "item") and re.fullmatch(r"[^\s,()\[\]-][^\s,()\[\]]*\s*", line)):
+    is_cli_value = between[0].endswith(("--value ", "ParameterValue="))
+    if is_cli_value or (between.lastgroup in ("pair", "item") and re.fullmatch(r"[^\s,()\[\]-][^\s,()\[\]]*\s*", line)):
         return _ASSIGNED if values.is_code(line.strip()) else _LITERAL
     if between.lastgroup != "loose":
         is_field = before.endswith(("?", "&", ";", "=")) or name.startswith("-") or name.isupper()

@@ -48,8 +48,8 @@ def restored(data: bytes, original: bytes) -> bytes:
         ends = {n: n + 1 + sum(secret.count("\n") for secret, _ in secrets[n]) for n in left}
         near = {line for n in left for line in (before[n].heading, *range(n - reach, ends[n] + reach))}
         kept = [n for n, line in enumerate(old) if n in near and line not in (KEPT, _END_OF_KEPT)]
-        longer = [*new, KEPT, *(old[n] for n in kept), _END_OF_KEPT, ""]
-        if result := _filled(longer, placed | {len(new) + 1 + kept.index(n): secrets[n] for n in left}):
+        in_kept = {number: secrets[n] for number, n in enumerate(kept, len(new) + 1) if n in secrets}
+        if result := _filled([*new, KEPT, *(old[n] for n in kept), _END_OF_KEPT, ""], placed | in_kept):
             return result
     return original
 

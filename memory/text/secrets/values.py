@@ -115,7 +115,7 @@ def is_code(value: str) -> bool:
 
 def is_made_up(value: str) -> bool:
     """Whether the value has a digit or a symbol that is not part of a technical term or a measure."""
-    rest = re.sub(_TECHNICAL, "", value[:200])
+    rest = re.sub(_TECHNICAL, "", value)
     is_measure = not value.isdigit() and re.fullmatch(r"[-+<>=~]*[\d.,:/-]+(?:[-+]?[a-z]{1,10}|%)?", value)
     return len(value) >= 6 and not is_measure and bool(re.search(r"[0-9!@#$%^&*+?]", rest) or is_random(value))
 
