@@ -66,15 +66,18 @@ def unpack(memory: Memory, writer: Writer, skill: Document, bundle: object) -> N
         for name, packed in (bundle.items() if isinstance(bundle, dict) else ())
         if isinstance(packed, dict) and not packed.get("link") and name != places.SKILL_MD and places.is_inward(name)
     }
+    removed = b""  # A file may have been renamed, and its secrets go with it.
     for old in reversed(memory.documents.below(skill.folder)):
         is_needed = (old.path in wanted and not old.is_dir) or memory.documents.has_children(old.path)
         if old.id != skill.id and not is_needed:
+            removed += memory.documents.read(old) if old.is_file else b""
             writer.remove(old)
     for path, (data, mode) in sorted(wanted.items()):
         if known := memory.documents.at(path):
-            known, data = writer.update(known, known._replace(mode=mode)), restored(data, memory.documents.read(known))
+            known = writer.update(known, known._replace(mode=mode))
+        whole = restored(data, memory.documents.read(known) if known else removed)
         with suppress(PathError):  # A file stands where its folder should be.
-            put(memory, path, places.SKILL_FILE, data, known=known, project=skill.project, mode=mode)
+            put(memory, path, places.SKILL_FILE, whole, known=known, marks=[data], project=skill.project, mode=mode)
 
 
 Files = dict[str, tuple[bytes, int]]  # by name: the bytes, and the permissions
