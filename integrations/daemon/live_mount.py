@@ -17,7 +17,7 @@ from dhee.store.errors import Invalid
 from dhee.store.search.models import Models
 from dhee.store.settings import LOG, Home
 from dhee.store.text import decode
-from dhee.vfs.fuse.filesystem import Filesystem
+from dhee.vfs.fuse.adapter import Filesystem
 
 
 class Mount:

@@ -1,1 +1,1 @@
-"""The pyfuse3 adapter. It translates; every rule is in the tree or below it."""
+"""The tree as a mounted filesystem. Only `adapter` knows pyfuse3 and trio; the rest is synchronous."""
