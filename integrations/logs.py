@@ -1,4 +1,4 @@
-"""The log, where an unexpected error leaves its traceback. A user gets one line."""
+"""The log file. An unexpected error leaves its traceback there, and the user sees only one line."""
 
 import logging
 import logging.handlers
@@ -23,7 +23,7 @@ def write_to(home: Home) -> None:
 
 
 def record(home: Home, error: BaseException) -> str:
-    """Log `error`, and give the line for the user."""
+    """Log `error`, and return the line to show the user."""
     if not logging.getLogger("dhee").handlers:
         write_to(home)
     logging.getLogger("dhee").error("unexpected error", exc_info=error)

@@ -8,7 +8,7 @@ from functools import cache
 
 @cache
 def path(name: str) -> str:
-    """In full, for a host or an editor that has another PATH. After `pip install --user` that is not beside Python."""
+    """The program's full path, for a host with another PATH. After `pip install --user` it is not beside Python."""
     from importlib import metadata
 
     with suppress(metadata.PackageNotFoundError):

@@ -29,7 +29,7 @@ def bar(what: str, unit: str, total: int | None = None, *, shown: bool = True) -
 
 
 def index(memory: Memory, *, shown: bool = True, retry: bool = False) -> int:
-    """Embed the whole backlog, and say how many passages that was."""
+    """Embed the whole backlog, and return the number of passages in it."""
     total = vectors.backlog(memory.db, memory.settings.vector_space)
     fetch_models(memory.settings, retry=retry)
     with bar("Embedding", "passages", total, shown=shown) as progress:

@@ -1,4 +1,4 @@
-"""dhee backup and restore."""
+"""dhee backup, restore and export."""
 
 import os
 import stat
@@ -63,11 +63,13 @@ def export(call: Call) -> None:
 
 
 def _write(memory: Memory, top: str) -> list[Document]:
-    """Gives the files and links."""
+    """Write the documents below `top`. Returns those that are files or links."""
     for folder in _STORED:
         os.makedirs(top + folder)
     with memory.db.reading():
-        documents = [document for folder in _STORED for document in memory.documents.below(folder) if _shows(document)]
+        documents = [
+            document for folder in _STORED for document in memory.documents.below(folder) if _is_listed(document)
+        ]
         # Every folder is made before any link, and nothing is replaced, so no write can pass through a link.
         for document in documents:
             os.makedirs(top + (document.path if document.is_dir else document.folder), exist_ok=True)
@@ -86,7 +88,7 @@ def _write(memory: Memory, top: str) -> list[Document]:
     return files
 
 
-def _shows(document: Document) -> bool:
-    """A second work tree's entries are not listed in the tree."""
-    is_listed = places.checkout_number(document.path) is None
-    return document.kind != SCRATCH and is_listed and places.is_inward(document.path[1:])
+def _is_listed(document: Document) -> bool:
+    """Whether the tree lists a document. It hides scratch files, and the entries of every work tree but the first."""
+    in_first_checkout = places.checkout_number(document.path) is None
+    return document.kind != SCRATCH and in_first_checkout and places.is_inward(document.path[1:])

@@ -1,4 +1,4 @@
-"""dhee completion. Each script asks Dhee for the words, so none goes stale."""
+"""dhee completion. Each script asks Dhee for the words to offer, so it never goes out of date."""
 
 import re
 from collections.abc import Iterable
@@ -46,9 +46,9 @@ def completion(call: Call) -> None:
     """
     if (line := call.arguments.get("words")) is not None:
         *before, begun = re.split(" +", line.lstrip())
-        call.print(
-            "".join(f"{w}\t{text}\n" for w, text in _offers(before, begun).items() if w.startswith(begun)), end=""
-        )
+        for word, summary in _offers(before, begun).items():
+            if word.startswith(begun):
+                call.print(f"{word}\t{summary}")
     elif call.operands and call.operands[0] in _SCRIPTS:
         call.print(_SCRIPTS[call.operands[0]], end="")
     else:
@@ -60,7 +60,7 @@ def _offers(before: list[str], begun: str) -> dict[str, str]:
     before = before[1:] if before[:1] == ["help"] else before
     name = next((name for name in (" ".join(before[:2]), " ".join(before[:1])) if name in everything), None)
     if name:
-        return {} if "--" in before else _after(load(name, everything), before[len(name.split()) :], begun)
+        return {} if "--" in before else _arguments(load(name, everything), before[len(name.split()) :], begun)
     if begun.startswith("-"):
         return {"--help": HELP.help} | ({} if before else {"--version": "print the version"})
     offers = {}
@@ -72,7 +72,8 @@ def _offers(before: list[str], begun: str) -> dict[str, str]:
     return offers
 
 
-def _after(chosen: Command, typed: list[str], begun: str) -> dict[str, str]:
+def _arguments(chosen: Command, typed: list[str], begun: str) -> dict[str, str]:
+    """The flags of a command, or the values that its next flag or operand can take."""
     flags = {spelling: flag for flag in (*chosen.flags, HELP) for spelling in flag.names.split()}
     if begun.startswith("-"):
         return {spelling: flag.help for spelling, flag in flags.items()}

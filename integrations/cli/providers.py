@@ -72,7 +72,7 @@ def providers(call: Call) -> int:
 
 
 def _provider(call: Call) -> str:
-    """Counted here, since the usual complaint would quote the extra argument, which is likely a key."""
+    """The one operand. The usual error for an extra operand would quote it, and it is likely to be a key."""
     if len(call.operands) != 1:
         raise UsageError(f"give the provider's name alone, and never a key as an argument; usage: {call.name} PROVIDER")
     return call.operands[0]

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from dhee.integrations.access import working_folder
 from dhee.integrations.daemon import client
 from dhee.router import outputs, policy
 from dhee.router.outputs import ToolCall
@@ -25,11 +26,9 @@ def _budget(call: Call) -> int | None:
 
 
 def _route(call: Call, output: Spool, request: ToolCall) -> None:
-    from dhee.integrations.access import working_folder
-
     placed = request._replace(folder=working_folder(None), mount=client.live_mount(call.memory.home))
     routed = outputs.route(call.memory, output, placed)
-    call.report(routed, routed["digest"] + "\n" * bool(routed["digest"]))
+    call.report(routed, f"{routed['digest']}\n" if routed["digest"] else "")
 
 
 def seconds(typed: str | None) -> float | None:
@@ -44,7 +43,7 @@ def seconds(typed: str | None) -> float | None:
 
 @contextmanager
 def caught_signals() -> Iterator[Callable[[], int | None]]:
-    """Inside, a signal does not end this process. The function tells of the first, for a child to be given it."""
+    """Keep signals from ending this process. Yields a function that returns the first one, to pass on to a child."""
     received: list[int] = []
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     earlier = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 
 from dhee.integrations.daemon import client, lock, mount_checks
 from dhee.integrations.daemon.remote import fetch_models
@@ -38,12 +39,8 @@ def mount(call: Call) -> None:
     _check_store_and_model(call)
     unit = mount_checks.mount_at_login(folder) if "at-login" in call.arguments else None
     at_login = f"\nWrote and enabled {unit}; `systemctl --user disable dhee` turns it off" if unit else ""
-
-    def report() -> None:
-        call.report(
-            {"mount": folder, "unit": unit}, f"{'Already mounted' if mounted else 'Mounted'} at {folder}{at_login}"
-        )
-
+    text = f"{'Already mounted' if mounted else 'Mounted'} at {folder}{at_login}"
+    report = partial(call.report, {"mount": folder, "unit": unit}, text)
     if not foreground:
         if client.start(home)["mount"] != folder:
             client.ask(home, "mount", folder=folder)
@@ -66,7 +63,7 @@ def unmount(call: Call) -> None:
     home = call.memory.home
     folder = mount_checks.folder_for(home, next(iter(call.operands), None))
     if (client.status(home) or {}).get("mount") == folder:
-        with suppress(client.Unreachable):  # One in the foreground ends with its mount.
+        with suppress(client.Unreachable):  # A daemon in the foreground ends with its mount, before it answers.
             client.ask(home, "unmount")
     elif not client.is_mounted(folder):
         if call.operands:
@@ -74,7 +71,7 @@ def unmount(call: Call) -> None:
         call.report({"unmounted": None}, "Nothing is mounted")
         return
     elif folder == home.mount_point():
-        client.stop(home)  # It holds the mount and does not answer, or it is dead.
+        client.stop(home)  # The daemon that holds this mount is hung or dead.
     mount_checks.clear_dead(folder)
     if client.is_mounted(folder):
         raise Invalid(f"{folder} is served by another data folder's daemon; set DHEE_DATA_DIR to that one")
@@ -82,7 +79,7 @@ def unmount(call: Call) -> None:
 
 
 def hung_process(home: Home, status: client.Reply | None) -> int | None:
-    """The daemon's process, if there is one and it gave no status."""
+    """The daemon's process id, if it is running and did not answer the request for its status."""
     return None if status else lock.holder(home) or None
 
 

@@ -29,11 +29,10 @@ def _listen(call: Call, default: int) -> "socket.socket":
     if port is not None and not 0 <= port <= 65535:
         raise UsageError(f"--port is {port}; give one from 1 to 65535, or 0 for any that is free")
     changes.position(call.memory.db)
-    call.memory.settings  # noqa: B018  (a broken store or setting is told of here, and not at each request)
+    call.memory.settings  # noqa: B018  (report a broken store or setting now, and not at each request)
     listener = json_routes.listen(call.arguments.get("host") or "127.0.0.1", default if port is None else port)
-    call.warn(
-        "other machines can reach this address, and nothing is encrypted" * (not json_routes.is_private(listener))
-    )
+    if not json_routes.is_private(listener):
+        call.warn("other machines can reach this address, and nothing is encrypted")
     return listener
 
 
