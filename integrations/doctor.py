@@ -175,7 +175,7 @@ def _vectors(memory: Memory) -> _Result:
 def _daemon(memory: Memory) -> _Result:
     home = memory.home
     status = client.status(home)
-    if status and client.OtherVersion(status["version"]).is_older:
+    if status and client.is_older(status["version"]):
         return _Result("problem", f"it is the older version {status['version']}", lambda: client.start(home))
     if status is None and (process := lock.holder(home)):
 

@@ -1,6 +1,7 @@
 """Talking to the daemon: one JSON line each way over a unix socket in the data folder.
 
-Every command imports this, so it takes `_socket`, and `json` only when there is something to parse.
+While the daemon works on a request it sends spaces ahead of its reply, so a slow answer can be told from none.
+Every command imports this module, so it uses `_socket`, and imports `json` only when there is something to parse.
 """
 
 import _socket
@@ -9,7 +10,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from dhee import __version__
@@ -20,24 +21,39 @@ from dhee.store.settings import LOG, Home, switched_on
 SOCKET = "daemon.sock"
 FILESYSTEM = "fuse.dhee"
 
+_HUNG_AFTER = 2.0  # seconds with no heartbeat and no use of the processor
+
 Reply = dict[str, Any]
+
+# For each data folder whose daemon is silent: the seconds that this process has waited for it, and its last activity.
+_silences: dict[str, tuple[float, list[bytes]]] = {}
 
 
 class Unreachable(DheeError):
     """No daemon answered."""
 
 
+class NoAnswer(Unreachable):
+    """A daemon is there, and is hung or too slow. Starting another would not help."""
+
+    def __init__(self) -> None:
+        super().__init__("the daemon does not answer; run `dhee doctor`")
+
+
 class OtherVersion(Unreachable):
     def __init__(self, version: str) -> None:
         super().__init__(f"the daemon is Dhee {version}, and this is {__version__}; run `dhee daemon stop`")
-        from packaging.version import Version
 
-        self.is_older = Version(version) < Version(__version__)
+
+def is_older(version: str) -> bool:
+    from packaging.version import Version
+
+    return Version(version) < Version(__version__)
 
 
 @contextmanager
 def address(home: Home) -> Iterator[str]:
-    """A socket's path has room for about 100 bytes, so a deep folder is named by a descriptor."""
+    """The socket's path. That has room for about 100 bytes, so a deep folder is named through a descriptor."""
     if len(os.fsencode(home.file(SOCKET))) < 100:
         yield home.file(SOCKET)
         return
@@ -48,25 +64,49 @@ def address(home: Home) -> Iterator[str]:
         os.close(folder)
 
 
-def _exchange(home: Home, line: bytes, timeout: float) -> bytes:
-    reply = b""
+def _exchange(home: Home, request: bytes, timeout: float) -> bytes:
+    unsent, reply, deadline = request + b"\n", b"", time.monotonic() + timeout
     try:
-        connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
-        try:
+        with closing(_socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)) as connection:
             connection.settimeout(timeout)
             with address(home) as path:
                 connection.connect(path)
-            connection.sendall(line + b"\n")
-            while not reply.endswith(b"\n") and (more := connection.recv(1 << 20)):
-                reply += more
-        finally:
-            connection.close()
+            while not reply.endswith(b"\n"):
+                # A daemon that was found hung gets only a moment to show that it has recovered.
+                wait = min(0.05 if _is_hung(home) else 1.0, deadline - time.monotonic())
+                if wait <= 0:
+                    raise NoAnswer
+                connection.settimeout(wait)
+                try:
+                    if unsent:
+                        unsent = unsent[connection.send(unsent) :]
+                    elif more := connection.recv(1 << 20):
+                        reply += more
+                        _silences.pop(home.data, None)
+                    else:
+                        raise Unreachable(f"the daemon ended before it answered; see {home.file(LOG)}")
+                except TimeoutError:
+                    _note_silence(home, wait)
+                    if _is_hung(home):
+                        raise NoAnswer from None
+    except BlockingIOError as error:  # Its queue of connections is full.
+        raise NoAnswer from error
     except OSError as error:
-        why = "does not answer" if isinstance(error, TimeoutError) else "is not running"
-        raise Unreachable(f"the daemon {why}; run `dhee doctor`") from error
-    if not reply.endswith(b"\n"):
-        raise Unreachable(f"the daemon ended before it answered; see {home.file(LOG)}")
+        raise Unreachable("the daemon is not running; run `dhee doctor`") from error
     return reply
+
+
+def _note_silence(home: Home, seconds: float) -> None:
+    """Loading a model can hold up the heartbeats, so silence does not count while the daemon uses the processor."""
+    activity = []
+    with suppress(OSError), open(f"/proc/{holder(home)}/stat", "rb") as stat:
+        activity = stat.read().rpartition(b")")[2].split()[7:13]  # its page faults and processor time
+    silent_for, before = _silences.get(home.data, (0.0, None))
+    _silences[home.data] = silent_for + seconds if activity == before else 0.0, activity
+
+
+def _is_hung(home: Home) -> bool:
+    return home.data in _silences and _silences[home.data][0] >= _HUNG_AFTER
 
 
 def ask(home: Home, operation: str, *, timeout: float = 30.0, **arguments: object) -> Reply:
@@ -82,7 +122,7 @@ def ask(home: Home, operation: str, *, timeout: float = 30.0, **arguments: objec
 
 
 def poke(home: Home, timeout: float) -> None:
-    """Wait until the mount shows the last commit. If the daemon is slow or away, its own polling will."""
+    """Wait until the mount shows the last commit. A daemon that misses this finds the commit by polling."""
     with suppress(Unreachable):
         _exchange(home, b'{"op": "poke"}', timeout)
 
@@ -95,11 +135,11 @@ def status(home: Home) -> Reply | None:
 
 
 def start(home: Home) -> Reply:
-    """The status of a daemon of this version or a newer one, started if need be. It takes over an older one's mount."""
+    """Start the daemon if need be, and return its status. One of an older version is replaced, and its mount kept."""
     if switched_on("DHEE_NO_DAEMON"):
         raise Unreachable("DHEE_NO_DAEMON is set, and this needs the daemon; unset it")
     running = status(home)
-    if running and not OtherVersion(running["version"]).is_older:
+    if running and not is_older(running["version"]):
         return running
     if running:
         stop(home)
@@ -124,15 +164,15 @@ def _launch(home: Home) -> Reply:
     while holder(home) is not None and time.monotonic() < deadline:
         try:
             return ask(home, "status", timeout=5.0)
-        except Unreachable as error:
-            if isinstance(error.__cause__, TimeoutError):
-                raise
-        time.sleep(0.02)
+        except NoAnswer:
+            raise
+        except Unreachable:
+            time.sleep(0.02)
     raise Unreachable(f"the daemon did not start; see {home.file(LOG)}")
 
 
 def stop(home: Home) -> bool:
-    """Whether there was one to stop. One that hangs is killed, which loses nothing that was acknowledged."""
+    """Stop the daemon; returns False if none ran. A hung one is killed, which loses no acknowledged write."""
     import signal
 
     process = holder(home)
@@ -165,6 +205,6 @@ def is_mounted(folder: str) -> bool:
 
 
 def live_mount(home: Home) -> str | None:
-    """Where this store's tree can be read right now."""
+    """The folder where this store is mounted and served right now, if any."""
     folder = home.mount_point()
     return folder if folder and is_mounted(folder) and holder(home) else None

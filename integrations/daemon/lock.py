@@ -11,9 +11,10 @@ _LOCK = "daemon.lock"
 
 
 def take_lock(home: Home) -> int | None:
+    """Returns the descriptor that holds the lock, or None if another daemon has it."""
     os.makedirs(home.data, mode=0o700, exist_ok=True)
     lock = os.open(home.file(_LOCK), os.O_RDWR | os.O_CREAT, 0o600)
-    for _ in range(20):  # `holder` takes it for an instant, and a daemon that is ending for a little longer.
+    for _ in range(20):  # Retry, since `holder` takes the lock for an instant, and an ending daemon still has it.
         with suppress(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             sign(lock, 0)
@@ -29,7 +30,7 @@ def sign(lock: int, process: int) -> None:
 
 
 def holder(home: Home) -> int | None:
-    """The process that holds the lock, whether or not it answers; 0 while it is starting."""
+    """The id of the process that holds the lock, whether or not it answers. It is 0 while the daemon starts."""
     with suppress(FileNotFoundError), open(home.file(_LOCK), "rb") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

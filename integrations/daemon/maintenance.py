@@ -1,4 +1,4 @@
-"""What the daemon does unasked: it keeps the hosts in step, and sleeps when the store is quiet."""
+"""The daemon's background work: it keeps the hosts' files up to date, and runs sleep when the store is quiet."""
 
 import os
 import sys
@@ -17,36 +17,36 @@ from dhee.store.settings import INSTALLED, Home
 from dhee.store.times import DAY
 
 T = TypeVar("T")
-ROUND = 1.0  # seconds between looks at the store
+TICK = 1.0  # seconds between checks of the store
 
 
 async def in_thread(work: Callable[[], T]) -> T:
     return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
 
 
-class Chores:
+class Maintenance:
     def __init__(self, home: Home, db: Database) -> None:
         self._home, self._db = home, db
         self.is_asleep = False
 
-    async def tend(self) -> None:
-        """Keep the hosts' files and logs in step: soon after a change, and now and then without one."""
+    async def update_hosts(self) -> None:
+        """Refresh the hosts' files and import their logs, soon after each change and at least twice a minute."""
         done, last = None, 0.0
         while True:
-            await trio.sleep(ROUND)
+            await trio.sleep(TICK)
             try:
                 if os.path.exists(self._home.file(INSTALLED)):
                     position = await in_thread(lambda: changes.position(self._db))
-                    if position != done or time.monotonic() - last > 30 * ROUND:
+                    if position != done or time.monotonic() - last > 30 * TICK:
                         done, last = position, time.monotonic()
-                        await in_thread(self._tend_once)
+                        await in_thread(self._update_hosts_once)
             except Locked:
                 done = None
             except Exception as error:  # noqa: BLE001
                 logs.record(self._home, error)
-                await trio.sleep(60 * ROUND)
+                await trio.sleep(60 * TICK)
 
-    def _tend_once(self) -> None:
+    def _update_hosts_once(self) -> None:
         from dhee.integrations.access import Access
         from dhee.integrations.hosts.upkeep import tend
 
@@ -55,16 +55,16 @@ class Chores:
         access.db.close()
 
     async def sleep_when_idle(self) -> None:
-        """Whenever the store has been quiet for a while, if it has changed or a day has passed.
+        """Run sleep whenever the store has been quiet for a while, if it has changed or a day has passed.
 
-        In a process of its own, so that the mount and the hooks do not share an interpreter with it.
+        Sleep gets a process of its own, so that it does not slow down the mount and the hooks.
         """
         argv = [sys.executable, "-P", "-m", "dhee.integrations.daemon.sleeper", *self._home]
         seen = slept_on = None
         since = slept_at = 0.0
         while True:
-            await trio.sleep(ROUND)
-            # Whatever is wrong with the store or the settings, the task that embeds has said so.
+            await trio.sleep(TICK)
+            # The task that embeds the backlog logs any fault of the store or the settings.
             with suppress(DheeError, OSError):
                 position, settings = await in_thread(lambda: (changes.position(self._db), self._home.settings()))
                 if position != seen:

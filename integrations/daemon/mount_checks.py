@@ -14,6 +14,7 @@ from dhee.store import paths
 from dhee.store.errors import Invalid
 from dhee.store.settings import Home, to_pass_on, xdg
 
+_ELSEWHERE = "run `dhee mount OTHER-FOLDER`"
 _PACKAGES = {
     "apt-get": ("apt-get install", "fuse3", "libfuse3-dev pkg-config gcc python3-dev"),
     "dnf": ("dnf install", "fuse3", "fuse3-devel pkgconf gcc python3-devel"),
@@ -35,7 +36,7 @@ WantedBy=default.target
 
 
 def missing_piece() -> str | None:
-    """What keeps this machine from mounting, with the command that mends it."""
+    """Say what keeps this machine from mounting, and which command mends that. Returns None if nothing does."""
     if sys.platform != "linux":
         return "the mount needs Linux"
     manager = next((name for name in _PACKAGES if shutil.which(name)), "apt-get")
@@ -67,15 +68,14 @@ def is_dead(folder: str) -> bool:
     return False
 
 
-def clear_dead(folder: str) -> bool:
-    """Whether there was a dead mount. Lazily, since a shell may still stand in it."""
+def clear_dead(folder: str) -> None:
+    """Unmount `folder` if its daemon has died. The unmount is lazy, since a shell may still be inside."""
     if not is_dead(folder):
-        return False
+        return
     with suppress(OSError):
         subprocess.run(["fusermount3", "-uz", folder], capture_output=True, check=False)
     if is_dead(folder):
         raise Invalid(f"{folder} is a dead mount; run `sudo umount -l {shlex.quote(folder)}`")
-    return True
 
 
 def prepare(home: Home, folder: str) -> None:
@@ -83,22 +83,22 @@ def prepare(home: Home, folder: str) -> None:
         raise Invalid(f"{missing}. `dhee shell` works without it")
     clear_dead(folder)
     if client.is_mounted(folder):
-        raise Invalid(f"{folder} shows another Dhee's tree; unmount that, or run `dhee mount OTHER-FOLDER`")
+        raise Invalid(f"{folder} shows another Dhee's tree; unmount that, or {_ELSEWHERE}")
     if paths.within(os.path.realpath(home.data), folder):
-        raise Invalid(f"{folder} holds Dhee's own data; run `dhee mount OTHER-FOLDER`")
+        raise Invalid(f"{folder} holds Dhee's own data; {_ELSEWHERE}")
     if any(paths.within(folder, other) for other in client.mounts() if client.is_mounted(other)):
-        raise Invalid(f"{folder} lies inside a Dhee mount; run `dhee mount OTHER-FOLDER`")
+        raise Invalid(f"{folder} lies inside a Dhee mount; {_ELSEWHERE}")
     try:
         os.makedirs(folder, exist_ok=True)
         if os.listdir(folder):
-            raise Invalid(f"{folder} is not empty, and a mount would hide what it holds; run `dhee mount OTHER-FOLDER`")
+            raise Invalid(f"{folder} is not empty, and a mount would hide what it holds; {_ELSEWHERE}")
     except OSError as error:
         reason = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
-        raise Invalid(f"{folder}: {reason}; run `dhee mount OTHER-FOLDER`") from error
+        raise Invalid(f"{folder}: {reason}; {_ELSEWHERE}") from error
 
 
 def mount_at_login(folder: str) -> str:
-    """Write a systemd user unit, enable it by the link that `systemctl enable` would make, and give its path."""
+    """Write a systemd user unit, enable it by the link that `systemctl enable` would make, and return its path."""
 
     def quoted(word: str) -> str:
         return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'

@@ -1,9 +1,9 @@
-"""The models as a door sees them: the daemon's warm ones or, failing that, a copy in this process."""
+"""The models that a door uses: the daemon's warm ones or, failing that, a copy in this process."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from dhee.integrations.daemon import client
 from dhee.store.database import Database
@@ -11,21 +11,21 @@ from dhee.store.errors import DheeError, ModelUnavailable
 from dhee.store.settings import Home, Settings, switched_on
 
 if TYPE_CHECKING:
-    from dhee.store.search.models import Models, Neighbours
+    from dhee.store.search.engine import Engine
+    from dhee.store.search.models import Neighbours
     from dhee.store.search.passages import Scope
-
-T = TypeVar("T")
 
 
 def local_models(settings: Settings) -> list[str]:
-    """Those of the chosen models that run on this machine."""
+    """The names of the chosen models that run on this machine, and not at an endpoint."""
     from dhee.integrations.llm.endpoints import hosted_embedder
 
-    return [*[settings.embedder] * (hosted_embedder(settings) is None), *filter(None, [settings.reranker])]
+    embedder = None if hosted_embedder(settings) else settings.embedder
+    return [model for model in (embedder, settings.reranker) if model]
 
 
 def fetch_models(settings: Settings, *, retry: bool = False) -> list[ModelUnavailable]:
-    """Get what is not here yet, and say what could not be had."""
+    """Download the models that are missing. Returns an error for each that could not be had."""
     from dhee.store.models import hub
 
     failures = []
@@ -37,72 +37,68 @@ def fetch_models(settings: Settings, *, retry: bool = False) -> list[ModelUnavai
     return failures
 
 
+def in_process(home: Home, db: Database, *, download: bool) -> "Engine":
+    from dhee.integrations.llm.endpoints import hosted_embedder
+    from dhee.store.search.engine import Engine
+
+    return Engine(home, db, partial(hosted_embedder, home=home), download=download)
+
+
 class SharedModels:
     def __init__(self, home: Home, db: Database, *, start: bool, download: bool = True) -> None:
-        self._download = download
-        self._home = home
-        self._db = db
-        self._start = start
+        self._home, self._db = home, db
+        self._start, self._download = start, download
+        self._has_warned = False
 
     def nearest(self, query: str, scope: "Scope", limit: int, also: Sequence[int]) -> "Neighbours":
         from dhee.store.search.models import Neighbours
         from dhee.store.search.passages import Match
 
-        def remote() -> Neighbours:
-            reply = client.ask(self._home, "nearest", query=query, scope=scope, limit=limit, also=also)
-            return Neighbours(list(map(Match._make, reply["matches"])), reply["backlog"])
-
-        return self._either("embedder", remote, lambda: self._local.nearest(query, scope, limit, also))
+        matches, backlog = self._call("nearest", query, scope, limit, also)
+        return Neighbours(list(map(Match._make, matches)), backlog)
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
-        def remote() -> list[float]:
-            return list(client.ask(self._home, "rerank", query=query, texts=texts)["logits"])
-
-        return self._either("reranker", remote, lambda: self._local.rerank(query, texts))
+        return list(self._call("rerank", query, texts))
 
     def align(self, query: str, words: Mapping[str, float], passages: Sequence[Sequence[str]]) -> list[list[float]]:
-        def remote() -> list[list[float]]:
-            return list(client.ask(self._home, "align", query=query, words=words, passages=passages)["lines"])
-
-        return self._either("embedder", remote, lambda: self._local.align(query, words, passages))
+        return list(self._call("align", query, words, passages))
 
     def catch_up(self) -> int:
-        def remote() -> int:
-            return int(client.ask(self._home, "catch_up", timeout=3600)["left"])
-
-        return self._either("embedder", remote, lambda: self._local.catch_up())
+        return int(self._call("catch_up", timeout=3600))
 
     @cached_property
-    def _local(self) -> "Models":
-        from dhee.integrations.llm.endpoints import hosted_embedder
-        from dhee.store.search.engine import Engine
+    def _local(self) -> "Engine":
+        return in_process(self._home, self._db, download=self._download)
 
-        return Engine(self._home, self._db, partial(hosted_embedder, home=self._home), download=self._download)
-
-    def _either(self, role: str, remote: Callable[[], T], local: Callable[[], T]) -> T:
+    def _call(self, method: str, *arguments: object, timeout: float = 30.0) -> Any:
+        """Call a method of the daemon's models or, if that fails, of a copy in this process."""
         from dhee.store.models import hub
 
         settings = self._home.settings()
-        if (model := getattr(settings, role)) in local_models(settings):
-            hub.fetch(
-                model, download=self._download
-            )  # Here and not in the daemon, so that the user sees the progress bar.
+        model = settings.reranker if method == "rerank" else settings.embedder
+        if model in local_models(settings):
+            hub.fetch(model, download=self._download)  # Here and not in the daemon, so that the user sees the bar.
         if not switched_on("DHEE_NO_DAEMON"):
             started = time.monotonic()
             try:
-                return self._from_daemon(remote)
+                return self._ask_daemon(method, arguments, timeout)
+            except client.NoAnswer:
+                if self._db.on_wait and not self._has_warned:
+                    self._db.on_wait("the daemon does not answer, so this goes on without it; run `dhee doctor --fix`")
+                self._has_warned = True
             except ModelUnavailable:
                 if time.monotonic() - started > 3:  # An endpoint that hangs is not waited for twice.
                     raise
             except DheeError:
-                pass  # Whatever keeps the daemon from it, this process may do better.
-        return local()
+                pass  # This process may succeed where the daemon failed.
+        return getattr(self._local, method)(*arguments)
 
-    def _from_daemon(self, remote: Callable[[], T]) -> T:
+    def _ask_daemon(self, method: str, arguments: Sequence[object], timeout: float) -> Any:
+        ask = partial(client.ask, self._home, "models", timeout=timeout, method=method, arguments=arguments)
         try:
-            return remote()
+            return ask()["result"]
         except client.Unreachable as error:
-            if not self._start or isinstance(error.__cause__, TimeoutError):
+            if not self._start or isinstance(error, client.NoAnswer):
                 raise
         client.start(self._home)
-        return remote()
+        return ask()["result"]

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import trio
@@ -17,9 +17,8 @@ from dhee import __version__
 from dhee.integrations import logs
 from dhee.integrations.daemon import client, mount_checks
 from dhee.integrations.daemon.client import Reply
-from dhee.integrations.daemon.maintenance import ROUND, Chores, in_thread
-from dhee.integrations.daemon.remote import fetch_models
-from dhee.integrations.llm.endpoints import hosted_embedder
+from dhee.integrations.daemon.maintenance import TICK, Maintenance, in_thread
+from dhee.integrations.daemon.remote import fetch_models, in_process
 from dhee.store import times, upkeep
 from dhee.store.database import FILE_NAME, Database
 from dhee.store.documents import changes
@@ -28,23 +27,24 @@ from dhee.store.search.passages import Scope
 from dhee.store.settings import Home, Settings
 
 if TYPE_CHECKING:
-    from dhee.integrations.daemon.live_mount import Mount
+    from dhee.integrations.daemon.mount import Mount
     from dhee.store.search.engine import Engine
-
 
 log = logging.getLogger(__name__)
 
 _LONGEST_REQUEST = 1 << 22
-_ANY_VERSION = ("status", "poke", "unmount")  # These must never change their form.
+_HEARTBEAT = 0.5  # seconds between the spaces that tell a waiting client that the daemon is alive
+_ANY_VERSION = ("status", "poke", "unmount")  # A client of any version may ask for these, so they must never change.
+_OPERATIONS = (*_ANY_VERSION, "mount", "warm", "models")  # Each is a method of Daemon.
 
 
 def serve(home: Home, mount_at: str | None = None, on_mounted: Callable[[], None] | None = None) -> None:
-    """The caller holds the lock. Given a folder, it mounts there at once, and ends when that is unmounted."""
+    """Run the daemon, whose lock the caller holds. Given a folder, it mounts there and ends when that is unmounted."""
     logs.write_to(home)
     trio.run(Daemon(home).run, mount_at, on_mounted)
     logging.shutdown()
     sys.stdout.flush()
-    os._exit(0)  # A thread may be in the middle of a model or a graph, and has nothing to save.
+    os._exit(0)  # Do not wait for a thread that is running a model: it has nothing to save.
 
 
 class Daemon:
@@ -56,13 +56,11 @@ class Daemon:
         self._started = time.time()
         self._last_used = time.monotonic()
         self._warm = False
-        self._chores = Chores(home, self.db)
+        self._maintenance = Maintenance(home, self.db)
 
     @cached_property
-    def models(self) -> "Engine":
-        from dhee.store.search.engine import Engine
-
-        return Engine(self.home, self.db, partial(hosted_embedder, home=self.home), download=False)
+    def _engine(self) -> "Engine":
+        return in_process(self.home, self.db, download=False)
 
     async def run(self, mount_at: str | None, on_mounted: Callable[[], None] | None) -> None:
         listener = await self._listen()
@@ -72,12 +70,12 @@ class Daemon:
                     if not mount_at:
                         await self._mount_again()
                     self._tasks.start_soon(trio.serve_listeners, self._converse, [listener])
-                    self._tasks.start_soon(self._work)
-                    self._tasks.start_soon(self._chores.tend)
-                    self._tasks.start_soon(self._chores.sleep_when_idle)
-                    self._tasks.start_soon(self._watch, os.stat(self.home.file(client.SOCKET)).st_ino)
+                    self._tasks.start_soon(self._embed_backlog)
+                    self._tasks.start_soon(self._maintenance.update_hosts)
+                    self._tasks.start_soon(self._maintenance.sleep_when_idle)
+                    self._tasks.start_soon(self._end_when_unused, os.stat(self.home.file(client.SOCKET)).st_ino)
                     if mount_at and on_mounted:
-                        self._tasks.start_soon(self._hold, mount_at, on_mounted)
+                        self._tasks.start_soon(self._mount_in_foreground, mount_at, on_mounted)
                     await anext(signals)
                     self._tasks.cancel_scope.cancel()
         except ExceptionGroup as group:
@@ -97,7 +95,7 @@ class Daemon:
         return trio.SocketListener(socket)
 
     async def _mount_again(self) -> None:
-        """A daemon that was killed has left its mount dead. Requests wait meanwhile, so none is told of no mount."""
+        """Replace the dead mount of a killed daemon. Requests wait for this, so none hears that nothing is mounted."""
         folder = self.home.mount_point() or ""
         if await in_thread(lambda: mount_checks.is_dead(folder)):
             try:
@@ -106,7 +104,7 @@ class Daemon:
             except DheeError as error:
                 log.warning("cannot mount again: %s", error)
 
-    async def _hold(self, folder: str, on_mounted: Callable[[], None]) -> None:
+    async def _mount_in_foreground(self, folder: str, on_mounted: Callable[[], None]) -> None:
         await self.mount(folder)
         on_mounted()
         if self._mount:
@@ -122,27 +120,22 @@ class Daemon:
                 ):
                     line += more
             if line.endswith(b"\n"):
-                await stream.send_all(json.dumps(await self._answer(line)).encode() + b"\n")
+                async with trio.open_nursery() as tasks:
+                    tasks.start_soon(_send_heartbeats, stream)
+                    reply = await self._answer(line)
+                    tasks.cancel_scope.cancel()
+                await stream.send_all(json.dumps(reply).encode() + b"\n")
 
     async def _answer(self, line: bytes) -> Reply:
-        operations: dict[str, Callable[..., Any]] = {
-            "status": self.status,
-            "poke": self.poke,
-            "mount": self.mount,
-            "unmount": self.unmount,
-            "warm": self.warm,
-            "nearest": self.nearest,
-            "rerank": self.rerank,
-            "align": self.align,
-            "catch_up": self.catch_up,
-        }
         try:
             request = json.loads(line)
             if request["op"] not in _ANY_VERSION and request["version"] != __version__:
                 return {"error": "version", "version": __version__}
+            if request["op"] not in _OPERATIONS:
+                raise Invalid(f"the daemon has no operation {request['op']!r}")
             if request["op"] != "status":
                 self._last_used = time.monotonic()
-            return dict(await operations[request["op"]](**request.get("arguments", {})))
+            return dict(await getattr(self, request["op"])(**request.get("arguments", {})))
         except DheeError as error:
             return {"error": "model" if isinstance(error, ModelUnavailable) else "refused", "message": str(error)}
         except Exception as error:  # noqa: BLE001
@@ -168,13 +161,13 @@ class Daemon:
         return {}
 
     async def mount(self, folder: str) -> Reply:
-        from dhee.integrations.daemon.live_mount import Mount
+        from dhee.integrations.daemon.mount import Mount
 
         async with self._mounting:
             if self._mounted and self._mounted.folder != folder:
                 raise Invalid(f"the tree is mounted at {self._mounted.folder}; run `dhee unmount` first")
             if not self._mounted:
-                mount = Mount(self.home, self.db, await in_thread(lambda: self.models), folder)
+                mount = Mount(self.home, self.db, await in_thread(lambda: self._engine), folder)
                 await self._tasks.start(mount.serve)
                 self._mount = mount
         return await self.status()
@@ -186,25 +179,19 @@ class Daemon:
         return {}
 
     async def warm(self) -> Reply:
-        await in_thread(lambda: self.models.warm())
+        await in_thread(lambda: self._engine.warm())
         self._warm = True
         return await self.status()
 
-    async def nearest(self, query: str, scope: list[Any], limit: int, also: list[int]) -> Reply:
-        return (await in_thread(lambda: self.models.nearest(query, Scope._make(scope), limit, also)))._asdict()
+    async def models(self, method: str, arguments: list[Any]) -> Reply:
+        """Call a method of the `Models` protocol."""
+        if method == "nearest":
+            arguments[1] = Scope._make(arguments[1])
+        return {"result": await in_thread(lambda: getattr(self._engine, method)(*arguments))}
 
-    async def rerank(self, query: str, texts: list[str]) -> Reply:
-        return {"logits": await in_thread(lambda: self.models.rerank(query, texts))}
-
-    async def align(self, query: str, words: dict[str, float], passages: list[list[str]]) -> Reply:
-        return {"lines": await in_thread(lambda: self.models.align(query, words, passages))}
-
-    async def catch_up(self) -> Reply:
-        return {"left": await in_thread(lambda: self.models.catch_up())}
-
-    async def _work(self) -> None:
+    async def _embed_backlog(self) -> None:
         """Embed what others have written, and everything when the embedder is changed."""
-        done, fault, pause = None, "", ROUND
+        done, fault, pause = None, "", TICK
         while True:
             try:
                 state = await in_thread(lambda: (changes.position(self.db), self.home.settings()))
@@ -213,24 +200,24 @@ class Daemon:
                 if not self._warm:
                     await self.warm()
                 if state != done:
-                    while (await self.catch_up())["left"]:
+                    while await in_thread(lambda: self._engine.catch_up()):
                         self._last_used = time.monotonic()
                     await in_thread(lambda: upkeep.checkpoint(self.db))
-                    done, pause = state, ROUND
+                    done, pause = state, TICK
             except Exception as error:
                 if str(error) != fault:
                     log.warning("cannot embed: %s", error, exc_info=not isinstance(error, DheeError))
-                fault, pause = str(error), min(2 * pause, 60)  # An endpoint that refuses is not to be hammered.
+                fault, pause = str(error), min(2 * pause, 60)  # Do not hammer an endpoint that refuses.
             await trio.sleep(pause)
 
-    async def _watch(self, socket_inode: int) -> None:
+    async def _end_when_unused(self, socket_inode: int) -> None:
         while True:
-            await trio.sleep(ROUND / 2)
+            await trio.sleep(TICK / 2)
             try:
                 patience = self.home.settings().daemon_idle_seconds
             except DheeError:
                 patience = Settings().daemon_idle_seconds
-            if self._mounted or self._chores.is_asleep:
+            if self._mounted or self._maintenance.is_asleep:
                 self._last_used = time.monotonic()
             try:  # Nobody can reach a daemon whose data folder was removed.
                 reachable = os.stat(self.home.file(client.SOCKET)).st_ino == socket_inode
@@ -238,3 +225,10 @@ class Daemon:
                 reachable = False
             if not reachable or time.monotonic() - self._last_used > max(patience, 1):
                 self._tasks.cancel_scope.cancel()
+
+
+async def _send_heartbeats(stream: trio.SocketStream) -> None:
+    with suppress(trio.BrokenResourceError):
+        while True:
+            await stream.send_all(b" ")
+            await trio.sleep(_HEARTBEAT)

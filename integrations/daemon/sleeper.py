@@ -1,4 +1,4 @@
-"""One sleep, started by the idle daemon. What it did goes to the log."""
+"""The program that runs one sleep for the idle daemon, and logs what that did."""
 
 import logging
 import os

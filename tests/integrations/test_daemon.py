@@ -201,7 +201,7 @@ def test_doctor_names_a_damaged_model(box, sh):
 
 
 def test_a_release_replaces_its_candidate():
-    assert client.OtherVersion(f"{dhee.__version__}rc1").is_older
+    assert client.is_older(f"{dhee.__version__}rc1")
 
 
 def test_the_mount_says_when_the_settings_are_to_blame(box, mount):
@@ -235,3 +235,56 @@ def test_status_tells_a_hung_daemon_from_none(box, mount):
         os.kill(daemon, signal.SIGCONT)
     box.dhee("daemon", "stop")
     assert "daemon   not running" in box.dhee("status").stdout
+
+
+def test_a_search_says_once_that_the_daemon_is_hung_and_goes_on_without_it(box, sh):
+    box.allow_daemon()
+    sh("remember 'The cache is Redis'")
+    daemon = box.json("daemon", "start")["pid"]
+    os.kill(daemon, signal.SIGSTOP)
+    try:
+        for command in ("recall", "context"):
+            done = box.dhee(command, "which key value store is the cache", timeout=28)  # A request may take 30.
+            assert "Redis" in done.stdout and "keyword only" not in done.stdout + done.stderr
+            assert done.stderr.count("the daemon does not answer") == 1
+    finally:
+        os.kill(daemon, signal.SIGCONT)
+    assert box.daemon_pid() == daemon
+
+
+def test_a_process_that_found_the_daemon_hung_uses_it_again_when_it_recovers(box):
+    box.allow_daemon()
+    box.without_models()
+    daemon = box.json("daemon", "start")["pid"]
+    os.kill(daemon, signal.SIGSTOP)
+    try:
+        assert client.status(box.place) is None
+        for _ in range(300):  # more than its queue of connections holds
+            with pytest.raises(client.NoAnswer):
+                client.ask(box.place, "status", timeout=0.002)
+    finally:
+        os.kill(daemon, signal.SIGCONT)
+
+    wait_until(lambda: client.status(box.place))
+
+
+# The second holds the interpreter's lock, as loading a model can, so that the daemon sends no heartbeat either.
+@pytest.mark.parametrize("work", ["time.sleep(5)", "spin(5)"])
+def test_a_search_waits_for_a_daemon_that_is_busy(box, sh, work):
+    sh("remember 'The cache is Redis'")
+    prelude = f"""
+import sys, time
+from dhee.store.search.engine import Engine
+def spin(seconds):
+    sys.setswitchinterval(100)
+    end = time.monotonic() + seconds
+    while time.monotonic() < end: pass
+    sys.setswitchinterval(0.005)
+nearest = Engine.nearest
+Engine.nearest = lambda *arguments: {work} or nearest(*arguments)"""
+    with foreground(box, prelude) as daemon:
+        try:
+            done = box.dhee("recall", "key value store")
+        finally:
+            daemon.terminate()
+    assert "Redis" in done.stdout and done.stderr == ""

@@ -54,7 +54,7 @@ class Mount:
             self.ended.set()
 
     async def end(self) -> None:
-        with trio.move_on_after(1):  # The kernel tells of a closed file a moment after `close` returns.
+        with trio.move_on_after(1):  # The kernel releases a file a moment after `close` returns.
             while self.filesystem.open_for_writing():
                 await trio.sleep(0.02)
         if unsaved := self.filesystem.open_for_writing():
