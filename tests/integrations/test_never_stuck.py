@@ -108,7 +108,7 @@ def test_exec_prints_its_output_and_says_what_it_could_not_keep(box, app):
 
 def test_a_signal_ends_exec_once_its_command_has_ended(box, app):
     program = (
-        "from dhee.router import routing; routing._PATIENCE = 600; from dhee.integrations.cli.main import main; main()"
+        "from dhee.router import outputs; outputs._PATIENCE = 600; from dhee.integrations.cli.main import main; main()"
     )
     argv = [sys.executable, "-c", program, "exec", "--", "true"]
     with locked(box), subprocess.Popen(argv, env=box.env, stderr=subprocess.PIPE) as process:
