@@ -27,6 +27,7 @@ class Kind(NamedTuple):
 
     # Writing
     must_be_text: bool = False
+    may_be_empty: bool = True  # so `touch` makes one
     takes_any_name: bool = False  # so a tool may make one under a temporary name, and rename it
     is_log: bool = False  # it may grow long, so an addition is stored and indexed without reading the rest
     is_named_by_text: bool = False  # its first words make its name, and a secret may be among them

@@ -15,6 +15,7 @@ FEATURE = Feature(
             places.HANDOFF,
             plural="handoffs",
             must_be_text=True,
+            may_be_empty=False,
             save=_tree.save,
             tag="handoff",
             is_dated=True,

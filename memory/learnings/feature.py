@@ -58,6 +58,7 @@ FEATURE = Feature(
             places.LEARNING,
             plural="learnings",
             must_be_text=True,
+            may_be_empty=False,
             is_named_by_text=True,
             save=_tree.save,
             is_correctable=True,

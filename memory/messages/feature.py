@@ -9,7 +9,9 @@ _TOP = "/projects/{project}/shared"
 FEATURE = Feature(
     order=95,
     kinds=[
-        Kind(places.BROADCASTS, save=_messages.save, is_searched=False, tag="inbox", shows_use=False),
+        Kind(
+            places.BROADCASTS, may_be_empty=False, save=_messages.save, is_searched=False, tag="inbox", shows_use=False
+        ),
         Kind(places.TASK, is_searched=False, tag="task", shows_use=False),
     ],
     areas=[

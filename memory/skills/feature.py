@@ -8,6 +8,7 @@ FEATURE = Feature(
     kinds=[
         Kind(
             places.SKILL_FILE,
+            may_be_empty=False,
             takes_any_name=True,
             is_attachment=True,
             save=late("dhee.memory.learnings.tree").save,

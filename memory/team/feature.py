@@ -34,6 +34,7 @@ FEATURE = Feature(
             places.ENTRY,
             plural="entries",
             must_be_text=True,
+            may_be_empty=False,
             is_teams=True,
             after_change=late("dhee.memory.team.log_writer").follow,
             has_header=True,

@@ -18,7 +18,7 @@ from dhee.store.errors import Invalid
 from dhee.store.search.models import Models
 from dhee.store.settings import LOG, Home
 from dhee.store.text import decode
-from dhee.vfs.fuse.filesystem import Filesystem
+from dhee.vfs.fuse.adapter import Filesystem
 
 
 class Mount:
@@ -55,7 +55,7 @@ class Mount:
             self.ended.set()
 
     async def end(self) -> None:
-        with trio.move_on_after(1):  # The kernel tells of a closed file a moment after `close` returns.
+        with trio.move_on_after(1):  # The kernel releases a file a moment after `close` returns.
             while self.filesystem.open_for_writing():
                 await trio.sleep(0.02)
         if unsaved := self.filesystem.open_for_writing():
