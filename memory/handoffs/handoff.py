@@ -4,15 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory.core import Attributes, Document, Memory, places, projects
-from dhee.memory.episodes import episodes
-from dhee.memory.learnings import learnings
-from dhee.memory.notes import notes
+from dhee.memory.core import Document, Memory, places, projects
 from dhee.memory.text import capture
 from dhee.store import paths, times
-from dhee.store.errors import UsageError
-from dhee.store.events import Event
-from dhee.store.text import shorten
 
 STATUSES = ("active", "paused", "completed")
 _LESSONS = ("What worked", "What failed")
@@ -27,13 +21,6 @@ class Handoff(NamedTuple):
     decisions: Sequence[str] = ()
     todos: Sequence[str] = ()
     files_touched: Sequence[str] = ()
-
-
-class Saved(NamedTuple):
-    handoff: Document
-    episode: Document | None
-    candidates: list[Document]
-    reminder: Document | None
 
 
 def branch_folder(memory: Memory) -> str:
@@ -103,57 +90,3 @@ def own_words(text: str) -> str:
     """What someone wrote in a handoff, without its head, its headings and its labels."""
     body = re.sub(r"\A# Handoff: .*\n\n\S+, by .+\n", "", text)
     return re.sub(rf"(?m)^(?:## .*|{episode_line('.*')}|(?:Task|Last asked|Last said): )|…$", "", body)
-
-
-def checkpoint(memory: Memory, report: Handoff, remember_to: str | None = None, triggers: Sequence[str] = ()) -> Saved:
-    """Write the handoff and an episode. What worked or failed becomes a candidate."""
-    summary = capture.required(report.summary, "the summary")
-    if report.status not in STATUSES:
-        raise UsageError(f"unknown status '{report.status}'; use one of: {', '.join(STATUSES)}")
-    text = body(report._replace(summary=summary))
-    with memory.change("checkpoint") as writer:
-        memory.own_project()
-        path = paths.join(branch_folder(memory), places.LATEST)
-        data = page(path, memory.clock(), memory.caller.agent, report.status, text)
-        handoff, episode = write(memory, path, data, text, report.status)
-        candidates = []
-        for kind, prefix, lesson in (
-            ("heuristic", "", report.what_worked),
-            ("contrast", "What failed: ", report.what_failed),
-        ):
-            if lesson and capture.clean(lesson).strip():
-                candidates.append(learnings.propose(memory, prefix + lesson.strip(), kind=kind))
-                if episode:
-                    writer.link(candidates[-1], learnings.DERIVED_FROM, episode)
-        reminder = notes.remember(memory, remember_to, reminder=triggers).document if remember_to else None
-        return Saved(handoff, episode, candidates, reminder)
-
-
-def write(
-    memory: Memory, path: str, data: bytes, text: str, status: str | None = None, *, at: float | None = None
-) -> tuple[Document, Document | None]:
-    """Make `data` the handoff at `path`, and keep `text` as an episode, which later handoffs do not replace."""
-    places.check_size(path, len(data))
-    with memory.change("checkpoint") as writer:
-        project = memory.project_at(path)
-        handoff = memory.documents.at(path)
-        if handoff is None:
-            memory.make_parents(writer, path)
-            handoff = writer.create(path, places.HANDOFF, data, project=project, at=at)
-        else:
-            handoff = writer.update(handoff, handoff.with_attributes(Attributes(source=None)), data, at=at)
-        if not capture.clean(text).strip():
-            return handoff, None
-        name = memory.project_name(project)
-        told = episodes.Episode(
-            [Event("checkpoint", text)],
-            project=projects.Checkout(name) if name else None,
-            at=writer.step.at,
-            task=shorten(text.lstrip("# \n").partition("\n")[0], 120),
-            outcome=status,
-        )
-        # Text that is added to a handoff grows its blob, and so belongs to the same episode.
-        episode = episodes.record(memory, told, key=f"{handoff.uid}:{handoff.blob}").document
-        if episode:
-            writer.link(episode, learnings.DERIVED_FROM, handoff)
-        return handoff, episode

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dhee.memory.core import Memory, places
 from dhee.memory.episodes import HOSTS
-from dhee.memory.handoffs import handoff
+from dhee.memory.handoffs import checkpoints, handoff
 from dhee.memory.learnings import learnings
 from dhee.memory.text import tools
 from dhee.store import paths
@@ -82,7 +82,9 @@ def hand_over(memory: Memory, conversation: Conversation, summary: Summary, epis
     root = (memory.checkout and memory.checkout.root) or conversation.folder
     proposed = [memory.text(found) for found in learnings.candidates(memory) if found.at >= conversation.started][-20:]
     text = "\n\n".join([*(_without(part, proposed) for part in _parts(summary, root)), handoff.episode_line(episode)])
-    handoff.write(memory, path, handoff.page(path, at, conversation.host, "written when it stopped", text), "", at=at)
+    checkpoints.write(
+        memory, path, handoff.page(path, at, conversation.host, "written when it stopped", text), "", at=at
+    )
     return conversation
 
 

@@ -3,7 +3,7 @@
 import stat
 
 from dhee.memory.core import Content, Document, Memory, View, files, places
-from dhee.memory.handoffs import handoff
+from dhee.memory.handoffs import checkpoints, handoff
 from dhee.memory.past.tree import versions
 from dhee.store import paths
 from dhee.store.errors import Refused
@@ -34,7 +34,7 @@ def admits(path: str, mode: int, aside: str | None) -> str:
 
 def save(memory: Memory, path: str, kind: str, data: bytes, mode: int | None) -> Document:
     if not memory.documents.at(path) or memory.bytes_at(path) != data:
-        handoff.write(memory, path, data, decode(data))
+        checkpoints.write(memory, path, data, decode(data))
     return files.store(memory, path, kind, data, mode)
 
 

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from dhee.memory.core import Answer, Flag, Tool, View, verb
-from dhee.memory.handoffs import handoff
+from dhee.memory.handoffs import checkpoints, handoff
 from dhee.memory.text import capture
 
 
@@ -48,7 +48,7 @@ def checkpoint(
     """Hand your work over: write the handoff of this project and branch, and an episode."""
     lists = [decisions or [], todos or [], files_touched or []]
     report = handoff.Handoff(summary, status or "paused", what_worked, what_failed, *lists)
-    saved = handoff.checkpoint(view.memory, report, remember_to, trigger_keywords or ())
+    saved = checkpoints.checkpoint(view.memory, report, remember_to, trigger_keywords or ())
     told = Checkpoint(
         session_saved=True,
         session_id=saved.episode.uid if saved.episode else None,

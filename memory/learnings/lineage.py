@@ -1,13 +1,15 @@
 """Merging. The evidence stays where it was gathered and is added up when read, so a merge can be undone exactly."""
 
 from dhee.memory.core import Document, Memory, kind_of, places
-from dhee.memory.learnings import learnings, states
+from dhee.memory.learnings import learnings
 from dhee.memory.learnings.feature import LearningAttributes
 from dhee.store.errors import Invalid, Refused
 
 
 def merge(memory: Memory, folded: Document, kept: Document, reason: str = "") -> Document:
     """Archive `folded`, and let `kept` have its trials, its errors and its episodes. Returns `kept`."""
+    from dhee.memory.learnings import states  # Every prompt loads this module, and merges nothing.
+
     with memory.change("merge", reason or f"merged into {kept.path}") as writer:
         if _is_note(folded) and _is_note(kept) and folded.id != kept.id:
             learnings.require_as_wide(kept.project, folded)

@@ -2,16 +2,14 @@
 
 from dhee.memory.core import Area, Blank, Dir, Feature, File, Kind, Link, computed, late, places
 
-_messages = late("dhee.memory.messages.messages")
+_tree = late("dhee.memory.messages.tree")
 _agents = late("dhee.memory.messages.agents")
 _TOP = "/projects/{project}/shared"
 
 FEATURE = Feature(
     order=95,
     kinds=[
-        Kind(
-            places.BROADCASTS, may_be_empty=False, save=_messages.save, is_searched=False, tag="inbox", shows_use=False
-        ),
+        Kind(places.BROADCASTS, may_be_empty=False, save=_tree.save, is_searched=False, tag="inbox", shows_use=False),
         Kind(places.TASK, is_searched=False, tag="task", shows_use=False),
     ],
     areas=[
@@ -22,13 +20,13 @@ FEATURE = Feature(
                 Blank(_TOP + "/broadcasts"),
                 *(Dir(f"{_TOP}/tasks{state}") for state in ("", "/open", "/claimed", "/done")),
             ],
-            admits=_messages.admits,
+            admits=_tree.admits,
             is_gated=False,
             has_folders=False,
-            on_move=_messages.on_move,
+            on_move=_tree.on_move,
         ),
-        computed(File(_TOP + "/inbox", _messages.inbox)),
-        computed(Link("/shared", _messages.link), in_snapshots=True),
+        computed(File(_TOP + "/inbox", _tree.inbox)),
+        computed(Link("/shared", _tree.link), in_snapshots=True),
         computed(
             Dir("/agents", entries=_agents.names, live=True),
             Dir("/agents/{agent}", entries=_agents.kinds, exists=_agents.is_agent, live=True),
@@ -36,6 +34,6 @@ FEATURE = Feature(
             Link("/agents/{agent}/{kind}/{name}", _agents.link),
         ),
     ],
-    verbs=[_messages.broadcast],
-    context=[_messages.for_agent],
+    verbs=[_tree.broadcast],
+    context=[late("dhee.memory.messages.messages").for_agent],
 )

@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
-from dhee.memory.core import Memory, search_index
+from dhee.memory.core import Memory
 from dhee.store.search import passages, versions
 from dhee.store.search.versions import Versions
 
@@ -20,6 +20,8 @@ def catch_up(memory: Memory, seconds: float = float("inf")) -> None:
     """Work for about this long. The next call goes on where this one stopped."""
     db, deadline = memory.db, time.monotonic() + seconds
     while _is_behind(versions.stored(db)) and time.monotonic() < deadline:
+        from dhee.memory.core import search_index
+
         with db.transaction(durable=False):
             made = versions.stored(db)
             if made.embedded_by < CURRENT.embedded_by:

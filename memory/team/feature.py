@@ -3,7 +3,6 @@
 from dhee.memory.core import Area, Attributes, Dir, Feature, Kind, Link, computed, late, places
 
 _tree = late("dhee.memory.team.tree")
-_folders = late("dhee.memory.team.folders")
 _OTHER = "/projects/{project}/.checkouts/{number}"
 
 
@@ -54,6 +53,6 @@ FEATURE = Feature(
             Link(_OTHER + "/{name}", _tree.link),
         ),
     ],
-    context=[_folders.policies],
-    copies=_folders.still_in_git,
+    context=[late("dhee.memory.team.context").policies],
+    copies=late("dhee.memory.team.folders").still_in_git,
 )

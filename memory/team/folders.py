@@ -1,12 +1,11 @@
 """Which folder of the tree mirrors which checkout, and which a caller sees. Every search asks, so it is light."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 
 from dhee.memory.core import Document, Memory, View, places
-from dhee.memory.core.pieces import MOST_OFFERED, Need, Standing
-from dhee.memory.learnings.feature import STANDING_KINDS, LearningAttributes
+from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.team import files
 from dhee.memory.team.feature import EntryAttributes
 from dhee.memory.team.names import folder_of, origin
@@ -90,14 +89,6 @@ def other_checkout(view: View) -> int | None:
     """The number of the caller's work tree, if that is not the project's first, and so has entries of its own."""
     mine = None if view.snapshot else own(view.memory)
     return mine.id if mine and not mine.is_main else None
-
-
-def policies(memory: Memory, need: Need) -> Iterator[Standing]:
-    """At a start, the team's entries that hold for any task."""
-    if need.is_start:
-        entries = memory.documents.having("kind", places.ENTRY, need.scope.project, among=STANDING_KINDS)
-        here = sorted((entry for entry in entries if need.scope.admits(entry.project, entry.path)), key=lambda d: -d.at)
-        yield from (Standing(entry, 1.0) for entry in here[:MOST_OFFERED])
 
 
 def entries_of(documents: Iterable[Document]) -> list[str]:

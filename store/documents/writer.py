@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dhee.store import paths
 from dhee.store.database import Database
-from dhee.store.documents import changes, erasure
+from dhee.store.documents import changes
 from dhee.store.documents.attributes import Attributes, encode
 from dhee.store.documents.reader import Document, Documents
 
@@ -123,6 +123,8 @@ class Writer:
 
     def dissolve(self, document: Document) -> None:
         """Remove a temporary file as if it had never been. Its text must live on in another document."""
+        from dhee.store.documents import erasure
+
         self.remove(document)
         del self.edits[document.id], self.revisions[document.id]
         erasure.delete(self.db, document)
