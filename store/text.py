@@ -71,6 +71,6 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def fingerprint(data: bytes) -> bytes:
-    import hashlib
+    from _blake2 import blake2b  # The same as hashlib's, whose import loads OpenSSL and costs a hook 2.5 ms.
 
-    return hashlib.blake2b(data, digest_size=16).digest()
+    return blake2b(data, digest_size=16).digest()

@@ -2,8 +2,7 @@
 
 import importlib
 import os
-import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from dhee.memory.core.declarations import Area, Feature, Kind, Late
@@ -50,11 +49,10 @@ def areas() -> list[Area]:
     return [area for feature in features() for area in feature.areas]
 
 
-@cache
-def _stored_areas() -> tuple[list[Area], re.Pattern[str]]:
-    stored = [area for area in areas() if area.is_stored]
-    tops = ("/".join("[^/]+" if "{" in name else re.escape(name) for name in a.pattern.split("/")) for a in stored)
-    return stored, re.compile(f"(?:{'|'.join(f'({top})' for top in tops)})(?=/|$)")
+@lru_cache
+def _stored_areas(first_name: str) -> list[tuple[list[str], Area]]:
+    split = ((area.pattern.split("/"), area) for area in areas() if area.is_stored)
+    return [(parts, area) for parts, area in split if parts[1] == first_name]
 
 
 _NOWHERE = Area("", is_stored=False, is_gated=False)
@@ -62,9 +60,11 @@ _NOWHERE = Area("", is_stored=False, is_gated=False)
 
 def stored_area(path: str) -> tuple[Area, str | None]:
     """The area that stores `path`, and its top folder. Elsewhere, an area in which nothing has a meaning, and None."""
-    stored, pattern = _stored_areas()
-    found = pattern.match(path)
-    return (stored[found.lastindex - 1], found[0]) if found and found.lastindex else (_NOWHERE, None)
+    names = path.split("/")
+    for parts, area in _stored_areas(names[1]) if names[1:] else ():
+        if len(parts) <= len(names) and all(p == n or p[:1] == "{" for p, n in zip(parts, names, strict=False)):
+            return area, "/".join(names[: len(parts)])
+    return _NOWHERE, None
 
 
 def area_at(path: str) -> Area:

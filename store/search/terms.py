@@ -79,4 +79,5 @@ _CJK_SMALL_TALK = (
 
 
 def is_small_talk(text: str) -> bool:
-    return all(word in _SMALL_TALK for word in content_words(re.sub(_CJK_SMALL_TALK, " ", text)))
+    words = content_words(text if text.isascii() else re.sub(_CJK_SMALL_TALK, " ", text))
+    return all(word in _SMALL_TALK for word in words)

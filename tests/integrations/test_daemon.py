@@ -81,7 +81,7 @@ def test_a_deep_data_folder_still_has_a_daemon(box):
 @pytest.mark.parametrize(("version", "replaced"), [("1.0.0", True), ("999.0.0", False)])
 def test_a_daemon_is_replaced_only_by_a_newer_version(box, sh, version, replaced):
     sh("remember 'The cache is Redis'")
-    with foreground(box, f"import dhee; dhee.__version__ = {version!r}") as daemon:
+    with foreground(box, f"from dhee.store import version; version.VERSION = {version!r}") as daemon:
         try:
             assert "Redis" in box.dhee("recall", "key value store").stdout
             assert (box.daemon_pid() != daemon.pid) == replaced
