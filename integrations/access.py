@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 from dhee.integrations import git
@@ -81,9 +82,11 @@ class Access:
     def memory(self, *, folder: str | None = None, agent: str | None = None) -> Memory:
         where = folder or self.folder
         caller = Caller(
-            valid(agent or self.agent), door_named(self.door), lambda: self._project or locate(self.home, where)
+            valid(agent or self.agent), door_named(self.door), lambda: self._project or locate(self.home, where), where
         )
-        return Memory(self.home, self.db, self.models, caller, outside=OUTSIDE)
+        return Memory(
+            self.home, self.db, self.models, caller, outside=OUTSIDE._replace(locate=partial(locate, self.home))
+        )
 
     def for_request(self, repo: str = "", agent: str = "") -> "Access":
         """Over HTTP the caller's disk is not this one, so `repo` is a project's name, or a path that ends in one."""
@@ -128,7 +131,7 @@ def _author(root: str) -> str:
     return valid(named or os.environ.get("GIT_AUTHOR_NAME") or user_name())
 
 
-OUTSIDE = Outside(_configured_llm, _author)
+OUTSIDE = Outside(_configured_llm, _author, git=git.ask)
 
 
 def user_name() -> str:

@@ -112,12 +112,16 @@ class Dhee(_Door):
         remember_to: str | None = None,
         trigger_keywords: Sequence[str] | None = None,
         status: str = "paused",
+        scene: str | None = None,
+        done: bool = False,
     ) -> Checkpoint:
         """Write the handoff and an episode. What worked or failed becomes a candidate."""
         answer = checkpoint.run(
             self._tree(),
             summary,
             status=status,
+            scene=scene,
+            done=done,
             what_worked=what_worked,
             what_failed=what_failed,
             decisions=_listed(decisions),

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from dhee.store.errors import Invalid
@@ -39,9 +39,7 @@ def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: d
     """Run git and return its output. Without `check`, a failure or a missing git is no error."""
     import subprocess
 
-    # Within a git hook these point at the repository that ran it.
-    local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
-    environment = {name: value for name, value in os.environ.items() if name not in local} | (env or {})
+    environment = _environment() | (env or {})
     try:
         done = subprocess.run(
             ["git", "-C", folder, *words], input=stdin, env=environment, capture_output=True, check=False
@@ -55,6 +53,26 @@ def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: d
         reason = next((line for line in said if not line.startswith(("hint:", "warning:", "To "))), "it failed")
         raise Invalid(f"git {words[0]}: {reason.removeprefix('fatal: ')}")
     return os.fsdecode(done.stdout)
+
+
+def ask(folder: str, words: Sequence[str], seconds: float) -> str | None:
+    """The output of a command that only looks, or None if it fails or takes too long. It takes none of git's locks."""
+    import subprocess
+
+    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *words]
+    try:
+        done = subprocess.run(
+            argv, stdin=subprocess.DEVNULL, env=_environment(), capture_output=True, timeout=seconds, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return os.fsdecode(done.stdout)
+
+
+def _environment() -> dict[str, str]:
+    # Within a git hook these point at the repository that ran it.
+    local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+    return {name: value for name, value in os.environ.items() if name not in local}
 
 
 def _configs(own: str | None) -> dict[str, str]:
@@ -127,7 +145,8 @@ def _describe(top: str, git: str, root: str) -> "Checkout":
     name = os.path.basename(above) if last.startswith(".") else last.removesuffix(".git")
     # During a rebase HEAD is detached, and the work is still that branch's.
     heads = (_text(f"{root}{git}/{file}") for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"))
-    branch = next((found[1] for head in heads if (found := re.search(r"refs/heads/(.+)", head))), "detached")
+    detached = "detached" if git == common else f"detached@{os.path.basename(git)}"  # Each work tree has its own work.
+    branch = next((found[1] for head in heads if (found := re.search(r"refs/heads/(.+)", head))), detached)
     configs = _configs(file := f"{root}{common}/config")
     config = configs[file]
     chosen = next(iter(_values(config, "project")[-1:]), "")
@@ -141,7 +160,12 @@ def _describe(top: str, git: str, root: str) -> "Checkout":
         captures=_allows("capture", file, configs),
         shares=_allows("team", file, configs),
         is_chosen=bool(chosen),
+        parent=checkout_at(os.path.dirname(top), root=root) if _is_submodule(top, git) else None,
     )
+
+
+def _is_submodule(top: str, git: str) -> bool:
+    return top != "/" and "/modules/" in git.partition(".git")[2] and not git.startswith(f"{top}/")
 
 
 def _storable(text: str) -> str:

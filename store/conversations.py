@@ -16,7 +16,16 @@ class Conversation(NamedTuple):
     checkpoint: int | None  # the revision of the handoff that the agent wrote with `checkpoint`
     briefed: bool  # whether it was given the context for the start of a session
     stopped: float | None = None  # when it stopped; cleared once its episode and handoff are written
-    summary: str | None = None  # a JSON summary of the events in its episode
+    summary: str | None = None  # JSON: what it carries from one filing into scenes to the next
+    scene: int | None = None  # the one that it last worked on
+    filed: int = 0  # of one that is read in a log: how many of its events are filed
+
+
+class Timed(NamedTuple):
+    event: Event
+    at: float
+    folder: str  # where the agent stood
+    id: int = 0
 
 
 _SELECT = f"SELECT {', '.join(Conversation._fields)} FROM conversations"
@@ -41,34 +50,72 @@ def ensure(db: Database, host: str, session: str, folder: str, now: float, *, fr
 
 def update(db: Database, conversation: Conversation) -> None:
     sql = """UPDATE conversations SET since = :since, checkpoint = :checkpoint, briefed = :briefed, stopped = :stopped,
-             summary = :summary WHERE id = :id"""
+             summary = :summary, scene = :scene, filed = :filed WHERE id = :id"""
     db.run(sql, conversation._asdict())
 
 
 def drop_summaries(db: Database) -> None:
-    """Summaries quote episodes, so they are dropped whenever text is erased. The next stop makes one again."""
-    db.run("UPDATE conversations SET summary = NULL WHERE summary IS NOT NULL")
+    """Summaries quote episodes, so they are dropped whenever text is erased."""
+    db.run("UPDATE conversations SET summary = '[]' WHERE summary IS NOT NULL")
 
 
-def capture(db: Database, conversation: Conversation, at: float, event: Event) -> None:
-    db.run("INSERT INTO captured VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (conversation.id, at, *event))
+def capture(db: Database, conversation: Conversation, at: float, event: Event, folder: str) -> None:
+    db.run("INSERT INTO captured VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)", (conversation.id, at, *event, folder))
+
+
+def _timed(db: Database, output: str, condition: str, conversation: Conversation) -> list[Timed]:
+    sql = f"""SELECT role, text, tool, {output}, exit, at, coalesce(folder, ?2), id FROM captured
+              WHERE NOT filed AND {condition} ORDER BY id"""
+    return [Timed(Event._make(row[:5]), *row[5:]) for row in db.rows(sql, (conversation.id, conversation.folder))]
+
+
+def unfiled(db: Database, conversation: Conversation) -> list[Timed]:
+    """The captured events that no scene has taken in yet."""
+    return _timed(db, "output", "conversation = ?1", conversation)
+
+
+def unfiled_calls(db: Database, *, apart_from: Conversation) -> list[Timed]:
+    """The tool calls of the other conversations' running turns, without their output."""
+    return _timed(db, "''", "conversation != ?1 AND tool IS NOT NULL", apart_from)
+
+
+def mark_filed(db: Database, conversation: Conversation, events: list[Timed]) -> bool:
+    """Returns False, and marks none, if another process has filed these events since they were read."""
+    first = db.rows(
+        "SELECT id, at FROM captured WHERE conversation = ? AND NOT filed ORDER BY id LIMIT 1", (conversation.id,)
+    )
+    if not events or first != [(events[0].id, events[0].at)]:
+        return False
+    db.run("UPDATE captured SET filed = 1 WHERE conversation = ? AND id <= ?", (conversation.id, events[-1].id))
+    return True
+
+
+def mark_unfiled(db: Database, conversation: Conversation) -> None:
+    db.run("UPDATE captured SET filed = 0 WHERE conversation = ?", (conversation.id,))
+
+
+def with_unfiled(db: Database, since: float, limit: int) -> list[Conversation]:
+    """The conversations that are in the middle of a turn, or died in one. The last one heard from comes first."""
+    sql = (
+        "SELECT conversation FROM captured WHERE NOT filed GROUP BY 1 HAVING max(at) >= ? ORDER BY max(at) DESC LIMIT ?"
+    )
+    return [by_id(db, number) for number in db.column(sql, (since, limit))]
+
+
+def recent_folders(db: Database, since: float) -> list[str]:
+    return db.column("SELECT DISTINCT folder FROM conversations WHERE since >= ? AND scene IS NOT NULL", (since,))
 
 
 def take(db: Database, conversation: Conversation, most: int, characters: int) -> list[Event]:
-    """Remove and return the oldest captured events that fit both limits: none, if the first is too long by itself."""
+    """Remove and return the oldest filed events that fit both limits: none, if the first is too long by itself."""
     sql = """DELETE FROM captured WHERE id IN (
                  SELECT id FROM (
                      SELECT id, sum(size) OVER (ORDER BY id) AS running FROM (
-                         SELECT id, length(text) AS size FROM captured WHERE conversation = ? ORDER BY id LIMIT ?))
+                         SELECT id, length(text) AS size FROM captured WHERE conversation = ? AND filed
+                         ORDER BY id LIMIT ?))
                  WHERE running <= ?)
              RETURNING id, role, text, tool, output, exit"""
     return [Event._make(row[1:]) for row in sorted(db.rows(sql, (conversation.id, most, characters)))]
-
-
-def outline(db: Database, conversation: Conversation) -> list[Event]:
-    """The captured events, without their output."""
-    sql = "SELECT role, text, tool, '', exit FROM captured WHERE conversation = ? ORDER BY id"
-    return db.records(Event, sql, (conversation.id,))
 
 
 def drop_captured(db: Database, conversation: Conversation) -> None:

@@ -296,7 +296,12 @@ MIGRATIONS = [
     """,
     """
     ALTER TABLE conversations ADD stopped REAL;  -- when it stopped, until its episode and handoff are written
-    ALTER TABLE conversations ADD summary TEXT;  -- JSON, of the events in its episode; if NULL, they are read again
+    ALTER TABLE conversations ADD summary TEXT;  -- JSON: what it carries from one filing to the next
+    ALTER TABLE conversations ADD scene INTEGER REFERENCES documents ON DELETE SET NULL;  -- that it last worked on
+    ALTER TABLE conversations ADD filed INTEGER NOT NULL DEFAULT 0;  -- of one read in a log: how many events are filed
+    CREATE INDEX conversations_by_scene ON conversations (scene) WHERE scene IS NOT NULL;
+    ALTER TABLE captured ADD folder TEXT;                            -- where the agent stood
+    ALTER TABLE captured ADD filed INTEGER NOT NULL DEFAULT 0;       -- whether its scene has taken it in
     CREATE INDEX conversations_stopped ON conversations (stopped) WHERE stopped IS NOT NULL;
     CREATE INDEX captured_by_conversation ON captured (conversation);
 

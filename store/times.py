@@ -38,3 +38,8 @@ def parse_past(text: str, now: float) -> float:
     if span := re.fullmatch(_AGO, text.strip().lower()):
         return now - float(span[1]) * _SECONDS[span[2][0]]
     return parse(text, local=True)
+
+
+def local_day(at: float) -> str:
+    """The day in the user's own zone."""
+    return time.strftime("%Y-%m-%d", time.localtime(at))

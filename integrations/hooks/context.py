@@ -26,7 +26,15 @@ def brief(memory: Memory, host: Host, event: HostEvent, started: float) -> str:
     starting = event.kind == events.START
     key = ":".join(filter(None, (host.name, event.session, event.sub_agent if host.briefs_sub_agents else "")))
     task = "" if starting else capture.without_private(event.text)  # The embedder may be a remote service.
-    request = Request(task, start=starting, conversation=key, resumed=event.resumed, loaded=_loaded_by(host, memory))
+    request = Request(
+        task,
+        start=starting,
+        conversation=key,
+        resumed=event.resumed,
+        loaded=_loaded_by(host, memory),
+        speaker=(host.name, event.session),
+    )
+    compiler.prepare(memory, request)
     if starting or (holder(memory.home) is None and not switched_on("DHEE_NO_DAEMON")):
         background.start_upkeep(host.name, event.folder)
     compiled = _compile_by(memory, request, started + _MODELS_DEADLINE)

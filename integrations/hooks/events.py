@@ -14,7 +14,7 @@ KINDS = {
     "UserPromptSubmit": PROMPT,
     "PreToolUse": BEFORE_TOOL,
     **dict.fromkeys(("PostToolUse", "PostToolUseFailure"), AFTER_TOOL),
-    **dict.fromkeys(("Stop", "PreCompact", "SessionEnd"), STOP),
+    **dict.fromkeys(("Stop", "StopFailure", "PreCompact", "SessionEnd"), STOP),
 }
 SHELL = "bash"
 
@@ -32,6 +32,7 @@ class HostEvent(NamedTuple):
     takes_context: bool = True
     resumed: bool = False  # a start with the earlier turns still in view
     sub_agent: str = ""
+    cut_off: str = ""  # why the host ended the turn, if the agent did not
 
 
 class Reaction(NamedTuple):

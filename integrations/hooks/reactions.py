@@ -68,6 +68,8 @@ def _record(db: Database, host: str, event: HostEvent, captures: bool) -> None:
     told, role = None, _ROLES.get(event.kind, "tool")
     if captures and (event.kind == events.AFTER_TOOL or event.kind in _ROLES):
         told = Event(role, event.text, event.tool if role == "tool" else None, event.output, event.exit_code)
+    if captures and event.cut_off:
+        told = Event("host", f"its last turn was cut off by the host ({event.cut_off})")
     start = captured_events.RESUME if event.resumed else captured_events.START
     then = {events.START: start, events.STOP: captured_events.STOP}.get(event.kind)
     was_behind = bool(deferred.names(db))

@@ -46,7 +46,8 @@ class ClaudeCode(Host):
                 wiring.server("mcpServers")(data, False)
                 wiring.items(("permissions", "allow"), [], lambda rule: str(rule).startswith("mcp__dhee"))(data, False)
 
-        events = "SessionStart SubagentStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"
+        events = "SessionStart SubagentStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact"
+        events += " Stop StopFailure SessionEnd"
         hooks = wiring.grouped_hooks(events, enforced=("PreToolUse", self.shell_tool))
         approvals = wiring.items(("permissions", "allow"), [f"mcp__dhee__{tool}" for tool in wiring.SAFE_TOOLS])
         wiring.settings("settings.json", "hooks, approvals", replace_original, hooks, approvals)
@@ -62,6 +63,8 @@ class ClaudeCode(Host):
         if event is None or "cursor_version" in payload:  # Cursor also runs the hooks in Claude Code's settings.
             return None
         response = payload.get("tool_response")
+        if payload["hook_event_name"] == "StopFailure":  # Its "last message" is the text of the error.
+            return event._replace(text="", cut_off=text_of(payload.get("error")).replace("_", " ")[:80] or "an error")
         if "error" in payload:
             output, code = split_error(text_of(payload["error"]))
             return event._replace(output=output, exit_code=code)

@@ -27,7 +27,12 @@ def store(memory: Memory, path: str, *, dry: bool = False) -> list[LogTotals]:
     for top in sorted({os.path.normpath(os.path.join(path, name)) for names in found for name in names}):
         if not re.match(r"-|[A-Za-z]--", os.path.basename(os.path.dirname(top))):  # It spells no absolute path.
             continue
-        folder = _folder(os.path.dirname(top))
+        folder, *others = _folders(os.path.dirname(top))
+        if others:
+            both = " and ".join(map(valid, [folder, *others]))
+            why = f"{valid(top)} serves {both}, and does not say whose each note is; `dhee remember` them in their projects"
+            outcomes.append(LogTotals(valid(top), "unreadable", why))
+            continue
         # What was learned in a folder that is no repository is still not meant for every project.
         checkout = logs.checkout_of(memory, folder) or Checkout(os.path.basename(valid(folder)))
         own = logs.acting_as(memory, HOST, checkout)
@@ -78,25 +83,27 @@ def _encoded(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", path)
 
 
-def _folder(project: str) -> str:
-    """The folder that one of Claude Code's `projects` stands for. The name is lossy, so transcripts are asked first."""
-    name = os.path.basename(project)
+def _folders(project: str) -> list[str]:
+    """The folders that one of Claude Code's `projects` may stand for. Its name is lossy, so transcripts are asked first."""
+    name, found = os.path.basename(project), set()
     for transcript in glob.glob("*.jsonl", root_dir=project):
         with suppress(Invalid):
             for record in islice(logs.records(os.path.join(project, transcript)), 50):
                 folder = logs.string(record.get("cwd"))
-                if len(name) > 200 and _encoded(folder)[:200] == name[:200]:  # A long name ends in a hash.
-                    return folder
-                if _encoded(folder[: len(name)]) == name:
-                    return folder[: len(name)]
-    return _decoded("/", name.removeprefix("-"))
+                is_long = len(name) > 200 and _encoded(folder)[:200] == name[:200]  # A long name ends in a hash.
+                if is_long or _encoded(folder[: len(name)]) == name:
+                    found.add(folder if is_long else folder[: len(name)])
+                    break
+    if len(name) > 200:  # Folders within one project share its first 200 characters.
+        found = {min(found, key=len)} if found else found
+    return sorted(found) or _decoded("/", name.removeprefix("-"))
 
 
-def _decoded(folder: str, rest: str) -> str:
-    """The folder on the disk that `rest` spells or, if it has gone, the deepest one above it and the rest as a name."""
+def _decoded(folder: str, rest: str) -> list[str]:
+    """The folders on the disk that `rest` spells or, if there is none, the deepest one above it and the rest as a name."""
     found = [os.path.join(folder, rest)]
     with suppress(OSError):
         for name in sorted(os.listdir(folder)):
             if f"{rest}-".startswith(f"{_encoded(name)}-") and os.path.isdir(inner := os.path.join(folder, name)):
-                found.append(_decoded(inner, rest[len(name) + 1 :]) if rest[len(name) :] else inner)
-    return max(found, key=lambda path: (os.path.isdir(path), path.count("/")))
+                found += _decoded(inner, rest[len(name) + 1 :]) if rest[len(name) :] else [inner]
+    return sorted({path for path in found if os.path.isdir(path)}) or [max(found, key=lambda path: path.count("/"))]

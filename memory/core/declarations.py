@@ -38,15 +38,17 @@ class Kind(NamedTuple):
 
     # Search
     is_searched: bool = True
-    passages: Callable[["Memory", "Document"], list["Passage"]] | None = None  # in the place of splitting its text
+    passages: Callable[["Memory", "Document"], list["Passage"] | None] | None = None  # None splits its text as usual
     has_events: bool = False  # it is a conversation, and its file is only the readable form of its events
     has_header: bool = False  # Dhee writes its title and more above the text
     is_reference: bool = False  # it was written for another purpose, so its date says nothing and it is cited by line
+    is_of_a_time: bool = False  # it tells what happened on its date, so a question about another day is not for it
     is_correctable: bool = False  # a newer one can correct or supersede it
     names_errors: bool = False  # its front matter may list the errors that call it up
     fades: bool = True
 
     # Context
+    is_found_for_context: bool = True  # False if a search alone never brings it in, however like the task it is
     tag: str = ""  # of its element in the block
     other_tag: tuple[str, Callable[[str], bool]] | None = None  # a second tag, and the paths that get it
     is_dated: bool = False  # its element says when it was written
@@ -95,6 +97,7 @@ class Feature(NamedTuple):
     areas: Sequence[Area] = ()
     verbs: Sequence["Verb[..., Any] | Late"] = ()
     context: Sequence[Callable[["Memory", "Need"], Iterable["Piece | Standing"]]] = ()  # beside what a search finds
+    before_start: Callable[["Memory"], None] | None = None  # brings what `context` will say up to date; it may write
     sleep_stages: Sequence[tuple[str, Callable[..., None]]] = ()  # by name; each takes the running `Sleep`
     copies: Callable[["Memory", Sequence["Document"]], Iterable[str]] | None = None  # what `forget` cannot reach
 

@@ -6,7 +6,7 @@ secrets, and renaming a project.
 
 import errno
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
@@ -40,6 +40,7 @@ class Caller(NamedTuple):
     agent: str
     door: Door
     locate: Callable[[], Checkout | None]  # asked at most once, and only if the answer matters
+    folder: str = ""  # where it stands on the host, if that is known
 
 
 class Outside(NamedTuple):
@@ -47,6 +48,9 @@ class Outside(NamedTuple):
 
     llm: Callable[[Home], "Llm | None"] = lambda _: None
     author: Callable[[str], str] = lambda _: "unknown"  # who git says the user is, in a checkout
+    locate: Callable[[str], Checkout | None] = lambda _: None  # the checkout that holds a folder of the host
+    # Runs git in a folder for at most some seconds, and returns its output, or None if it failed.
+    git: Callable[[str, Sequence[str], float], str | None] = lambda *_: None
 
 
 class Memory:
@@ -78,9 +82,9 @@ class Memory:
         """The same door and project, under another name."""
         return self._with(self.caller._replace(agent=agent))
 
-    def standing_in(self, checkout: Checkout | None) -> "Memory":
+    def standing_in(self, checkout: Checkout | None, folder: str = "") -> "Memory":
         """The same caller, in another project or in none."""
-        return self._with(self.caller._replace(locate=lambda: checkout))
+        return self._with(self.caller._replace(locate=lambda: checkout, folder=folder))
 
     def using(self, models: Models) -> "Memory":
         """The same caller, with these models. Another thread may use it."""

@@ -19,6 +19,8 @@ class Need(NamedTuple):
     is_start: bool  # of a conversation, or of what is left of it after compaction
     is_for_a_file: bool  # No task will follow, so the block must hold every lesson that fits.
     takes_messages: bool  # An agent is there to read what is delivered only once.
+    speaker: tuple[str, str] | None  # the host and its session, if a hook asks
+    is_resumed: bool  # a start at which the earlier turns are still in view
 
 
 class Piece(NamedTuple):

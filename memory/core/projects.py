@@ -25,6 +25,7 @@ class Checkout(NamedTuple):
     captures: bool = True  # False if the repository has opted out
     shares: bool = True  # False if this clone has been unlinked
     is_chosen: bool = False  # whether `name` is the user's word on which project this is
+    parent: "Checkout | None" = None  # if it is a submodule
 
 
 # By database and name: checkouts that this process has pointed at a project that does not exist yet.

@@ -35,8 +35,8 @@ def is_searched(document: Document) -> bool:
 
 def index(memory: "Memory", document: Document, *, grown_from: Document | None = None) -> None:
     kind = registry.kind_of(document)
-    if kind.passages:
-        passages.replace(memory.db, document.id, kind.passages(memory, document))
+    if kind.passages and (own := kind.passages(memory, document)) is not None:
+        passages.replace(memory.db, document.id, own)
         return
     if grown_from and kind.is_log and _index_the_end(memory, document, grown_from.size):
         return

@@ -15,9 +15,9 @@ LONGEST_TURN = 1 << 20  # characters
 _KEPT = 4000  # characters of a tool's input, and of its output
 _CUT = "\n[... cut ...]\n"
 _TAKEN_AT_ONCE = 200  # deferred records
-_OUR_TOOLS = (
-    r"(?:mcp_+)?dhee_+(?!(?:dhee_)?(?:bash|read|grep)$).*"  # What these answer is stored already, and would echo.
-)
+_KEPT_OF_JSON = 30_000  # A to-do list or a plan that is cut could not be read.
+# What these answer is stored already, and would echo.
+_OUR_TOOLS = r"(?:mcp_+)?dhee_++(?!(?:dhee_)?(?:bash|read|grep)$).*"
 
 
 class Captured(NamedTuple):
@@ -35,7 +35,12 @@ def trimmed(event: Event) -> Event:
         return event._replace(text=_cut(capture.without_private(event.text), LONGEST_TURN).strip())
     is_ours = "dhee_" in event.tool and re.fullmatch(_OUR_TOOLS, event.tool)
     output = "" if is_ours else _cut(event.output, _KEPT, is_output=True)
-    return event._replace(text=_cut(event.text, _KEPT), tool=capture.clean(event.tool), output=output)
+    if event.tool.endswith("dhee_bash") and (said := re.search(r"\bexit (-?\d{1,9})\b", output[:120])):
+        event = event._replace(exit=int(said[1]))  # A host knows only whether the call failed. The digest has the code.
+    is_list = event.text.startswith(('{"todos"', '{"plan"', '{"explanation"', '{"merge"'))
+    return event._replace(
+        text=_cut(event.text, _KEPT_OF_JSON if is_list else _KEPT), tool=capture.clean(event.tool or ""), output=output
+    )
 
 
 def _cut(text: str, size: int, *, is_output: bool = False) -> str:
@@ -86,7 +91,7 @@ def _store(db: Database, captured: Captured) -> None:
         return
     conversation = conversations.ensure(db, host, session, folder, at)
     if event:
-        conversations.capture(db, conversation, at, event)
+        conversations.capture(db, conversation, at, event, folder)
     if then == STOP:
         conversations.update(db, conversation._replace(stopped=at))
     elif then:

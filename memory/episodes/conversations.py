@@ -7,10 +7,10 @@ from dhee.memory.core import Attributes, Memory
 from dhee.memory.episodes import episodes
 from dhee.memory.episodes.captured_events import LONGEST_TURN, trimmed
 from dhee.memory.episodes.episodes import Episode
-from dhee.memory.handoffs import summaries
+from dhee.memory.scenes import filing
 from dhee.store import conversations
 from dhee.store import events as stored_events
-from dhee.store.conversations import Conversation
+from dhee.store.conversations import Conversation, Timed
 from dhee.store.events import Event
 
 ABANDONED_AFTER = 3600.0  # seconds; a host that crashes sends no last event
@@ -42,7 +42,6 @@ def from_log(memory: Memory, host: str, session: str, at: float, events: list[Ev
             return "unchanged"
         if live:
             at, events = live.started, _with_outputs_of(known, events)
-            conversations.update(memory.db, conversations.by_id(memory.db, live.id)._replace(summary=None))
         return episodes.record(
             memory, Episode(events, source=session, agent=host, at=at), key=f"{host}:{session}"
         ).result
@@ -60,7 +59,7 @@ def _with_outputs_of(captured: list[Event], logged: list[Event]) -> list[Event]:
 
 
 def hand_over_from_log(memory: Memory, host: str, session: str, folder: str, started: float, finished: float) -> None:
-    """Say where the work stands, once for each turn, for a conversation that is known only from its log."""
+    """File the finished turns of a conversation that is known only from its log."""
     with memory.change("record", durable=False):
         episode = episodes.by_key(memory, f"{host}:{session}")
         if episode is None or not episode.live:
@@ -68,13 +67,18 @@ def hand_over_from_log(memory: Memory, host: str, session: str, folder: str, sta
         conversation = conversations.ensure(memory.db, host, session, folder, started, from_log=True)
         if finished <= conversation.since:
             return
-        summary = summaries.Summary().after(stored_events.outline(memory.db, episode.id))
-        conversation = summaries.hand_over(memory, conversation, summary, episode.path, finished)
-        conversations.update(memory.db, conversation._replace(since=finished))
+        events = stored_events.of_episode(memory.db, episode.id)
+        # A log's events have no times here. The new ones lie between its last finish and this one.
+        new = [
+            Timed(event, finished if n else conversation.since, folder)
+            for n, event in enumerate(events[conversation.filed :])
+        ]
+        conversation = filing.file(memory, conversation, filing.prepare(memory, conversation, new), episode)
+        conversations.update(memory.db, conversation._replace(since=finished, filed=len(events)))
 
 
 def close(memory: Memory, conversation: Conversation) -> None:
-    """Add all that was captured to the episode and, if the agent has stopped, say where the work stands.
+    """Add all that was captured to the episode, and file it into scenes.
 
     The conversation may go on afterwards. Each batch is a transaction of its own, so that hooks can write in between.
     """
@@ -83,14 +87,16 @@ def close(memory: Memory, conversation: Conversation) -> None:
 
 
 def close_quickly(memory: Memory, conversation: Conversation) -> None:
-    """As much of `close` as a hook has time for: one batch, and the handoff. If more is left, it stays `stopped`."""
+    """As much of `close` as a hook has time for: the filing, and one batch. If more is left, it stays `stopped`."""
     _add_batch(memory, conversation, in_a_hurry=True)
 
 
 def _add_batch(memory: Memory, conversation: Conversation, *, in_a_hurry: bool) -> bool:
     """Returns whether nothing is left."""
     db, key = memory.db, f"{conversation.host}:{conversation.session}"
-    with memory.change("record", durable=False):
+    new = conversations.unfiled(db, conversation)
+    unfiled = filing.prepare(memory, conversation, new)
+    with memory.change("record", durable=False) as writer:
         conversation, episode = conversations.by_id(db, conversation.id), episodes.by_key(memory, key)
         if conversations.last_captured(db, conversation) is None:
             conversations.update(db, conversation._replace(stopped=None))
@@ -99,20 +105,23 @@ def _add_batch(memory: Memory, conversation: Conversation, *, in_a_hurry: bool) 
         may_be_slow = episode and not (episode.live and Attributes.of(episode).title)
         if in_a_hurry and episode and may_be_slow and stored_events.last_id(db, episode.id)[0] > _BATCH:
             return False
+        is_ours = conversations.mark_filed(db, conversation, new)
         batch = conversations.take(db, conversation, _BATCH, _BATCH_TEXT if in_a_hurry else 2 * LONGEST_TURN)
-        summary = summaries.Summary.loads(conversation.summary) or summaries.Summary().after(
-            stored_events.outline(db, episode.id) if episode else []
-        )
+        if not batch and not episode:  # Its first event is too long to index in a hurry, and filing needs the episode.
+            conversations.mark_unfiled(db, conversation)
+            return False
         if batch:
             told = Episode(batch, source=conversation.session, agent=conversation.host, at=conversation.started)
-            episode, summary = episodes.extend(memory, told, key), summary.after(batch)
+            episode = episodes.extend(memory, told, key)
             if episode is None:  # It has been forgotten.
                 conversations.drop_captured(db, conversation)
+        if is_ours and episode and episode.live:
+            conversation = filing.file(memory, conversation, unfiled, episode)
+            scene = filing.scene_of(memory, conversation)
+            if episode.project is None and scene and scene.document:  # It began above the checkout that it works in.
+                writer.move(episode, episode.path, scene.document.project)
         is_done = conversations.last_captured(db, conversation) is None
-        if episode and episode.live and conversation.stopped and (is_done or in_a_hurry):
-            whole = summary.after(conversations.outline(db, conversation))
-            conversation = summaries.hand_over(memory, conversation, whole, episode.path, conversation.stopped)
-        if is_done:
-            conversation = conversation._replace(stopped=None, since=conversation.stopped or memory.clock())
-        conversations.update(db, conversation._replace(summary=summary.dumps() if episode else None))
+        if is_done and conversation.stopped:
+            conversation = conversation._replace(stopped=None, since=conversation.stopped)
+        conversations.update(db, conversation)
         return is_done

@@ -18,6 +18,8 @@ FEATURE = Feature(
             is_named_by_text=True,
             passages=late("dhee.memory.episodes.passages").of_episode,
             has_events=True,
+            is_of_a_time=True,
+            is_found_for_context=False,
         )
     ],
     areas=[

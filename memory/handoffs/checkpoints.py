@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dhee.memory.core import Attributes, Document, Memory, places, projects
+from dhee.memory.core import Document, Memory, places, projects
 from dhee.memory.episodes import episodes
-from dhee.memory.handoffs.handoff import STATUSES, Handoff, body, branch_folder, page
+from dhee.memory.handoffs.feature import HandoffAttributes
+from dhee.memory.handoffs.handoff import STATUSES, Handoff, body, branch_folder, page, scene_mark
 from dhee.memory.learnings import learnings
 from dhee.memory.notes import notes
 from dhee.memory.text import capture
@@ -22,17 +23,22 @@ class Saved(NamedTuple):
     reminder: Document | None
 
 
-def checkpoint(memory: Memory, report: Handoff, remember_to: str | None = None, triggers: Sequence[str] = ()) -> Saved:
-    """Write the handoff and an episode. What worked or failed becomes a candidate."""
-    summary = capture.required(report.summary, "the summary")
+def checked(report: Handoff) -> Handoff:
     if report.status not in STATUSES:
         raise UsageError(f"unknown status '{report.status}'; use one of: {', '.join(STATUSES)}")
-    text = body(report._replace(summary=summary))
+    return report._replace(summary=capture.required(report.summary, "the summary"))
+
+
+def checkpoint(
+    memory: Memory, report: Handoff, remember_to: str | None, triggers: Sequence[str], scene: Document
+) -> Saved:
+    """Write the handoff and an episode. What worked or failed becomes a candidate."""
+    text = body(report)
     with memory.change("checkpoint") as writer:
         memory.own_project()
         path = paths.join(branch_folder(memory), places.LATEST)
         data = page(path, memory.clock(), memory.caller.agent, report.status, text)
-        document, episode = write(memory, path, data, text, report.status)
+        document, episode = write(memory, path, data, text, report.status, scene=scene)
         candidates = []
         for kind, prefix, lesson in (
             ("heuristic", "", report.what_worked),
@@ -47,18 +53,26 @@ def checkpoint(memory: Memory, report: Handoff, remember_to: str | None = None, 
 
 
 def write(
-    memory: Memory, path: str, data: bytes, text: str, status: str | None = None, *, at: float | None = None
+    memory: Memory,
+    path: str,
+    data: bytes,
+    text: str,
+    status: str | None = None,
+    *,
+    at: float | None = None,
+    scene: Document | None = None,
 ) -> tuple[Document, Document | None]:
     """Make `data` the handoff at `path`, and keep `text` as an episode, which later handoffs do not replace."""
     places.check_size(path, len(data))
     with memory.change("checkpoint") as writer:
         project = memory.project_at(path)
         document = memory.documents.at(path)
+        attributes = HandoffAttributes(source=None, scene=scene and scene_mark(scene, data))
         if document is None:
             memory.make_parents(writer, path)
-            document = writer.create(path, places.HANDOFF, data, project=project, at=at)
+            document = writer.create(path, places.HANDOFF, data, project=project, attributes=attributes, at=at)
         else:
-            document = writer.update(document, document.with_attributes(Attributes(source=None)), data, at=at)
+            document = writer.update(document, document.with_attributes(attributes), data, at=at)
         if not capture.clean(text).strip():
             return document, None
         name = memory.project_name(project)

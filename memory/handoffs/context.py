@@ -15,8 +15,8 @@ def pieces(memory: Memory, document: Document, score: float) -> list[Piece]:
 
 
 def at_start(memory: Memory, need: Need) -> Iterator[Piece]:
-    """Its beginning comes before all else, and its rest after the reminders."""
-    if need.is_start and (current := handoff.current(memory)):
+    """A handoff that no scene has taken in. Its beginning comes before all else, and its rest after the reminders."""
+    if need.is_start and (current := handoff.current(memory)) and not handoff.scene_told_by(memory, current):
         for number, piece in enumerate(pieces(memory, current, 10.0)):
             yield piece if number < 3 else piece._replace(score=7.0)
 

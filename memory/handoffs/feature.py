@@ -1,12 +1,17 @@
 """Handoffs: one for each branch of each project, /handoff, and `checkpoint`."""
 
-from dhee.memory.core import Area, Dir, Feature, File, Kind, Link, computed, late, places
+from dhee.memory.core import Area, Attributes, Dir, Feature, File, Kind, Link, computed, late, places
 from dhee.store.documents import FILE
 
 _tree = late("dhee.memory.handoffs.tree")
 _handoff = late("dhee.memory.handoffs.handoff")
 _context = late("dhee.memory.handoffs.context")
 _TOP = "/projects/{project}/handoff"
+
+
+class HandoffAttributes(Attributes):
+    scene: str | None = None  # the uid of the scene that it tells of, a space, and a hash of the text that does so
+
 
 FEATURE = Feature(
     order=60,
@@ -17,6 +22,8 @@ FEATURE = Feature(
             must_be_text=True,
             may_be_empty=False,
             save=_tree.save,
+            passages=_handoff.passages,
+            is_of_a_time=True,
             tag="handoff",
             is_dated=True,
             withheld=_context.withheld,

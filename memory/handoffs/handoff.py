@@ -1,12 +1,15 @@
 """Handoffs: where work stands. Each branch has one `latest.md`, whose revisions are the earlier handoffs."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from dhee.memory.core import Document, Memory, places, projects
+from dhee.memory.handoffs.feature import HandoffAttributes
 from dhee.memory.text import capture
 from dhee.store import paths, times
+from dhee.store.search.passages import Passage
 
 STATUSES = ("active", "paused", "completed")
 _LESSONS = ("What worked", "What failed")
@@ -90,3 +93,18 @@ def own_words(text: str) -> str:
     """What someone wrote in a handoff, without its head, its headings and its labels."""
     body = re.sub(r"\A# Handoff: .*\n\n\S+, by .+\n", "", text)
     return re.sub(rf"(?m)^(?:## .*|{episode_line('.*')}|(?:Task|Last asked|Last said): )|…$", "", body)
+
+
+def scene_mark(scene: Document, data: bytes) -> str:
+    return f"{scene.uid} {zlib.crc32(data):08x}"
+
+
+def scene_told_by(memory: Memory, handoff: Document) -> str:
+    """The uid of the scene that has all that this handoff says. Empty if none has, as after any edit of the handoff."""
+    scene, _, checksum = (HandoffAttributes.of(handoff).scene or "").partition(" ")
+    return scene if scene and checksum == f"{zlib.crc32(memory.documents.read(handoff)):08x}" else ""
+
+
+def passages(memory: Memory, handoff: Document) -> list[Passage] | None:
+    """The scene is searched in the place of a handoff that only repeats it."""
+    return [] if scene_told_by(memory, handoff) else None

@@ -13,6 +13,7 @@ from dhee.memory.learnings import learnings
 from dhee.memory.learnings.feature import LearningAttributes
 from dhee.memory.notes import notes
 from dhee.memory.past import quotes
+from dhee.memory.scenes import scenes
 from dhee.memory.team import folders, names
 from dhee.store import checkouts, conversations, events, paths, pointers, projects, refusals, synced, upkeep
 from dhee.store.database import Database
@@ -56,9 +57,9 @@ def erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> Forg
 
 def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> Forgotten:
     db = memory.db
-    quoted = quotes.of(memory, {document: _versions(memory, document) for document in find()})  # It reads every text.
+    quoted = quotes.of(memory, {document: _versions(memory, document) for document in _with_scenes(memory, find())})
     with db.transaction():
-        doomed = find()
+        doomed = _with_scenes(memory, find())
         raw = {*_pointers(memory, path), *_raw_output_of(memory, doomed)}
         told = _handoffs_of(memory, doomed)
         doomed += [document for document, blobs in told.items() if blobs >= _blobs(memory, document)]
@@ -151,6 +152,18 @@ def _doomed(memory: Memory, path: str) -> list[Document]:
     return list(dict.fromkeys([*found, *filter(None, mirrors)]))
 
 
+def _with_scenes(memory: Memory, doomed: list[Document]) -> list[Document]:
+    """A scene goes with the last of the episodes that it was made from."""
+    numbers, documents = {document.id for document in doomed}, memory.documents
+    made = {d for source in doomed for d in documents.linked(source.id, learnings.DERIVED_FROM, outward=False)}
+    alone = (
+        d
+        for d in made
+        if scenes.is_scene(d) and {s.id for s in documents.linked(d.id, learnings.DERIVED_FROM)} <= numbers
+    )
+    return list(dict.fromkeys([*doomed, *alone]))
+
+
 def _ever_at(memory: Memory, path: str) -> list[Document]:
     ever = {revision.document.id for revision in revisions.touching(memory.db, path)}
     now = [memory.documents.at(path), *memory.documents.below(path)]
@@ -159,17 +172,21 @@ def _ever_at(memory: Memory, path: str) -> list[Document]:
 
 
 def _handoffs_of(memory: Memory, doomed: list[Document]) -> dict[Document, set[int]]:
-    """The other handoffs that tell of these episodes, each with the blobs of the versions that do."""
+    """The other handoffs that tell of these episodes or scenes, each with the blobs of the versions that do."""
     marks = set()
     for episode in (document for document in doomed if kind_of(document).has_events):
         marks.add(f"{handoff.episode_line(episode.path)}\n".encode())
         checkpoints = (event for event in events.outline(memory.db, episode.id) if event.role == "checkpoint")
         marks |= {f"\n\n{event.text}\n".encode() for event in checkpoints}
+    # A handoff names the other open scenes too, by their paths at that time.
+    cards = (r.document for d in doomed if scenes.is_scene(d) for r in revisions.of_document(memory.db, d.id))
+    named = {f"{card.path}{end}".encode() for card in cards for end in " \n"}
     origins, found = {document.origin for document in doomed}, dict[Document, set[int]]()
-    for document in set(memory.documents.older(places.HANDOFF, float("inf"))) - set(doomed) if marks else ():
+    for document in set(memory.documents.older(places.HANDOFF, float("inf"))) - set(doomed) if marks or named else ():
         for version in (revision.document for revision in revisions.of_document(memory.db, document.id)):
             is_its_own = f"episode:{document.uid}:{version.blob}" in origins
-            if version.blob and (is_its_own or memory.documents.read(version).endswith(tuple(marks))):
+            data = memory.documents.read(version)
+            if version.blob and (is_its_own or data.endswith(tuple(marks)) or any(path in data for path in named)):
                 found.setdefault(document, set()).add(version.blob)
     return found
 

@@ -22,6 +22,7 @@ _REVERSED = {
     learnings.DERIVED_FROM: "led to",
     learnings.SUPERSEDES: "superseded by",
     learnings.MERGED_FROM: "merged into",
+    "reverses": "reversed by",
 }
 _SHOWN_LINKS = 8  # of one relation
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dhee.store import times
 from dhee.store.errors import UsageError
+from dhee.store.search import terms
 from dhee.store.times import DAY
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -18,6 +19,7 @@ _SLACK = {"day": 1, "week": 4, "month": 12, "year": 120}  # days; "two weeks ago
 _COUNT = rf"(\d{{1,3}}|{'|'.join([*_COUNTS, *_VAGUE])})(?: of)?"
 _UNIT = r"(day|week|month|year)s?"
 _MONTH = f"({'|'.join(_MONTHS)})"
+_ABOUT_TIME = "yesterday today night morning weekend last past ago happen happened work worked working done go went get got".split()  # noqa: SIM905
 _CJK = {"昨天": "yesterday", "昨日": "yesterday", "今天": "today", "今日": "today", "前天": "2 days ago"}
 _CJK |= {"上周": "last week", "先週": "last week", "上个月": "last month", "先月": "last month", "去年": "last year"}
 _CUES = ("day", "week", "month", "year", "sleep", "morning", "-", *(month[:3] for month in _MONTHS))
@@ -50,6 +52,21 @@ def named_in(query: str, now: float) -> Span | None:
         return span and Span(span.start - zone, span.end - zone)
     except (ValueError, OverflowError):  # the 31st of February
         return None
+
+
+def other_words(query: str) -> list[str]:
+    """The words of a query that say more than its time, and that it asks what was done."""
+    known = {*_MONTHS, *_WEEKDAYS, *_COUNTS, *_VAGUE, *_UNITS, *_ABOUT_TIME}
+    return [w for w in terms.content_words(query) if not ({w, w.removesuffix("s")} & known or w[0].isdigit())]
+
+
+def holds(query: str, span: Span) -> bool:
+    """Whether only that time will do: the query names a day or a weekend, or says nothing but its time.
+
+    A longer time beside a subject is often a vague memory, or is when the thing happened and not when it was told.
+    """
+    is_a_day = span.end - span.start <= 2 * DAY and not re.search(r"(?i)\btoday|\bthis morning|今", query)
+    return is_a_day or not other_words(query)
 
 
 def _by_calendar(text: str, now: float) -> Span | None:

@@ -7,7 +7,7 @@ store: the cosine to the default embedder's scale, and BM25 to the share of the 
 from collections import defaultdict
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, kind_of, places
+from dhee.memory.core import Document, Memory, kind_of, places, registry
 from dhee.memory.search import corrections, dates, weights
 from dhee.memory.team import folders as team
 from dhee.store import paths
@@ -59,12 +59,16 @@ class Ranking(NamedTuple):
 
 
 def scope_for(memory: Memory, under: str = "/", *, injected: bool = False) -> Scope:
-    """The caller's project and what is global. Outside any project, a search that was asked for sees everything."""
+    """The caller's project, its parent if it is a submodule, and what is global. Outside any, `recall` sees all."""
     unseen = [path for path in team.hidden(memory) if not paths.within(under, path)]
     project = memory.project()
     everything = (memory.checkout is None and not injected) or places.project_name(under) is not None
     withheld = [folder for folder in places.WITHHELD if not paths.within(under, folder)]
-    return Scope(project and project.id, everything, under, withheld + unseen)
+    kinds = [kind.name for kind in registry.kinds().values() if injected and not kind.is_found_for_context]
+    parent = (
+        memory.standing_in(memory.checkout.parent).project() if memory.checkout and memory.checkout.parent else None
+    )
+    return Scope(project and project.id, everything, under, withheld + unseen, kinds, parent and parent.id)
 
 
 def rank(
@@ -75,6 +79,7 @@ def rank(
     words = keywords.look_up(memory.db, (terms.content_words(query) or terms.words(query))[:64], scope)
     evidence = _Evidence(words, dates.named_in(query, now))
     notice = evidence.gather(memory, query, scope, max(_POOL, 3 * limit))
+    evidence.is_held = evidence.span is not None and dates.holds(query, evidence.span)
     results = evidence.results(memory, query, roll_up=roll_up, most=max(2 * limit, 2 * RERANKED))
     if not results:
         return Ranking(query, [], words, notice)
@@ -91,6 +96,7 @@ class _Evidence:
 
     def __init__(self, words: list[Word], span: dates.Span | None) -> None:
         self.span = span
+        self.is_held = False  # whether what happened outside the span is left out
         self.owners: dict[int, int] = {}
         self.cosines: dict[int, float] = {}
         self.matched: dict[int, float] = defaultdict(float)
@@ -131,6 +137,13 @@ class _Evidence:
             stored = memory.documents.by_ids(list(set(self.owners.values())))
             documents = corrections.with_true_dates(memory, stored.values())
             texts = passages.fetch(memory.db, self.owners)
+        if self.span and self.is_held:
+            outside = {
+                n
+                for n, d in documents.items()
+                if kind_of(d).is_of_a_time and not self.span.start <= d.at < self.span.end
+            }
+            texts = {number: passage for number, passage in texts.items() if self.owners[number] not in outside}
         if not texts:
             return []
         likeliest = sorted(texts, key=lambda number: self._rough(number, 0.3), reverse=True)[:RERANKED]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dhee.memory.core import Document, Memory, places
 from dhee.memory.learnings import learnings
 from dhee.memory.learnings.feature import LearningAttributes
+from dhee.memory.scenes.feature import ARRIVALS
 from dhee.memory.skills import bundles
 from dhee.memory.text.secrets import mask
 from dhee.store import paths, projects, synced, usage
@@ -12,11 +13,25 @@ from dhee.store.entries.versions import Body
 from dhee.store.text import fingerprint
 from dhee.store.version import VERSION
 
-NOTE, LESSON, SKILL, HANDOFF = "note", "lesson", "skill", "handoff"
-KINDS = (NOTE, LESSON, SKILL, HANDOFF)
-STORED_KINDS = (places.NOTE, places.LEARNING, places.SKILL_FILE, places.HANDOFF)  # what entries are made of
+NOTE, LESSON, SKILL, HANDOFF, SCENE = "note", "lesson", "skill", "handoff", "scene"
+KINDS = (NOTE, LESSON, SKILL, HANDOFF, SCENE)
+STORED_KINDS = (places.NOTE, places.LEARNING, places.SKILL_FILE, places.HANDOFF, SCENE)  # what entries are made of
 # Of a document's attributes: those that travel as they are, and those that name another document.
-CARRIED = ("kind", "stage", "source", "triggers", "entry", "shared", "written", "habit", "author")
+CARRIED = (
+    "kind",
+    "stage",
+    "source",
+    "triggers",
+    "entry",
+    "shared",
+    "written",
+    "habit",
+    "author",
+    "scene",
+    "branch",
+    "own",
+    "dismissed",
+)
 REFERENCES = ("into", "supersedes")
 _OWN = ("link", "executable", "base64", bundles.WITHHELD, "project", "origin", "pinned", "state", "files", "attributes")
 _LARGEST = 24 << 20
@@ -26,7 +41,7 @@ DELETED = Body(NOTE, "", "", {}, deleted=True)
 def every(memory: Memory) -> list[Document]:
     """What is synced: not an edit that waits for the gate, nor a teammate's skill, which the team's log brings."""
     owners = [None, *(project.id for project in projects.every(memory.db))]
-    kinds = (places.NOTE, places.LEARNING, places.HANDOFF)
+    kinds = (places.NOTE, places.LEARNING, places.HANDOFF, SCENE)
     found = (document for kind in kinds for owner in owners for document in memory.documents.of_kind(kind, owner))
     return sorted(
         (
@@ -53,6 +68,8 @@ def body_of(memory: Memory, document: Document, of_project: Mapping[int, str], o
         kind, title = NOTE, document.path.removeprefix(f"{places.area_of(document.path)}/")
     elif document.kind == places.HANDOFF:
         kind, title = HANDOFF, paths.split(document.folder)[1]
+    elif document.kind == SCENE:
+        kind, title, extra["state"] = SCENE, document.name.removesuffix(".md"), paths.split(document.folder)[1]
     else:
         kind, title = SKILL if learnings.is_skill(document) else LESSON, learnings.name_of(document.path)
         attributes["written"] = learnings.is_written_by_hand(memory, document)
@@ -107,7 +124,8 @@ def is_sound(body: Body) -> bool:
         return False
     maps = all(isinstance(body.extra.get(name, {}), dict) for name in ("files", "attributes"))
     texts = all(isinstance(body.extra.get(name, ""), str) for name in ("project", "origin", "state", *REFERENCES))
-    return maps and texts and (body.kind in (NOTE, HANDOFF) or body.extra.get("state") in places.STATES)
+    states = ARRIVALS if body.kind == SCENE else places.STATES
+    return maps and texts and (body.kind in (NOTE, HANDOFF) or body.extra.get("state") in states)
 
 
 def still_in_git(memory: Memory, forgotten: Sequence[Document]) -> list[str]:

@@ -99,4 +99,7 @@ def original_of(body: Body) -> Body:
 def _as_copy(body: Body) -> Body:
     own = ("origin", "pinned", "attributes", *items.REFERENCES)
     extra = {name: value for name, value in body.extra.items() if name not in own}
-    return renamed(body._replace(extra=extra | ({"state": "candidate"} if "state" in extra else {})), "conflict")
+    return renamed(
+        body._replace(extra=extra | ({"state": "candidate"} if "state" in extra and body.kind != items.SCENE else {})),
+        "conflict",
+    )

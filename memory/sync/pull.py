@@ -5,6 +5,7 @@ from dhee.memory.core.imports import put
 from dhee.memory.core.projects import Checkout
 from dhee.memory.learnings import learnings
 from dhee.memory.past import forget
+from dhee.memory.scenes import scenes
 from dhee.memory.skills import bundles
 from dhee.memory.sync import items, merge, push
 from dhee.memory.sync.push import Sent
@@ -20,7 +21,7 @@ from dhee.store.evidence.trials import Trial
 from dhee.store.synced import Binding
 
 _BATCH = 200
-_STORED_AS = {items.NOTE: places.NOTE, items.HANDOFF: places.HANDOFF}
+_STORED_AS = {items.NOTE: places.NOTE, items.HANDOFF: places.HANDOFF, items.SCENE: items.SCENE}
 
 
 class Receiver:
@@ -156,6 +157,8 @@ class Receiver:
             return paths.join(places.notes_folder(project), body.title)
         if body.kind == items.HANDOFF:
             return f"{places.handoffs_folder(project)}/{body.title}/{places.LATEST}"
+        if body.kind == items.SCENE:
+            return f"{scenes.folder_of(project, body.extra['state'])}/{body.title}.md"
         return learnings.main_path(body.extra["state"], body.title, skill=body.kind == items.SKILL)
 
     def _take_out(self, writer: Writer, document: Document) -> list[Document]:

@@ -9,7 +9,7 @@ from dhee.memory.team import folders, names
 from dhee.store import paths
 from dhee.store.errors import Refused
 
-_SHARED = ("handoff", "memories", "shared")
+_SHARED = ("goals.md", "handoff", "memories", "scenes", "shared", "timeline")
 
 
 def has_context(view: View, project: str) -> bool:

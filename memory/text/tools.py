@@ -10,4 +10,9 @@ def is_shell(tool: str | None) -> bool:
 
 
 def is_edit(tool: str | None) -> bool:
-    return bool(re.search(r"(?i)edit|write|patch|replace|create", tool or "")) and "todo" not in (tool or "").lower()
+    return bool(re.search(r"(?i)edit|write|patch|replace|create", tool or "")) and not is_todo(tool)
+
+
+def is_todo(tool: str | None) -> bool:
+    """Whether it keeps the agent's to-do list or plan."""
+    return bool(re.search(r"(?i)todo|^task(?:create|update)$|^update_plan$|^exit_?plan_?mode$", tool or ""))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.memory.core import Document, Memory, kind_of, places, registry
+from dhee.memory.core import Document, Memory, kind_of, registry
 from dhee.memory.core.pieces import Need, Piece, Standing, whole
 from dhee.memory.handoffs import context as handoff_context
 from dhee.memory.handoffs import handoff
@@ -36,6 +36,7 @@ class Request(NamedTuple):
     resumed: bool = False  # a start at which what was given before is still in view
     loaded: Sequence[str] = ()  # artifacts that the agent has read whole
     unprompted: bool = False  # no task will follow, so a start must hold every lesson that fits
+    speaker: tuple[str, str] | None = None  # the host and its session, if a hook asks
 
 
 class Compiled(NamedTuple):
@@ -55,10 +56,13 @@ def compile_context(memory: Memory, request: Request) -> Compiled:
         raise UsageError("the task must be text")
     now = memory.clock() if request.now is None else request.now
     scope = ranking.scope_for(memory, injected=True)
-    scope = scope._replace(without=[*scope.without, places.EPISODES, *request.loaded[:200]])
+    scope = scope._replace(without=[*scope.without, *request.loaded[:200]])
     task = valid(ends(capture.without_injected(request.task), _LONGEST_TASK))
     takes_messages = bool(request.start or request.conversation) and not request.unprompted
-    pieces = _offered(memory, Need(task, scope, now, request.start, request.unprompted, takes_messages))
+    pieces = _offered(
+        memory,
+        Need(task, scope, now, request.start, request.unprompted, takes_messages, request.speaker, request.resumed),
+    )
     left_out: list[tuple[Piece, str]] = []
     notice = None
     if not terms.is_small_talk(task):
@@ -99,9 +103,18 @@ def _offered(memory: Memory, need: Need) -> list[Piece]:
 
 def deliver(memory: Memory, request: Request) -> Compiled:
     """Make the block, and count it as a use of what it holds, which the conversation is then not shown again."""
+    prepare(memory, request)
     compiled = compile_context(memory, request)
     note_delivery(memory, request, compiled)
     return compiled
+
+
+def prepare(memory: Memory, request: Request) -> None:
+    """Before an agent starts, let each feature catch up. A store that is busy or read-only says what it has."""
+    for feature in registry.features() if request.start else ():
+        if feature.before_start:
+            with suppress(StoreError), memory.db.impatient():
+                feature.before_start(memory)
 
 
 def _as_reader(memory: Memory) -> str:

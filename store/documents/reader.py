@@ -160,6 +160,16 @@ class Documents:
         condition = f"d.live AND d.kind = :kind AND {paths.below('d')} ORDER BY d.at DESC, d.id DESC"
         return self._first(condition, kind=kind, path=folder)
 
+    def recent(self, kind: str, since: float, limit: int, *, folder: str | None = None) -> list[Document]:
+        """The newest documents of one kind that are dated after a time, everywhere or in one folder."""
+        condition = "d.kind = :kind AND d.at >= :since AND +d.live AND +d.folder = coalesce(:folder, d.folder)"
+        return self._select(
+            f"{condition} ORDER BY d.at DESC, d.id DESC LIMIT {limit:d}", kind=kind, since=since, folder=folder
+        )
+
+    def changed_since(self, kind: str, since: float) -> list[Document]:
+        return self._select("d.kind = :kind AND +d.live AND max(d.at, d.mtime / 1e9) >= :since", kind=kind, since=since)
+
     def counts(self) -> dict[str, int]:
         return dict(self.db.rows(f"SELECT kind, count(*) FROM {self._table} d WHERE d.live GROUP BY kind"))
 

@@ -30,19 +30,24 @@ class Scope(NamedTuple):
     every_project: bool = False
     under: str = "/"
     without: Sequence[str] = ()  # folders and files
+    without_kinds: Sequence[str] = ()
+    parent: int | None = None  # the project of which `project` is a submodule
 
     def admits(self, project: int | None, path: str) -> bool:
         placed = paths.within(path, self.under) and not any(paths.within(path, folder) for folder in self.without)
-        return placed and (self.every_project or project in (None, self.project))
+        return placed and (self.every_project or project in (None, self.project, self.parent))
 
     def sql(self) -> tuple[str, dict[str, object]]:
         """A condition on the table `d`, and its bindings."""
-        conditions = ["1" if self.every_project else "(d.project IS NULL OR d.project = :project)"]
+        conditions = ["1" if self.every_project else "(d.project IS NULL OR d.project IN (:project, :parent))"]
         if self.under != "/":
             conditions.append(paths.at_or_below("d", "under"))
         conditions += [f"NOT {paths.at_or_below('d', f'without{n}')}" for n in range(len(self.without))]
         folders = {f"without{n}": folder for n, folder in enumerate(self.without)}
-        return " AND ".join(conditions), {"project": self.project, "under": self.under, **folders}
+        kinds = {f"kind{n}": kind for n, kind in enumerate(self.without_kinds)}
+        conditions += [f"d.kind != :{name}" for name in kinds]
+        owners = {"project": self.project, "parent": self.parent}
+        return " AND ".join(conditions), {**owners, "under": self.under, **folders, **kinds}
 
 
 class Match(NamedTuple):

@@ -1,0 +1,1 @@
+"""Scenes: pieces of work, each across conversations, agents and days."""

@@ -1,0 +1,158 @@
+"""What a prompt asks for. A host's notices, pasted output and pleasantries are no part of that."""
+
+import re
+from typing import Literal, NamedTuple
+
+from dhee.memory.text import errors
+from dhee.store.search import terms
+from dhee.store.text import ends
+
+_LOOKED_AT = 40_000  # characters, half at each end
+_LONGEST = 420  # characters of a request
+
+# Whole prompts that a host writes itself.
+_NOTICE = (
+    r"(?i)<(?:[a-z]+[-_])+(?:notification|message|stdout|stderr|caveat|input|aborted|prompt)\b[^>]*>"
+    r"|\[(?:request interrupted|system|context compaction)|this session is being continued from|caveat: the messages"
+    r"|\w* ?hook feedback:|continue from where you left off\.$"
+)
+# What hosts put around or beside the user's words. HTML has no such names, so pasted markup stays.
+_ADDED = r"(?s)<((?!user[-_](?:query|input|request))[a-z]+(?:[-_][a-z]+)+)\b[^<>]*>.*?</\1>"
+# A line that a program printed, or a line of code.
+_PRINTED = (
+    r"\s{2,}\S|\t|\W*\d+[-:/]\d\d[-:/]\d\d|\W*(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS|E )\b"
+    r"|[$>{}\[\]<|+@=]|at \S+.*[:(]|File \"|Traceback|npm (?:ERR|error)|\S+\.\w+:\d+|[\w.]*(?:Error|Exception|Warning)\b.*:"
+    r"|(?:error|warning|fatal)(?:\[\w+\])?:|.*[;{}]$"
+)
+_PARTING = (
+    r"(?i)\b(?:thanks|thank you|thx|cheers|danke|merci|gracias|obrigad[oa]|grazie|bye|goodbye|good ?night|see (?:you|ya)"
+    r"|ttyl|brb|gtg|gotta (?:run|go)|(?:have|got|need) to (?:run|go|leave|stop|dash)(?! (?:the|a|it|this|all|through|back|over)\b)"
+    r"|(?:for|until|till) (?:today|tonight|now|the day|tomorrow)|(?:logging|signing|heading) (?:off|out)|call it a (?:day|night))\b"
+)
+_LEAD_IN = r"(?i)^(?:\W*\b(?:ok(?:ay)?|yes|yeah|great|good|nice|cool|perfect|thanks|thank you|hi|hey|hello|so|and|but|btw|hmm+)\b)*\W*"
+_ASKS_TO_KNOW = (
+    r"(?i)(?:(?:can|could|would) you (?:please )?|please |quick question\W+)?"
+    r"(?:(?:what|which|who|whose|when|where|why|how)(?:'s| \w)|(?:explain|describe|summari[sz]e|tell me|remind me|show me)\b)"
+    r"|(?:is|are|was|were|does|did|do (?:we|i|you)|has|have (?:we|i|you)|should)\b.*\?"
+)
+_ASKS_TO_DO = r"(?i)(?:(?:can|could|would|will) (?:you|we)|please|let'?s|how about|what about|why don'?t|why not)\b"
+_RESUMES = (
+    r"(?i)\b(?:continu(?:e|ing)|resum(?:e|ing)|carry on|keep going|pick (?:\w+ ){0,4}up|back to|finish(?: up| off)?"
+    r"|where (?:were we|did we|we left)|what'?s (?:left|next))\b|继续|続き|続け"
+)
+_MOVES_ON = (
+    r"(?i)\b(?:(?:new|next|another|different|separate|unrelated|second) (?:task|topic|thing|issue|job|subject)"
+    r"|unrelated|separately|something else|switch(?:ing)? (?:gears|topics?|tasks?)|mov(?:e|ing) on)\b"
+)
+_REFERS_BACK = (
+    r"(?i)\b(?:it|its|that|this|these|those|them|they|also|too|still|again|same|instead|as well|the rest|anymore|you)\b"
+    r"|^\W*(?:and|but|no|not|actually|wait)\b"
+)
+_WORK = r"(?:that|this|it|we|everything|(?:the|this|that) (?:\w+ ){0,3}(?:work|task|job|feature|fix))"
+_ENDS = (
+    rf"(?i)\b{_WORK}(?:'s|'re| is| are) (?:all |now )?(?:done|finished|complete|shipped)\b(?! for| with(?! th))"
+    r"|\ball done\b(?! for)|\b(?:close|mark|consider) (?:this|that|it|the \w+) (?:out\b|(?:as )?(?:done|finished|complete))"
+)
+_DROPS = rf"(?i)\b(?:drop|abandon|scrap|cancel|forget(?: about)?) (?:{_WORK}|the whole \w+)\W*(?:$|,|\.)|\bnot doing (?:this|that)\b"
+
+Sort = Literal["notice", "chatter", "question", "task", "paste"]
+
+
+class Prompt(NamedTuple):
+    sort: Sort
+    text: str = ""  # what the person wrote, on one line
+    resumes: bool = False  # it asks to go on with earlier work
+    moves_on: bool = False  # it says that what follows is other work
+    refers_back: bool = False  # it leans on what was said before
+    verdict: Literal["done", "dropped", ""] = ""  # on the work so far
+
+
+def read(prompt: str) -> Prompt:
+    prompt = ends(prompt, _LOOKED_AT).strip()
+    if command := re.search(r"(?s)<command-name>(.*?)</command-name>(?:.*<command-args>(.*?)</command-args>)?", prompt):
+        prompt = f"{command[1]} {command[2] or ''}"
+    if re.match(_NOTICE, prompt):
+        return Prompt("notice")
+    own = re.sub(r"</?(?:user[-_]\w+|task)>", "", re.sub(_ADDED, "", prompt)).strip() if "<" in prompt else prompt
+    text = _written(own)
+    if not text:
+        cause = errors.cause(own)
+        return (
+            Prompt("paste", f"(pasted an error: {cause})" if cause else "(pasted some output)")
+            if own
+            else Prompt("notice")
+        )
+    is_short = len(text) < 120 and "?" not in text and not re.search(r"(?i)\b(?:but|except|when|once|if|until)\b", text)
+    verdict: Literal["done", "dropped", ""] = ""
+    if is_short:
+        verdict = "done" if re.search(_ENDS, text) else "dropped" if re.search(_DROPS, text) else ""
+    return Prompt(
+        _sort(text, verdict),
+        _within_limit(text),
+        resumes=bool(re.search(_RESUMES, text[:200])),
+        moves_on=bool(re.search(_MOVES_ON, text[:200])),
+        refers_back=bool(re.search(_REFERS_BACK, re.sub(r"(?i)\b(?:can|could|would|thank) you\b", "", text[:200]))),
+        verdict=verdict,
+    )
+
+
+def _sort(text: str, verdict: str) -> Sort:
+    clauses = [
+        clause for clause in re.split(r"[.!?,;。！？，]+(?:\s+|$)| [-–—] ", text) if not terms.is_small_talk(clause)
+    ]
+    is_parting = len(text) < 160 and re.search(_PARTING, text)
+    # Beside a farewell, what the user says of themselves ("I have a train to catch") asks for nothing.
+    pleasantry = rf"{_PARTING}|^\W*(?:i|i'm|i'll|my|we'll|will|talk|back)\b(?! (?:want|need|would|think|get|see|still))"
+    if is_parting:
+        clauses = [c for c in clauses if not (re.search(pleasantry, c) and len(terms.content_words(c)) < 6)]
+    if all(verdict and re.search(f"{_ENDS}|{_DROPS[4:]}", clause + ".") for clause in clauses):
+        return "chatter"
+    sentences = [re.sub(_LEAD_IN, "", sentence) for sentence in re.split(r"(?<=[.!?。？])\s+", text)]
+    said = [sentence for sentence in sentences if not terms.is_small_talk(sentence)] or sentences
+    if any(re.match(_ASKS_TO_DO, sentence) and not re.match(_ASKS_TO_KNOW, sentence) for sentence in said):
+        return "task"
+    return "question" if said[-1].endswith(("?", "？")) or re.match(_ASKS_TO_KNOW, said[-1]) else "task"
+
+
+def _written(prompt: str) -> str:
+    """The lines that a person wrote. In a short prompt that is all of them."""
+    lines = [line for line in prompt.splitlines() if line.strip()]
+    if len(lines) < 2 and not re.match(_PRINTED, prompt):
+        return " ".join(prompt.split())
+    lines = re.sub(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)", "", "\n".join(lines)).splitlines()
+    shapes = [re.sub(r"\w*\d\w*", "0", line)[:24] for line in lines]
+    repeated = {shape for shape, following in zip(shapes, shapes[2:], strict=False) if shape == following}
+    is_printed = [
+        bool(re.match(_PRINTED, line)) or shape in repeated for line, shape in zip(lines, shapes, strict=True)
+    ]
+    has_paste = sum(is_printed) > 2
+    kept = [
+        line.strip().lstrip("# ")
+        for line, printed in zip(lines, is_printed, strict=True)
+        if (not printed or re.match(r"\s+(?:[-*]|\d+[.)]) [A-Za-z]+ ", line))
+        and (not has_paste or _reads_as_speech(line))
+    ]
+    return " ".join(" ".join(kept).split())
+
+
+def _reads_as_speech(line: str) -> bool:
+    words = line.lower().split()
+    plain = [word for word in words if re.fullmatch(r"\W?[^\W\d_]+(?:['’-]\w+)?\W{0,3}", word)]
+    has_grammar = any(word.strip(".,:?!") in terms.STOP_WORDS for word in words) or not line.isascii()
+    return has_grammar and len(plain) >= 0.6 * len(words)
+
+
+def _within_limit(text: str) -> str:
+    """A long prompt sets the scene first and asks last."""
+    if len(text) <= _LONGEST:
+        return text
+    return f"{text[: _LONGEST // 2].rsplit(' ', 1)[0]} … {text[-_LONGEST // 2 :].split(' ', 1)[-1]}"
+
+
+def title_of(text: str) -> str:
+    """A request's first sentence that says something, without its courtesies."""
+    sentences = (re.sub(_LEAD_IN, "", sentence) for sentence in re.split(r"(?<=[.!?。])\s+", text))
+    first = next((sentence for sentence in sentences if len(terms.content_words(sentence)) > 1), text)
+    courtesy = r"(?i)^(?:(?:now|next|please|(?:can|could|would) you|i(?:'d| would) like (?:you )?to|let'?s)[ ,]+)+"
+    first = re.sub(r"(?i)^implement the following plan:\W*(?:plan\W+)?", "", re.sub(courtesy, "", first)).rstrip(".?!:")
+    return first[:1].upper() + first[1:] if first.split(" ", 1)[0].isalpha() else first
