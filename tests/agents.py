@@ -33,3 +33,28 @@ class Agent:
 
     def stop(self, said="Done."):
         return self.send("Stop", last_assistant_message=said)
+
+    def call(self, tool, response="", **arguments):
+        return self.send("PostToolUse", tool_name=tool, tool_input=arguments, tool_response=response)
+
+    def fail(self, command, output, code=1):
+        error = f"Exit code {code}\n{output}"
+        return self.send("PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error=error)
+
+    def do(self, command):
+        """Really run a command, and report it."""
+        return self.run(command, self.box.bash(command, cwd=self.folder).stdout)
+
+    def edit(self, name):
+        (file := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with file.open("a") as opened:
+            opened.write("one more line\n")
+        return self.call("Edit", file_path=str(file))
+
+    def turn(self, prompt, said, *edited):
+        """Returns the context that the prompt was given."""
+        told = self.ask(prompt)
+        for name in edited:
+            self.edit(name)
+        self.stop(said)
+        return told

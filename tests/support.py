@@ -57,6 +57,18 @@ class Sh:
         """What a verb that prints a path printed."""
         return self(line).splitlines()[0]
 
+    def at(self, moment, line):
+        """Run a line as if the clock showed this time."""
+
+        def memory():
+            found = self.access.memory()
+            found.clock = lambda: moment
+            return found
+
+        result = shell_result(line, Shell(memory).execute(line))
+        assert result.ok, result.stderr
+        return result.stdout
+
     def fails(self, line):
         result = self.run(line)
         assert not result.ok, f"{line!r} succeeded: {result.stdout}"

@@ -3,6 +3,8 @@
 import ast
 import asyncio
 import graphlib
+import inspect
+import re
 import shutil
 import sys
 
@@ -13,6 +15,7 @@ from support import BIN, ROOT
 
 from dhee.memory.core import registry
 from dhee.memory.core.declarations import Late
+from dhee.shell.command import FILE_COMMANDS
 
 RHYME = "Hickory dickory dock, the mouse ran up the clock"
 FLOORS = ("integrations", "shell", "vfs", "router", "memory", "store")
@@ -79,8 +82,10 @@ def test_it_is_there_over_mcp_and_behind_the_gate(box, toy):
     assert made == "/rhymes/hickory.md\n" and found.startswith("/rhymes/hickory.md")
 
     box.configure('gate = "review"')
-    [refused] = asyncio.run(ask(("dhee_shell", {"command": "echo Baa > /rhymes/baa.md"})))
-    assert "waits as /learnings/candidates/" in refused and toy("ls /rhymes") == "hickory.md\n"
+    lines = ("echo Baa > /rhymes/baa.md", "rhyme Twinkle twinkle", "mkdir /rhymes/old")
+    *refused, made = asyncio.run(ask(*(("dhee_shell", {"command": line}) for line in lines)))
+    assert all("waits as /learnings/candidates/" in reply for reply in refused)
+    assert (made, toy("ls /rhymes")) == ("", "hickory.md\nold\n")
 
 
 def test_every_function_that_a_declaration_names_exists():
@@ -94,6 +99,37 @@ def test_every_function_that_a_declaration_names_exists():
     assert len(found) > 50
     for late in found:
         assert callable(late.load()) or late.load().name == late.name
+
+
+def test_no_two_features_declare_one_name():
+    features = registry.features()
+    for names in (
+        [kind.name for feature in features for kind in feature.kinds],
+        [verb.name for feature in features for verb in feature.verbs] + list(FILE_COMMANDS),
+        [area.pattern for area in registry.areas()],
+    ):
+        assert len(names) == len(set(names))
+
+
+def test_every_area_has_a_path_and_a_kind_that_exists():
+    for area in registry.areas():
+        assert area.kind is None or area.kind in registry.kinds()
+        for pattern in (area.pattern, *(route.pattern for route in area.routes)):
+            assert re.fullmatch(r"/|(/([\w.-]+|\{\w+(\.\.\.)?\}))+", pattern)
+
+
+@pytest.mark.parametrize("name", registry.verbs())
+def test_a_verb_has_help_and_flags_that_a_command_line_can_give(name):
+    verb = registry.verb(name)
+    parameters = inspect.signature(verb.run).parameters
+
+    assert verb.run.__doc__
+    for parameter, flag in verb.flags.items():
+        wanted = parameters[parameter].annotation
+        if flag.value:
+            assert wanted in [option for kind in (int, str, list[str]) for option in (kind, kind | None)]
+        else:
+            assert isinstance(flag.means, wanted)
 
 
 def test_finding_the_features_loads_none_of_their_code(box):

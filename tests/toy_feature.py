@@ -3,13 +3,17 @@
 from dhee.memory.core import Answer, Area, Content, Dir, DirEntry, Feature, File, Flag, Kind, computed, files, verb
 from dhee.memory.core.pieces import Standing
 from dhee.memory.core.routes import READ_ONLY
+from dhee.memory.gate.refusals import attempt
+from dhee.memory.text import capture
 
 
 @verb("TEXT", prose=True, times=Flag("--times", "how often it is said", "N"))
 def rhyme(view, text: str, *, times: int = 1):
     """Keep a rhyme."""
-    path = view.memory.free_path("/rhymes", text.split()[0].lower())
-    files.save(view.memory, path, f"{text}\n".encode() * times)
+    text = capture.required(text, "the rhyme")
+    path, data = view.memory.free_path("/rhymes", text.split()[0].lower()), f"{text}\n".encode() * times
+    with attempt(view.memory, path, data):
+        files.save(view.memory, path, data)
     return Answer({"path": path}, path)
 
 

@@ -30,7 +30,7 @@ def store(memory: Memory, path: str, *, dry: bool = False) -> list[LogTotals]:
         folder, *others = _folders(os.path.dirname(top))
         if others:
             both = " and ".join(map(valid, [folder, *others]))
-            why = f"{valid(top)} serves {both}, and does not say whose each note is; `dhee remember` them in their projects"
+            why = f"{valid(top)} serves {both}, and does not say whose each note is; `dhee remember` them there"
             outcomes.append(LogTotals(valid(top), "unreadable", why))
             continue
         # What was learned in a folder that is no repository is still not meant for every project.
@@ -84,7 +84,7 @@ def _encoded(path: str) -> str:
 
 
 def _folders(project: str) -> list[str]:
-    """The folders that one of Claude Code's `projects` may stand for. Its name is lossy, so transcripts are asked first."""
+    """The folders that one of Claude Code's `projects` may stand for. Its name is lossy, so transcripts decide."""
     name, found = os.path.basename(project), set()
     for transcript in glob.glob("*.jsonl", root_dir=project):
         with suppress(Invalid):
@@ -100,7 +100,7 @@ def _folders(project: str) -> list[str]:
 
 
 def _decoded(folder: str, rest: str) -> list[str]:
-    """The folders on the disk that `rest` spells or, if there is none, the deepest one above it and the rest as a name."""
+    """The folders that `rest` spells or, if there is none, the deepest one above it and the rest as a name."""
     found = [os.path.join(folder, rest)]
     with suppress(OSError):
         for name in sorted(os.listdir(folder)):

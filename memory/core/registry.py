@@ -35,7 +35,7 @@ def kinds() -> dict[str, Kind]:
 
 
 def kind_of(document: Document) -> Kind:
-    """A document whose feature has gone is still a plain file."""
+    """A kind that no feature declares has the defaults."""
     return kinds().get(document.kind) or Kind(document.kind)
 
 

@@ -57,7 +57,7 @@ def judge(memory: "Memory", edits: Iterable[Edit]) -> None:
         before, after = edit
         if registry.kind_of(after).is_teams:
             check_text(memory, after.path)
-        if after.is_scratch or not after.live or (after.is_dir and places.is_note(after.path)):
+        if after.is_scratch or not after.live or (after.is_dir and not places.state_of(after.path)):
             continue
         arrived = before is None or places.state_of(before.path) != places.state_of(after.path)
         widened = before is not None and (

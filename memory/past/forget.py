@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from dhee.memory import gate
@@ -15,6 +15,7 @@ from dhee.memory.notes import notes
 from dhee.memory.past import quotes
 from dhee.memory.scenes import scenes
 from dhee.memory.team import folders, names
+from dhee.memory.text import capture
 from dhee.store import checkouts, conversations, events, paths, pointers, projects, refusals, synced, upkeep
 from dhee.store.database import Database
 from dhee.store.documents import erasure, requests, revisions
@@ -22,7 +23,8 @@ from dhee.store.errors import DheeError, NotFound, Refused, StoreError
 from dhee.store.pointers import Pointer
 from dhee.store.projects import Project
 
-_BEFORE_CAPTURE = 5.0  # seconds; a call's output may be stored a moment before its conversation is first heard of
+_MOMENT = 5.0  # seconds between two records of one thing, such as a call's output and the call
+_END = 2000  # bytes
 
 
 class Forgotten(NamedTuple):
@@ -60,12 +62,17 @@ def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> For
     quoted = quotes.of(memory, {document: _versions(memory, document) for document in _with_scenes(memory, find())})
     with db.transaction():
         doomed = _with_scenes(memory, find())
-        raw = {*_pointers(memory, path), *_raw_output_of(memory, doomed)}
+        own, alike = _raw_output_of(memory, doomed)
+        raw = {*_pointers(memory, path), *own}
         told = _handoffs_of(memory, doomed)
         doomed += [document for document, blobs in told.items() if blobs >= _blobs(memory, document)]
         partly = [document for document in told if document not in doomed]
         in_git = [copy for feature in registry.features() if feature.copies for copy in feature.copies(memory, doomed)]
         stays = _staying(memory, doomed, path)
+        stays += [
+            f"{places.POINTERS}/{pointer.name} has the same command and time but other output, and stays"
+            for pointer in sorted(alike - raw)
+        ]
         if synced.holds_any(db, [document.id for document in partly]):
             in_git.append("the log of `dhee sync` still holds its handoff; to erase that too, forget the whole handoff")
         versions = (data for document in doomed for data in _versions(memory, document))
@@ -119,21 +126,29 @@ def _pointers(memory: Memory, path: str) -> list[Pointer]:
     return [named] if named else [p for own in _projects(memory, path) for p in pointers.of_project(memory.db, own.id)]
 
 
-def _raw_output_of(memory: Memory, doomed: list[Document]) -> Iterator[Pointer]:
-    """The pointers of these episodes' tool calls: those that a digest names, and those of the same command and time."""
+def _raw_output_of(memory: Memory, doomed: list[Document]) -> tuple[set[Pointer], set[Pointer]]:
+    """The pointers of these episodes' tool calls, and those that only have the command and the time of one."""
     told = [document for document in doomed if kind_of(document).has_events]
-    live = pointers.live(memory.db) if told else []
+    live, own, alike = pointers.live(memory.db) if told else [], set[Pointer](), set[Pointer]()
     for episode in told:
         calls = [event for event in events.of_episode(memory.db, episode.id) if event.tool]
         named = {name for call in calls for name in re.findall(rf"{places.POINTERS}/([\w-]+)", call.output)}
-        commands = {call.text.strip() for call in calls}
+        own |= {pointer for pointer in live if pointer.name in named}
         end = revisions.of_document(memory.db, episode.id)[-1].step.at
         for pointer in live:
-            is_meanwhile = pointer.project == episode.project and episode.at - _BEFORE_CAPTURE <= pointer.at <= end
-            if pointer.name in named or (
-                is_meanwhile and commands & {pointer.command, pointer.command.removeprefix("grep ")}
-            ):
-                yield pointer
+            if pointer.project == episode.project and episode.at - _MOMENT <= pointer.at <= end:
+                commands = (pointer.command, pointer.command.removeprefix("grep "))
+                if outputs := [call.output for call in calls if call.text.strip() in commands]:
+                    (own if _is_among(memory, pointer, outputs) else alike).add(pointer)
+    return own, alike
+
+
+def _is_among(memory: Memory, pointer: Pointer, outputs: list[str]) -> bool:
+    """An episode keeps the two ends of an output, or none of it. Another conversation may have run the same command."""
+    raw = (pointers.read(memory.db, pointer, start, _END) for start in (0, max(0, pointer.size - _END)))
+    head, tail = (capture.clean(data.decode(errors="replace")).strip() for data in raw)
+    first, last = head.partition("\n")[0][:80], tail.rpartition("\n")[2][-80:]
+    return any(not output or (first in output and last in output) for output in outputs)
 
 
 def _doomed(memory: Memory, path: str) -> list[Document]:
@@ -173,20 +188,27 @@ def _ever_at(memory: Memory, path: str) -> list[Document]:
 
 def _handoffs_of(memory: Memory, doomed: list[Document]) -> dict[Document, set[int]]:
     """The other handoffs that tell of these episodes or scenes, each with the blobs of the versions that do."""
-    marks = set()
-    for episode in (document for document in doomed if kind_of(document).has_events):
-        marks.add(f"{handoff.episode_line(episode.path)}\n".encode())
-        checkpoints = (event for event in events.outline(memory.db, episode.id) if event.role == "checkpoint")
-        marks |= {f"\n\n{event.text}\n".encode() for event in checkpoints}
+    told = [document for document in doomed if kind_of(document).has_events]
+    marks = tuple(f"{handoff.episode_line(episode.path)}\n".encode() for episode in told)
+    summaries = [
+        (episode, f"\n\n{event.text}\n".encode())
+        for episode in told
+        for event in events.outline(memory.db, episode.id)
+        if event.role == "checkpoint"
+    ]
     # A handoff names the other open scenes too, by their paths at that time.
     cards = (r.document for d in doomed if scenes.is_scene(d) for r in revisions.of_document(memory.db, d.id))
     named = {f"{card.path}{end}".encode() for card in cards for end in " \n"}
     origins, found = {document.origin for document in doomed}, dict[Document, set[int]]()
     for document in set(memory.documents.older(places.HANDOFF, float("inf"))) - set(doomed) if marks or named else ():
         for version in (revision.document for revision in revisions.of_document(memory.db, document.id)):
-            is_its_own = f"episode:{document.uid}:{version.blob}" in origins
             data = memory.documents.read(version)
-            if version.blob and (is_its_own or data.endswith(tuple(marks)) or any(path in data for path in named)):
+            # After a sync, a checkpoint and its episode have only their project, their time and their words in common.
+            is_its_own = f"episode:{document.uid}:{version.blob}" in origins or any(
+                episode.project == version.project and abs(episode.at - version.at) < _MOMENT and data.endswith(summary)
+                for episode, summary in summaries
+            )
+            if version.blob and (is_its_own or data.endswith(marks) or any(path in data for path in named)):
                 found.setdefault(document, set()).add(version.blob)
     return found
 

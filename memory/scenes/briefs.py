@@ -22,8 +22,8 @@ def essentials(scene: Scene) -> list[str]:
     unfinished = card.fact("Unfinished")
     return _labelled(
         {
-            "Task": shorten(goal, 430),
-            "Then asked": " | ".join(shorten(request, 130) for request in earlier[-2:]),
+            "It began with" if earlier[2:] else "Task": shorten(goal, 200 if earlier[2:] else 430),
+            "Then asked": " | ".join(shorten(request, 150) for request in earlier[-3:]),
             "Last asked": last,
             "Unfinished": "" if unfinished.startswith("the agent") else unfinished,
             "Last said": shorten(" ".join(card.items(cards.STANDS)), 700),

@@ -109,9 +109,9 @@ class Card:
         items = (*self.items(TO_DO), *self.items(NEXT))
         return [_without_box(item) for item in items if item.lower().startswith(TICKED_BOX)]
 
-    def tick(self, is_done: Callable[[str], bool]) -> bool:
-        """Tick the open items that are done, the user's too, unless the user has unticked them. Returns whether any was."""
-        left, any_was = self.open_items(), False
+    def tick(self, is_done: Callable[[str], bool]) -> None:
+        """Tick the open items that are done, the user's too, unless the user has unticked them."""
+        left = self.open_items()
         for section in (NEXT, TO_DO):
             for number, line in enumerate(lines := self._sections.get(section, [])):
                 item = _without_box(re.sub(_BULLET, "", line).strip())
@@ -119,8 +119,7 @@ class Card:
                 if item in left and _mark(section, ticked) not in self._dismissed and is_done(item):
                     if _mark(section, line) in self._own:
                         self._own = self._own - {_mark(section, line)} | {_mark(section, ticked)}
-                    lines[number], any_was = ticked, True
-        return any_was
+                    lines[number] = ticked
 
     def files(self) -> list[str]:
         return [item.removesuffix(UNCOMMITTED) for item in self.items(FILES)]

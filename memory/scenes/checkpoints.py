@@ -37,7 +37,7 @@ def checkpoint(
 
 
 def _running(memory: Memory) -> list[Conversation]:
-    """File what the conversations that may be making this checkpoint have done so far, and return them, latest first."""
+    """File what the conversations that may be making this checkpoint have done so far, and return them."""
     agent, found = memory.caller.agent, []
     for conversation in conversations.with_unfiled(memory.db, memory.clock() - _MID_TURN, 5):
         if agent not in HOSTS or agent == conversation.host:
@@ -50,7 +50,7 @@ def _running(memory: Memory) -> list[Conversation]:
 
 
 def _choose(memory: Memory, report: Handoff, name: str | None, writers: list[Conversation]) -> Scene | None:
-    """The scene that was named, that of the conversation which is making the checkpoint, or the one that it is about."""
+    """The scene that was named, that of the conversation which makes the checkpoint, or the one that it is about."""
     if name is not None:
         return _named(memory, name, is_ending=report.status == "completed")
     here = [scene for scene in scenes.in_view(memory) if scene.is_on_branch_of(memory)]

@@ -15,7 +15,10 @@ from dhee.store.text import shorten
 from dhee.store.times import DAY
 
 # Unrelated work changes these too.
-_COMMON_FILE = r"(?i)readme.*|change(?:log|s).*|(?:agents|claude)\.md|package.*\.json|.*\.(?:lock|toml|mod|sum)|\.gitignore|__init__\.py"
+_COMMON_FILE = (
+    r"(?i)readme.*|change(?:log|s).*|(?:agents|claude)\.md|package.*\.json|.*\.(?:lock|toml|mod|sum)|\.gitignore"
+    r"|__init__\.py"
+)
 _UNFINISHED_COUNTS_FOR = 2 * DAY  # So yesterday's open to-dos come before today's quick fix that left none.
 
 
@@ -71,15 +74,24 @@ def leaves(memory: Memory, scene: Scene, prompt: Prompt, files: list[str]) -> bo
         return False
     asked = subjects.of(memory, prompt.text)
     touched, known = _telling(files), _telling(scene.card.files())
-    if touched & known and not (prompt.moves_on or scene.state != "open"):
-        return False
     share = len(asked & _all_words(memory, scene)) / max(1, len(asked))
     if prompt.moves_on or not scene.is_on_branch_of(memory):
         return share < 0.5 and len(asked) > 1
-    if scene.state != "open":
-        return share < 0.34 and len(asked) > 1 and not (prompt.refers_back and (touched & known or not touched))
-    has_own_files = bool(touched and known)
-    return not prompt.refers_back and share < 0.15 and len(asked) >= (2 if has_own_files else 3)
+    has_other_files = bool(touched and known and not touched & known)
+    if scene.state != "open" or is_settled(scene):
+        return (
+            len(asked) > 1
+            and share < (0.5 if has_other_files else 0.25)
+            and (has_other_files or not prompt.refers_back)
+        )
+    if prompt.refers_back or touched & known:
+        return False
+    return (share < 0.25 and len(asked) > 1) if has_other_files else (share < 0.15 and len(asked) > 2)
+
+
+def is_settled(scene: Scene) -> bool:
+    """Whether its work is committed and nothing is known to be left, though nobody has said that it is done."""
+    return bool(scene.card.items(cards.COMMITS)) and not (scene.card.uncommitted() or is_unfinished(scene))
 
 
 def is_unfinished(scene: Scene) -> bool:
@@ -91,7 +103,8 @@ def by_worth(memory: Memory, among: list[Scene]) -> list[Scene]:
     """Those of the caller's branch first, and among them the recent and the unfinished."""
 
     def worth(scene: Scene) -> tuple[bool, float]:
-        return scene.is_on_branch_of(memory), scene.at + (_UNFINISHED_COUNTS_FOR if is_unfinished(scene) else 0)
+        is_pressing = is_unfinished(scene) and not scene.card.fact("Left")
+        return scene.is_on_branch_of(memory), scene.at + (_UNFINISHED_COUNTS_FOR if is_pressing else 0)
 
     return sorted(among, key=worth, reverse=True)
 

@@ -31,13 +31,16 @@ def offer(memory: Memory, need: Need) -> Iterator[Piece]:
 def _at_a_fresh_start(memory: Memory) -> Iterator[Piece]:
     from dhee.memory.scenes import choice, upkeep
 
-    ranked = choice.by_worth(memory, scenes.in_view(memory))
+    lately = memory.clock() - upkeep.JUST_FINISHED
+    ranked = [s for s in choice.by_worth(memory, scenes.in_view(memory)) if s.at > lately or not choice.is_settled(s)]
     finished = [s for s in scenes.in_view(memory, "done", within=upkeep.JUST_FINISHED) if s.card.uncommitted()]
     finished = [scene for scene in finished if scene.is_on_branch_of(memory)][:1]
     if not ranked and memory.checkout and memory.checkout.parent:
         memory = memory.standing_in(memory.checkout.parent)
         ranked = choice.by_worth(memory, scenes.in_view(memory))
-    first = next((scene for scene in (*ranked, *finished) if scene.is_on_branch_of(memory)), None)
+    first = next((scene for scene in ranked if scene.is_on_branch_of(memory)), None)
+    if finished and (first is None or (first.card.fact("Left") and first.at < finished[0].at)):
+        first = finished[0]
     if first:
         yield from _card(first, 10.0)
     for number, scene in enumerate([other for other in (*finished, *ranked) if other is not first][:_OTHERS]):
@@ -58,7 +61,7 @@ def _card(scene: Scene, score: float) -> Iterator[Piece]:
 
 
 def _asked_for(memory: Memory, need: Need, own: Scene | None) -> Generator[Piece, None, bool]:
-    """Yield the scene that a prompt names, or the work of the time that it asks about. Returns whether there was any."""
+    """Yield the scene that a prompt names, or the work of the time that it asks about. Returns False if none."""
     task = need.task[:300]
     if re.search(r"(?i)\b(?:did|have|were|was) (?:we|i|you)\b|\bhappened\b", task):
         from dhee.memory.scenes import timeline

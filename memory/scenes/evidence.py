@@ -19,9 +19,11 @@ _MOST_CALLS = 300  # the last ones of a turn
 
 
 def take_commands(card: Card, turn: Turn) -> None:
-    changed: list[str] = []
+    changed, working = list[str](), set(turn.commands)
     for call in turn.calls[-_MOST_CALLS:]:
         changed = list(dict.fromkeys([*changed, *turn.edited_by(call)]))
+        if call.event.text in working:
+            runs.drop_slips(card)
         if tools.is_shell(call.event.tool):
             runs.follow(card, call.event, call.at, changed)
 

@@ -15,7 +15,6 @@ from dhee.memory.scenes import (
     latest,
     prompts,
     reports,
-    runs,
     scenes,
     subjects,
     todos,
@@ -112,9 +111,10 @@ class _Filing:
         scene = self._choose(current, others, files)
         if current and prompt.verdict and not (scene is current and self._has_worked):
             current.set_state(prompt.verdict, turn.began, "the user said so")
-            if scene is not current:
-                scenes.save(memory, current)
-                latest.refresh(memory, current)
+        if current and scene is not current and (scene or prompt.verdict):
+            current.card.set_facts(Left="for other work" if scene else "")
+            scenes.save(memory, current)
+            latest.refresh(memory, current)
         if scene:
             self._update(scene, files, tree)
             self._conversation = latest.hand_over(
@@ -167,7 +167,11 @@ class _Filing:
                 memory, current, prompt, files
             )
             return named if is_other else current
-        goal = [*self._thread.unplaced] if prompt.sort != "task" or prompt.refers_back else []
+        goal = (
+            [*self._thread.unplaced]
+            if prompt.sort != "task" or prompt.refers_back or self._goes_on_from_a_question()
+            else []
+        )
         whole = prompt._replace(text=" ".join([*goal, prompt.text if prompt.sort != "chatter" else ""]).strip())
         if prompt.resumes:
             others += [scene for scene in choice.named_by(memory, prompt) if scene.path not in (s.path for s in others)]
@@ -184,6 +188,9 @@ class _Filing:
         scene.card.set_facts(Purpose=choice.purpose_for(memory, whole.text))
         return scene
 
+    def _goes_on_from_a_question(self) -> bool:
+        return bool(subjects.of(self._memory, self._prompt.text) & subjects.of(self._memory, *self._thread.unplaced))
+
     def _update(self, scene: Scene, files: list[str], tree: WorkTree | None) -> None:
         memory, turn, prompt, report, card = self._memory, self._turn, self._prompt, self._report, scene.card
         is_request = prompt.sort in ("task", "paste") or (prompt.sort == "question" and self._has_worked)
@@ -191,8 +198,6 @@ class _Filing:
             card.add(cards.ASKED, [prompt.text], _MOST_ASKED)
         if (is_request and subjects.of(memory, prompt.text)) or turn.edited or report.left:
             scene.set_state("open", turn.began)
-        if turn.prompt and self._has_worked:
-            runs.drop_slips(card)
         ticked = card.ticked_items()
         evidence.take_commands(card, turn)
         if self._todos != self._thread.todos:
@@ -220,6 +225,7 @@ class _Filing:
     def _take_report(self, scene: Scene, is_request: bool) -> None:
         turn, report, card = self._turn, self._report, scene.card
         is_of_work = bool(self._has_worked or is_request or self._thread.turn_began)
+        is_of_work |= not turn.prompt and len(report.gist) > 200  # It waited for a job in the background.
         stands = not card.items(cards.STANDS) or (
             report.is_substantial and is_of_work and not self._thread.has_checkpoint
         )

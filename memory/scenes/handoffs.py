@@ -25,7 +25,7 @@ def scene_for(memory: Memory, report: Handoff) -> Scene | None:
 
 
 def take(memory: Memory, scene: Scene | None, report: Handoff, agent: str, at: float) -> Scene:
-    """Bring a scene up to date with a handoff, or open one for it. What worked or failed is left out, as a candidate."""
+    """Bring a scene up to date with a handoff, or open one for it. Its lessons are candidates, and stay out."""
     summary = _one_line(report.summary, 900)
     if scene is None:
         scene = scenes.new(memory, prompts.title_of(summary), "", at)

@@ -15,7 +15,7 @@ _OTHERS = 8
 def hand_over(
     memory: Memory, conversation: Conversation, scene: Scene, episode: Document, changed_since: float
 ) -> Conversation:
-    """Write the handoff, unless there is a newer one, or the conversation wrote one itself and has changed nothing since."""
+    """Write the handoff, unless there is a newer one, or the conversation wrote one and has changed nothing since."""
     path = paths.join(handoff.branch_folder(memory), places.LATEST)
     last = revisions.last_at(memory.db, path)
     if last and last.step.at <= memory.clock():  # One that was written while the clock was ahead holds nothing back.

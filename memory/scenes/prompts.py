@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from dhee.memory.text import errors
 from dhee.store.search import terms
-from dhee.store.text import ends
+from dhee.store.text import ends, shorten
 
 _LOOKED_AT = 40_000  # characters, half at each end
 _LONGEST = 420  # characters of a request
@@ -21,23 +21,32 @@ _ADDED = r"(?s)<((?!user[-_](?:query|input|request))[a-z]+(?:[-_][a-z]+)+)\b[^<>
 # A line that a program printed, or a line of code.
 _PRINTED = (
     r"\s{2,}\S|\t|\W*\d+[-:/]\d\d[-:/]\d\d|\W*(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS|E )\b"
-    r"|[$>{}\[\]<|+@=]|at \S+.*[:(]|File \"|Traceback|npm (?:ERR|error)|\S+\.\w+:\d+|[\w.]*(?:Error|Exception|Warning)\b.*:"
-    r"|(?:error|warning|fatal)(?:\[\w+\])?:|.*[;{}]$"
+    r"|[$>{}\[\]<|+=]|@@|at \S+.*[:(]|File \"|Traceback|npm (?:ERR|error)|\S+\.\w+:\d+"
+    r"|[\w.]*(?:Error|Exception|Warning)\b.*:|(?:error|warning|fatal)(?:\[\w+\])?:|.*[;{}]$"
 )
 _PARTING = (
-    r"(?i)\b(?:thanks|thank you|thx|cheers|danke|merci|gracias|obrigad[oa]|grazie|bye|goodbye|good ?night|see (?:you|ya)"
-    r"|ttyl|brb|gtg|gotta (?:run|go)|(?:have|got|need) to (?:run|go|leave|stop|dash)(?! (?:the|a|it|this|all|through|back|over)\b)"
-    r"|(?:for|until|till) (?:today|tonight|now|the day|tomorrow)|(?:logging|signing|heading) (?:off|out)|call it a (?:day|night))\b"
+    r"(?i)\b(?:thanks|thank you|thx|cheers|danke|merci|gracias|obrigad[oa]|grazie|bye|goodbye|good ?night"
+    r"|see (?:you|ya)|ttyl|brb|gtg|gotta (?:run|go)|(?:have|got|need) to (?:run|go|leave|stop|dash)\W*$"
+    r"|(?:for|until|till) (?:today|tonight|now|the day|tomorrow)|(?:logging|signing|heading) (?:off|out)"
+    r"|call it a (?:day|night))\b"
 )
-_LEAD_IN = r"(?i)^(?:\W*\b(?:ok(?:ay)?|yes|yeah|great|good|nice|cool|perfect|thanks|thank you|hi|hey|hello|so|and|but|btw|hmm+)\b)*\W*"
+_LEAD_IN = (
+    r"(?i)^(?:\W*\b(?:ok(?:ay)?|alright|yes|yeah|great|good|nice|cool|perfect|thanks|thank you|hi|hey|hello|so|and"
+    r"|but|btw|hmm+)\b)*[\s,.!:-]*"
+)
 _ASKS_TO_KNOW = (
     r"(?i)(?:(?:can|could|would) you (?:please )?|please |quick question\W+)?"
-    r"(?:(?:what|which|who|whose|when|where|why|how)(?:'s| \w)|(?:explain|describe|summari[sz]e|tell me|remind me|show me)\b)"
+    r"(?:(?:what|which|who|whose|where|why|how)(?:'s| \w)|(?:explain|describe|summari[sz]e|(?:tell|remind|show) me)\b)"
     r"|(?:is|are|was|were|does|did|do (?:we|i|you)|has|have (?:we|i|you)|should)\b.*\?"
 )
-_ASKS_TO_DO = r"(?i)(?:(?:can|could|would|will) (?:you|we)|please|let'?s|how about|what about|why don'?t|why not)\b"
+_ASKS_TO_DO = r"(?i)(?:(?:can|could|would|will) (?:you|we)|please|let'?s|how about|why don'?t|why not)\b"
+# What marks the end of a long prompt as the request, and not as more of what was pasted.
+_ASKS = (
+    r"(?i)\?|\b(?:please|(?:can|could) you|let'?s|i (?:want|need)|above)\b"
+    r"|^(?:now |so )?(?:fix|find|make|add|help|look|figure|work out|tell|explain|update|change|write|stop|get)\b"
+)
 _RESUMES = (
-    r"(?i)\b(?:continu(?:e|ing)|resum(?:e|ing)|carry on|keep going|pick (?:\w+ ){0,4}up|back to|finish(?: up| off)?"
+    r"(?i)\b(?:continu(?:e|ing)|resum(?:e|ing)|carry on|keep going|pick ?(?:\w+ ){0,4}up|back to|finish(?: up| off)?"
     r"|where (?:were we|did we|we left)|what'?s (?:left|next))\b|继续|続き|続け"
 )
 _MOVES_ON = (
@@ -45,15 +54,24 @@ _MOVES_ON = (
     r"|unrelated|separately|something else|switch(?:ing)? (?:gears|topics?|tasks?)|mov(?:e|ing) on)\b"
 )
 _REFERS_BACK = (
-    r"(?i)\b(?:it|its|that|this|these|those|them|they|also|too|still|again|same|instead|as well|the rest|anymore|you)\b"
-    r"|^\W*(?:and|but|no|not|actually|wait)\b"
+    r"(?i)\b(?:it|its|that|this|these|those|them|they|also|too|still|again|same|instead|as well|the rest|anymore"
+    r"|you|your|here)\b|^\W*(?:and|but|no|nope|not|actually|wait)\b"
 )
+_COURTESY = (
+    r"(?i)^(?:(?:now|next|please|i think we should|(?:can|could|would) you|i(?:'d| would) like (?:you )?to|let'?s)"
+    r"[ ,]+)+"
+)
+_PLAN = r"(?i)^implement the following plan:\W*(?:plan\W+)?"  # Claude Code hands over an approved plan so.
 _WORK = r"(?:that|this|it|we|everything|(?:the|this|that) (?:\w+ ){0,3}(?:work|task|job|feature|fix))"
 _ENDS = (
-    rf"(?i)\b{_WORK}(?:'s|'re| is| are) (?:all |now )?(?:done|finished|complete|shipped)\b(?! for| with(?! th))"
-    r"|\ball done\b(?! for)|\b(?:close|mark|consider) (?:this|that|it|the \w+) (?:out\b|(?:as )?(?:done|finished|complete))"
+    rf"\b{_WORK}(?:'s|'re| is| are) (?:all |now )?(?:done|finished|complete|shipped)\b(?! for| with(?! th))"
+    r"|\ball done\b(?! for)"
+    r"|\b(?:close|mark|consider) (?:this|that|it|the \w+) (?:out\b|(?:as )?(?:done|finished|complete))"
 )
-_DROPS = rf"(?i)\b(?:drop|abandon|scrap|cancel|forget(?: about)?) (?:{_WORK}|the whole \w+)\W*(?:$|,|\.)|\bnot doing (?:this|that)\b"
+_DROPS = (
+    rf"\b(?:drop|abandon|scrap|cancel|forget(?: about)?) (?:{_WORK}|the whole \w+)(?:$|[,.!])"
+    r"|\bnot doing (?:this|that)\b"
+)
 
 Sort = Literal["notice", "chatter", "question", "task", "paste"]
 
@@ -85,13 +103,14 @@ def read(prompt: str) -> Prompt:
     is_short = len(text) < 120 and "?" not in text and not re.search(r"(?i)\b(?:but|except|when|once|if|until)\b", text)
     verdict: Literal["done", "dropped", ""] = ""
     if is_short:
-        verdict = "done" if re.search(_ENDS, text) else "dropped" if re.search(_DROPS, text) else ""
+        verdict = "done" if re.search(_ENDS, text.lower()) else "dropped" if re.search(_DROPS, text.lower()) else ""
+    opening = " ".join(text.split()[:10])
     return Prompt(
         _sort(text, verdict),
         _within_limit(text),
         resumes=bool(re.search(_RESUMES, text[:200])),
         moves_on=bool(re.search(_MOVES_ON, text[:200])),
-        refers_back=bool(re.search(_REFERS_BACK, re.sub(r"(?i)\b(?:can|could|would|thank) you\b", "", text[:200]))),
+        refers_back=bool(re.search(_REFERS_BACK, re.sub(r"(?i)\b(?:can|could|would|thank) you\b", "", opening))),
         verdict=verdict,
     )
 
@@ -105,7 +124,7 @@ def _sort(text: str, verdict: str) -> Sort:
     pleasantry = rf"{_PARTING}|^\W*(?:i|i'm|i'll|my|we'll|will|talk|back)\b(?! (?:want|need|would|think|get|see|still))"
     if is_parting:
         clauses = [c for c in clauses if not (re.search(pleasantry, c) and len(terms.content_words(c)) < 6)]
-    if all(verdict and re.search(f"{_ENDS}|{_DROPS[4:]}", clause + ".") for clause in clauses):
+    if all(verdict and re.search(f"{_ENDS}|{_DROPS}", clause.lower()) for clause in clauses):
         return "chatter"
     sentences = [re.sub(_LEAD_IN, "", sentence) for sentence in re.split(r"(?<=[.!?。？])\s+", text)]
     said = [sentence for sentence in sentences if not terms.is_small_talk(sentence)] or sentences
@@ -125,34 +144,34 @@ def _written(prompt: str) -> str:
     is_printed = [
         bool(re.match(_PRINTED, line)) or shape in repeated for line, shape in zip(lines, shapes, strict=True)
     ]
-    has_paste = sum(is_printed) > 2
-    kept = [
-        line.strip().lstrip("# ")
-        for line, printed in zip(lines, is_printed, strict=True)
-        if (not printed or re.match(r"\s+(?:[-*]|\d+[.)]) [A-Za-z]+ ", line))
-        and (not has_paste or _reads_as_speech(line))
-    ]
+    has_paste, kept = sum(is_printed) > 2, []
+    for number, (line, printed) in enumerate(zip(lines, is_printed, strict=True)):
+        is_item = re.match(r"\s+(?:[-*]|\d+[.)]) [A-Za-z]+ ", line)
+        at_an_end = number in (0, len(lines) - 1) or line.startswith("#")
+        if (not printed or is_item) and (not has_paste or _reads_as_speech(line, may_be_terse=at_an_end)):
+            kept.append(f"{line.strip('#: ')}:" if re.match("#+ ", line) else line.strip())
     return " ".join(" ".join(kept).split())
 
 
-def _reads_as_speech(line: str) -> bool:
+def _reads_as_speech(line: str, *, may_be_terse: bool) -> bool:
     words = line.lower().split()
     plain = [word for word in words if re.fullmatch(r"\W?[^\W\d_]+(?:['’-]\w+)?\W{0,3}", word)]
     has_grammar = any(word.strip(".,:?!") in terms.STOP_WORDS for word in words) or not line.isascii()
-    return has_grammar and len(plain) >= 0.6 * len(words)
+    return (has_grammar or may_be_terse) and len(plain) >= 0.6 * len(words)
 
 
 def _within_limit(text: str) -> str:
-    """A long prompt sets the scene first and asks last."""
+    """The start of a long prompt, and the last of its closing sentences that asks for something."""
     if len(text) <= _LONGEST:
         return text
-    return f"{text[: _LONGEST // 2].rsplit(' ', 1)[0]} … {text[-_LONGEST // 2 :].split(' ', 1)[-1]}"
+    closing = re.split(r"(?<=[.!?。？:])\s+", text[_LONGEST // 2 :])[1:][-3:]
+    asks = shorten(next((s for s in reversed(closing) if re.search(_ASKS, s) and len(s) < 300), ""), _LONGEST // 2)
+    return f"{shorten(text, _LONGEST - len(asks))} {asks}".strip()
 
 
 def title_of(text: str) -> str:
     """A request's first sentence that says something, without its courtesies."""
-    sentences = (re.sub(_LEAD_IN, "", sentence) for sentence in re.split(r"(?<=[.!?。])\s+", text))
+    sentences = (re.sub(_LEAD_IN, "", sentence) for sentence in re.split(r"(?<=[.!?。:])\s+", re.sub(_PLAN, "", text)))
     first = next((sentence for sentence in sentences if len(terms.content_words(sentence)) > 1), text)
-    courtesy = r"(?i)^(?:(?:now|next|please|(?:can|could|would) you|i(?:'d| would) like (?:you )?to|let'?s)[ ,]+)+"
-    first = re.sub(r"(?i)^implement the following plan:\W*(?:plan\W+)?", "", re.sub(courtesy, "", first)).rstrip(".?!:")
+    first = re.sub(_COURTESY, "", first).rstrip(".?!:")
     return first[:1].upper() + first[1:] if first.split(" ", 1)[0].isalpha() else first

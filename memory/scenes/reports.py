@@ -12,36 +12,44 @@ _MOST_ITEMS = 8
 
 _ITEM_START = r"\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s*)?"
 _LEFT = (
-    r"(?i)\b(?:remain(?:s|ing)|still (?:to|needs?|open|missing|pending|left|outstanding)|left to|what'?s left|left:|to-?do\b|to do\b"
-    r"|not (?:yet )?(?:done|implemented|started|covered)|outstanding|unfinished|open items)"
+    r"\b(?:remain(?:s|ing)|still (?:to|needs?|open|missing|pending|left|outstanding|unresolved)|left to|what'?s left"
+    r"|left:|^to-? ?dos?:|to do:|not (?:yet )?(?:done|implemented|started|covered)|outstanding|unfinished|open items)"
 )
-_NEXT = r"(?i)\b(?:next steps?|next up|up next|what'?s next|next:|follow[- ]ups?)"
+_NEXT = r"\b(?:next steps?|next up|up next|what'?s next|next:|follow[- ]ups?)"
 _PENDING = (
-    rf"{_LEFT}|\b(?:(?:is|are|comes?) next|next,? (?:i|we|is|step)|then i(?:'ll| will)|i(?:'ll| will) (?:next|then)|ha(?:ve|s)n'?t"
-    r"|ha(?:ve|s) not|not yet|still (?:fails?|failing|broken|red)|blocked|half(?:way)?\b|partly|partially|in progress|waiting (?:for|on))"
+    r"\b(?:remains?\b(?! \w+ed\b| the same| only| as)|remaining (?:is|are|work|steps?|tasks?)|left to|what'?s left"
+    r"|still (?:to|needs?|open|missing|pending|left|unresolved|fails?|failing|broken|red|have to)|(?:is|are) left\b"
+    r"|(?:is|are|comes?) next|next,? (?:i|we|is|step)|then i(?:'ll| will)|i(?:'ll| will) (?:next|then)"
+    r"|(?:i|we) ha(?:ven'?t|ve not)|not (?:yet|done|started)|\byet\.|blocked (?:on|by)|half(?: ?way| of| done)"
+    r"|partly|in progress|waiting (?:for|on))"
 )
-_NOTHING_LEFT = (
-    r"(?i)\b(?:nothing|none|no \w+(?: \w+)?) (?:else |more |is |are )*(?:left|remain(?:s|ing)|outstanding|to do)\b[^.]*"
-)
+_NOTHING_LEFT = r"\b(?:nothing|none|no \w+(?: \w+)?) (?:else |more |is |are )*(?:left|remain|outstanding|to do)[^.]*"
 _WHOLLY_DONE = (
-    r"(?i)\bnothing (?:else |more |is )*(?:left|remains) to do|^\W*all done\b"
-    r"|\b(?:all (?:the )?(?:work|tasks|to-?dos)|the (?:whole )?(?:work|task)|everything) (?:is|are) (?:now )?(?:done|complete|finished)\b"
+    r"\bnothing (?:else |more |is )*(?:left|remains) to do|^\W*all done\b"
+    r"|\b(?:all (?:the )?(?:work|tasks|to-?dos)|the (?:whole )?(?:work|task)|everything) (?:is|are) (?:now )?"
+    r"(?:done|complete|finished)\b"
 )
-_DID = (
-    r"(?i)\b(?:done|complete[d]?|finished|added|fixed|implemented|wrote|written|updated|removed|created|committed|ported|migrated"
-    r"|(?:is|are) (?:now )?in\b|\w+ed the)\b"
+_DID = r"\b(?:done|wrote|written|built|made|(?:is|are) (?:now )?in|[a-z]{2,}ed)\b"
+_NOT_DONE = (
+    rf"{_PENDING}|n't\b|'ll\b|\?|\b(?:not|never|will|would|should|could|needs?|once|before|after|if|next|but|failed"
+    r"|skipped|started|tried|looked|planned|postponed|deferred|reverted|blocked)\b"
 )
-_NOT_DONE = rf"{_PENDING}|\b(?:not|never|will|would|should|could|needs?|once|before|after|if|next|but)\b|n't\b|'ll\b|\?"
-_DECIDED = r"(?i)\b(?:i|we)(?:'ve| have)? (?:decided|chose|went with|opted|settled on)\b|^decision:"
+_DECIDED = r"^(?:so |in the end,? )?(?:i|we)(?:'ve| have)? (?:decided|chose|went with|opted|settled on)\b|^decision:"
 _FAILED = (
-    r"(?i)\b(?:i|we) (?:first |also )?tried\b.*\b(?:but|which|fail\w*|didn't|did not|no luck)\b"
-    r"|\b(?:did not|didn't) (?:work|help|fix)\b|\b(?:i|we) (?:reverted|backed out|rolled back)\b|dead end"
+    r"\b(?:i|we) (?:first |also )?tried\b.*\b(?:but|which|fail\w*|didn't|did not|no luck)\b"
+    r"|^(?!the user).*\b(?:did not|didn't) (?:work|help)\b|\b(?:i|we) (?:reverted|backed out|rolled back)\b|dead end"
 )
 _COURTESY = (
     r"(?i)^\W*(?:perfect|great|excellent|awesome|absolutely|sure|certainly|got it|good (?:catch|question|point)"
-    r"|you'?re (?:absolutely )?right)\b[!.,: -]*"
+    r"|you'?re (?:absolutely )?right)[!.,:]+ *"
 )
-_FAREWELL = r"(?i)\b(?:see you|you'?re welcome|good ?(?:night|luck|bye)|take care|talk (?:soon|later)|any ?time|have a (?:good|great|nice))\b"
+# A line that only announces what follows.
+_ANNOUNCES = r"(?i)(?:^|(?<=[.!] ))(?:here'?s [^.]*|(?:summary|changes|what changed)(?: \w+){0,2}):$"
+_EMOJI = "[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?"
+_FAREWELL = (
+    r"\b(?:see you|you'?re welcome|good ?(?:night|luck|bye)|take care|talk (?:soon|later)|any ?time"
+    r"|have a (?:good|great|nice))\b"
+)
 
 
 class Report(NamedTuple):
@@ -63,27 +71,32 @@ def read(message: str) -> Report:
     prose = [line for line in lines if re.sub(_ITEM_START, "", line) not in (*left, *suggested)]
     sentences = [s for line in prose for s in re.split(r"(?<=[.!?。])\s+", re.sub(f"^{_ITEM_START}", "", line)) if s]
     claims = [s for s in sentences if not s.endswith(":")]
-    pending = [s for s in claims if re.search(_PENDING, re.sub(_NOTHING_LEFT, "", s))]
+    # "Fixed the remaining tests" leaves nothing.
+    pending = [
+        s
+        for s in claims
+        if _says(_PENDING, re.sub(_NOTHING_LEFT, "", s.lower())) and not re.match(r"[A-Z]\w+ed (?!.*[;,])", s)
+    ]
     gist = _gist(prose)
     unsaid = [s for s in pending if s not in gist][-2:]
-    size = len(terms.content_words(re.sub(_FAREWELL, "", " ".join(lines)[:400])))
+    size = len(terms.content_words(re.sub(_FAREWELL, "", " ".join(lines)[:400].lower())))
+    clauses = (clause for claim in claims for clause in re.split(r"; |, (?=but )", claim))
     return Report(
         gist,
         left=_items(left),
         next=_items([*suggested, *unsaid]),
-        done=tuple(
-            c
-            for s in claims
-            for c in re.split(r"; |, (?=but )", s)
-            if re.search(_DID, c) and not re.search(_NOT_DONE, c)
-        ),
-        decided=_items([s for s in claims if re.search(_DECIDED, s)][:3]),
-        failed=_items([s for s in claims if re.search(_FAILED, s)][:3]),
+        done=tuple(clause for clause in clauses if _says(_DID, clause) and not _says(_NOT_DONE, clause)),
+        decided=_items([s for s in claims if _says(_DECIDED, s)][:3]),
+        failed=_items([s for s in claims if _says(_FAILED, s)][:3]),
         is_substantial=size >= 4 or bool(left or pending),
-        is_farewell=size < 8 and not (left or pending) and bool(re.search(_FAREWELL, message)),
+        is_farewell=size < 8 and not (left or pending) and _says(_FAREWELL, message),
         says_unfinished=bool(left or pending),
-        says_all_done=not (left or pending) and any(re.search(_WHOLLY_DONE, s) for s in claims),
+        says_all_done=not (left or pending) and any(_says(_WHOLLY_DONE, s) for s in claims),
     )
+
+
+def _says(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text.lower().replace("’", "'")))
 
 
 def _items(texts: list[str]) -> tuple[str, ...]:
@@ -93,7 +106,8 @@ def _items(texts: list[str]) -> tuple[str, ...]:
 def _plain_lines(message: str) -> Iterator[str]:
     """Without code, tables, emphasis and emoji. A heading ends in a colon, as the line before a list does."""
     for line in re.sub(r"(?ms)^\s*```.*?(?:^\s*```|\Z)", "", message).splitlines():
-        bare = re.sub(_COURTESY, "", re.sub(r"\*\*|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?", "", line)).rstrip()
+        bare = re.sub(r"(`[^`]*`)|\*\*", lambda found: found[1] or "", re.sub(r"\[([^\]]+)\]\([^)]*\)", r"\1", line))
+        bare = re.sub(_COURTESY, "", bare if bare.isascii() else re.sub(_EMOJI, "", bare)).rstrip()
         if re.search(r"\w", bare) and not bare.lstrip().startswith("|"):
             is_heading = re.match(r"#+ |\*\*[^*]+\*\*:?\s*$", line)
             yield f"{bare.strip('#: ')}:" if is_heading else bare
@@ -104,7 +118,7 @@ def _list_under(heading: str, lines: list[str]) -> list[str]:
     found: list[str] = []
     for number, line in enumerate(lines):
         label, colon, rest = line.rpartition(". ")[2].partition(":")
-        if not (colon and len(label) < 90 and re.search(heading, re.sub(_NOTHING_LEFT, "", f"{label}:"))):
+        if not (colon and len(label) < 90 and _says(heading, re.sub(_NOTHING_LEFT, "", f"{label.lower()}:"))):
             continue
         if rest.strip() and len(label) < 30:
             found = [part for part in re.split(r"[;,] (?:and |then )?(?![^(]*\))", rest.strip().rstrip(".")) if part]
@@ -115,12 +129,19 @@ def _list_under(heading: str, lines: list[str]) -> list[str]:
                     break
                 if not item.startswith((" ", "\t")) or not items:
                     items.append(re.sub(_ITEM_START, "", item, count=1))
-            found = items or found
+            is_past = sum(bool(re.match(r"[A-Z]\w+ed\b", item)) for item in items) > len(items) / 2
+            found = found if is_past else [item.rstrip(":") for item in items] or found
     return found
 
 
 def _gist(lines: list[str]) -> str:
-    parts = [re.sub(f"^{_ITEM_START}", "", line).strip() for line in lines]
+    parts = [re.sub(_ANNOUNCES, "", re.sub(f"^{_ITEM_START}", "", line)).strip() for line in lines]
+    # A heading or a lead-in is left with nothing under it where code or a table stood.
+    parts = [
+        part
+        for part, following in zip(parts, [*parts[1:], ""], strict=False)
+        if part and not (part.endswith(":") and following.endswith(":") and len(part) < 40)
+    ]
     while parts and parts[-1].endswith(":"):
         parts.pop()
     whole = " ".join(part if part.endswith((".", "!", "?", ":", "。", ";")) else f"{part};" for part in parts).rstrip(

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from dhee.memory.scenes import cards
@@ -17,6 +18,9 @@ _SAYS_FAILED = (
     r"(?m)\b[1-9]\d* (?:failed|failing|errors?)\b|^\W*(?:FAIL(?:ED)?\b|Traceback|npm (?:ERR!|error))|^make.*\*\*\*"
 )
 _SAYS_PASSED = r"(?m)\b[1-9]\d* (?:passed|passing)\b|^\W*(?:OK|ok|PASS)\b|All checks passed|Success"
+_NEVER_RAN = (
+    r"(?i)^exit 12[67]|not found|not recognized|unrecognized|unknown (?:command|option)|no module named|missing script"
+)
 _NARROWS = r"-k|-t|-m|-g|-run|--(?:grep|filter|tests?\w*|lf|last-failed|deselect|ignore)\b.*"
 _FAILING = r"`(.+)` \((?:exit -?\d+|failed)\)(.*)"
 _MOST = 5
@@ -42,6 +46,7 @@ class _Run(NamedTuple):
         return not self.targets or (bool(other.targets) and all(held))
 
 
+@lru_cache
 def _run(line: str) -> _Run:
     from dhee.memory.commands import anatomy, parser  # These load tree-sitter, which most turns can do without.
 
@@ -75,7 +80,7 @@ def _run(line: str) -> _Run:
 
 def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
     """Note one shell command. `changed` are the files that were last changed before it."""
-    line = shorten(call.text.strip().partition("\n")[0], 200)
+    line = shorten(re.sub(r"^cd /\S* && | 2>&1", "", call.text.strip().partition("\n")[0]), 160)
     failing = {found[1]: item for item in card.items(cards.FAILING) if (found := re.fullmatch(_FAILING, item))}
     may_mend = any(word in line for earlier in failing for word in earlier.split()[:3])
     if not (call.exit or may_mend or re.search(_MAY_CHECK, line)):
@@ -91,10 +96,14 @@ def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
     how = (f"exit {call.exit}" if call.exit else "failed") if failed else "passed"
     if run.purpose == "test":
         card.put(cards.TESTED, [f"`{line}` {'failed' if failed else 'passed'}, {times.iso(at)}"])
-    settled = [earlier for earlier in failing if earlier == line or run.covers(_run(earlier))]
+    settled = [
+        earlier for earlier in failing if earlier == line or _is_settled(failing[earlier], _run(earlier), run, failed)
+    ]
     left = [item for item in card.items(cards.FAILING, only_ours=True) if item not in map(failing.get, settled)]
     if failed:
-        cause = errors.cause(call.output, is_failure=True) or _failed_line(call.output)
+        cause = (_failed_line(call.output) if run.purpose == "test" else "") or errors.cause(
+            call.output, is_failure=True
+        )
         left.append(f"`{line}` ({how})" + (f": {cause}" if cause else ""))
         if run.purpose and not settled:
             card.log(at, "failed", left[-1])
@@ -104,14 +113,23 @@ def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
     card.put(cards.FAILING, left[-_MOST:])
 
 
+def _is_settled(item: str, earlier: _Run, run: _Run, failed: bool) -> bool:
+    """A check that could not even start is settled by another way of running it."""
+    never_ran = run.purpose and earlier.purpose == run.purpose and re.search(_NEVER_RAN, item.partition("` (")[2])
+    return run.covers(earlier) or bool(never_ran and not failed)
+
+
 def _failed_line(output: str) -> str:
     lines = [line.strip(" =") for line in output.splitlines() if re.search(_SAYS_FAILED, line)]
     return shorten(lines[0], 140) if lines else ""
 
 
 def drop_slips(card: Card) -> None:
-    """A failed command that checks nothing was a slip, once the agent has gone on to other work."""
-    card.put(
-        cards.FAILING,
-        (item for item in card.items(cards.FAILING, only_ours=True) if re.search(_MAY_CHECK, item.partition("` (")[0])),
-    )
+    """A failed command that checks nothing no longer stands in the way once the agent has run something else."""
+    failing = card.items(cards.FAILING, only_ours=True)
+    slips = [
+        item for item in failing if not (re.search(_MAY_CHECK, item) and _run(item[1:].partition("` (")[0]).purpose)
+    ]
+    if slips:
+        card.put(cards.FAILING, (item for item in failing if item not in slips))
+        card.add(cards.TRIED, (item for item in slips if "): " in item and len(item) < 200), 6)

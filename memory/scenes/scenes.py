@@ -104,7 +104,7 @@ def note_work(memory: Memory, scene: Scene, agent: str, episode: Document | None
     scene.at, scene.branch = at, (checkout and checkout.branch) or scene.branch
     if folder and not (checkout and paths.within(folder, checkout.root or "/")):
         scene.folder = folder
-    card.set_facts(Updated=f"{times.iso(at)}, by {agent}", Branch=scene.branch or "")
+    card.set_facts(Updated=f"{times.iso(at)}, by {agent}", Branch=scene.branch or "", Left="")
     today = [
         entry for entry in card.logged() if entry.what == "worked" and times.local_day(entry.at) == times.local_day(at)
     ]

@@ -14,7 +14,7 @@ _GENERAL = frozenset(
     need needs want like try start continue resume carry pick back finish finished keep left work working task thing
     stuff code file files project repo app src lib py js ts md test tests bug issue error problem ok okay yes thanks
     help please sure good great done half still also one two first last yesterday today earlier way well able ahead
-    feat chore wip pasted output""".split()  # noqa: SIM905
+    feat chore wip pasted output switch topic topics quickly commit push pr alright proceed""".split()  # noqa: SIM905
 )
 
 

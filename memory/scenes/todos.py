@@ -15,7 +15,7 @@ _DONE, _GONE = ("completed", "done"), ("cancelled", "canceled", "deleted")
 
 
 def after(known: TodoList, call: Event) -> TodoList:
-    """A conversation's list after one call. Most hosts send the whole list each time, and Claude Code's tasks one item."""
+    """A conversation's list after one call. Most tools send the whole list, and Claude Code's tasks one item."""
     given = _arguments(call)
     listed = given.get("todos", given.get("plan"))
     if isinstance(listed, list):

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from dhee.memory.core import Memory
 from dhee.memory.core.projects import Checkout
@@ -17,7 +17,8 @@ from dhee.store.conversations import Timed
 # A command line in which every command is one of these changes nothing.
 _ONLY_LOOKS = (
     r"(?:\s*(?:cd|ls|cat|head|tail|grep|rg|find|wc|pwd|echo|which|tree|sort|uniq|nl|file|stat|dhee|sed -n"
-    r"|git (?:status|log|diff|show|branch|blame|grep|remote|ls-files|rev-parse))\b(?:[^|&;>\n]|2>&1|2>/dev/null)*[|&;\n]*)+"
+    r"|git (?:status|log|diff|show|branch|blame|grep|remote|ls-files|rev-parse))\b"
+    r"(?:2>&1|2>/dev/null|[^|&;>\n])*+[|&;\n]*)+"
 )
 
 
@@ -34,7 +35,7 @@ class Turn:
         self.cut_off = ""  # the host's reason, if it ended the turn
         self.checkout: Checkout | None = None
 
-    @property
+    @cached_property
     def commands(self) -> list[str]:
         """The shell commands that did more than look."""
         lines = (call.event.text for call in self.calls if tools.is_shell(call.event.tool))

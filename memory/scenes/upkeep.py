@@ -56,7 +56,7 @@ def follow_git(memory: Memory) -> None:
 
 
 def _take_outside_commits(memory: Memory, scene: Scene, tree: "WorkTree") -> None:
-    """A commit is the scene's if it takes files that the scene left uncommitted, or its subject is one of the to-dos."""
+    """A commit is the scene's if it takes files that were left uncommitted, or its subject is one of the to-dos."""
     card = scene.card
     later = [commit for commit in tree.commits if commit.at >= int(scene.at)]
     if not later and card.uncommitted() == [file for file in card.files() if file in tree.uncommitted]:

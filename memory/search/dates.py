@@ -19,7 +19,8 @@ _SLACK = {"day": 1, "week": 4, "month": 12, "year": 120}  # days; "two weeks ago
 _COUNT = rf"(\d{{1,3}}|{'|'.join([*_COUNTS, *_VAGUE])})(?: of)?"
 _UNIT = r"(day|week|month|year)s?"
 _MONTH = f"({'|'.join(_MONTHS)})"
-_ABOUT_TIME = "yesterday today night morning weekend last past ago happen happened work worked working done go went get got".split()  # noqa: SIM905
+_ABOUT_TIME = """yesterday today night morning weekend last past ago happen happened work worked working done
+    go went get got""".split()  # noqa: SIM905
 _CJK = {"昨天": "yesterday", "昨日": "yesterday", "今天": "today", "今日": "today", "前天": "2 days ago"}
 _CJK |= {"上周": "last week", "先週": "last week", "上个月": "last month", "先月": "last month", "去年": "last year"}
 _CUES = ("day", "week", "month", "year", "sleep", "morning", "-", *(month[:3] for month in _MONTHS))

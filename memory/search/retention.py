@@ -60,6 +60,7 @@ def set_pinned(memory: Memory, document: Document, pinned: bool) -> None:
 
 def pinned(memory: Memory, need: Need) -> Iterator[Standing]:
     """At a start, what the user has pinned. A handoff has a source of its own, which leaves its lessons out."""
-    for document in memory.documents.by_ids(usage.pinned(memory.db)).values() if need.is_start else ():
+    found = memory.documents.by_ids(usage.pinned(memory.db)) if need.is_start else {}
+    for number, (_, document) in enumerate(sorted(found.items())):
         if document.live and not kind_of(document).withheld and need.scope.admits(document.project, document.path):
-            yield Standing(document, 7.0)
+            yield Standing(document, 7.0 - number / 1e6)  # oldest first

@@ -2,14 +2,22 @@
 
 import re
 import stat
+from functools import cache
 
-from dhee.memory.core import Document, Memory, View, moves, places
+from dhee.memory.core import Document, Memory, View, moves, places, registry
 from dhee.memory.core.declarations import Move
 from dhee.memory.team import folders, names
 from dhee.store import paths
 from dhee.store.errors import Refused
 
-_SHARED = ("goals.md", "handoff", "memories", "scenes", "shared", "timeline")
+
+@cache
+def _shared() -> list[str]:
+    """What every work tree of a project has in common: all of its folder but the team's entries."""
+    tops = (paths.split(area.pattern) for area in registry.areas())
+    routes = (paths.split(route.pattern) for area in registry.areas() for route in area.routes)
+    listed = {name for folder, name in (*tops, *routes) if folder == "/projects/{project}" and name[0] not in ".{"}
+    return sorted(listed - {"context"})
 
 
 def has_context(view: View, project: str) -> bool:
@@ -27,12 +35,12 @@ def is_checkout(view: View, project: str, number: str) -> bool:
     return True
 
 
-def link_names(view: View, project: str, number: str) -> tuple[str, ...]:
-    return _SHARED
+def link_names(view: View, project: str, number: str) -> list[str]:
+    return _shared()
 
 
 def link(view: View, project: str, number: str, name: str) -> str | None:
-    return f"{places.project_folder(project)}/{name}" if name in _SHARED else None
+    return f"{places.project_folder(project)}/{name}" if name in _shared() else None
 
 
 def admits(path: str, mode: int, aside: str | None) -> str:

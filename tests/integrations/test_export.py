@@ -1,6 +1,7 @@
 """Getting the data out: `dhee export`, and `cp -r` of the mount."""
 
 import os
+import re
 import stat
 
 import pytest
@@ -29,7 +30,7 @@ def test_export_needs_no_mount_and_holds_only_what_is_stored(box, filled):
 
     out = box.home / "out"
     written = files(out)
-    assert report["files"] == len(written) == 7
+    assert report["files"] == len(written) == 8
     assert all(data.decode() == filled(f"cat '/{name}'") for name, data in written.items())
     assert {"skills/release/SKILL.md", "projects/app/handoff/main/latest.md"} <= set(written)
     assert sorted(os.listdir(out)) == ["artifacts", "episodes", "learnings", "memories", "projects", "skills"]
@@ -75,9 +76,11 @@ def test_cp_of_the_mount_gives_the_same_markdown(box, filled, mount):
     copied, exported = files(box.home / "copy"), files(out)
     assert copied["projects/app/memories/deploys-are-on-thursdays.md"] == b"Deploys are on Thursdays\n"
     assert exported.items() <= copied.items()
-    assert {name for name in copied.keys() - exported.keys() if name.endswith(".md")} == {
+    computed = {name for name in copied.keys() - exported.keys() if name.endswith(".md")}
+    assert {re.sub(r"/timeline/.*", "/timeline", name) for name in computed} == {
         "README.md",
         "router/report.md",
+        "projects/app/timeline",
     }
     assert "memories/.menu.md.swp" not in exported
     script = (out / "memories/run.sh").stat()

@@ -168,12 +168,12 @@ def test_a_stop_reads_no_earlier_event_and_gives_what_recording_all_would(box, a
 def test_a_huge_prompt_keeps_its_end(box, app):
     claude = Agent(box, app)
 
-    claude.ask("a line of a log\n" * 130_000 + "Where is the quokka?")
+    claude.ask("a line of a log\n" * 130_000 + "Please feed the quokka")
     claude.stop()
     claude.wait_for_errands()
 
-    assert events_of(box)[0].text.endswith("Where is the quokka?") and "dhee-hook" not in box.log()
-    assert len(box.shell(repo=app)("grep -rl 'Where is the quokka' /episodes /handoff/").split()) == 2
+    assert events_of(box)[0].text.endswith("Please feed the quokka") and "dhee-hook" not in box.log()
+    assert len(box.shell(repo=app)("grep -rl 'feed the quokka' /episodes /handoff/").split()) == 2
 
 
 def test_a_damaged_store_loses_no_turn_that_came_before_its_restore(box, app):

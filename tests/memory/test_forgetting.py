@@ -132,3 +132,28 @@ def test_what_was_moved_out_of_a_project_is_named_as_staying(box, app):
     sh("remember 'The fence is white'")
 
     assert "/memories/barn.md (in its history) was moved out of it, and stays" in sh("forget /projects/app")
+
+
+def test_another_conversations_output_of_the_same_command_stays(box, app, sh):
+    agents = {animal: Agent(box, app, session=animal) for animal in ("wombat", "quokka")}
+    for animal, agent in agents.items():
+        agent.ask(f"Export the {animal} ledger")
+    for animal, agent in agents.items():
+        agent.run("make export", "".join(f"row {number} of the {animal} ledger\n" for number in range(3000)))
+    for agent in agents.values():
+        agent.stop()
+
+    told = sh("forget /episodes/*/export-the-wombat-ledger.md")
+
+    [left] = sh("ls /router/ptr").split()
+    assert "quokka" in sh(f"head -1 /router/ptr/{left}") and f"{left} has the same command and time" in told
+
+
+def test_another_projects_checkpoint_with_the_same_words_stays(box, app):
+    own, other = box.shell(repo=app), box.shell(repo=box.repo("other"))
+    saved = own.run("checkpoint 'Half done'").data
+    other("checkpoint 'Half done'")
+
+    own(f"forget {saved['episode']}")
+
+    assert "Half done" in other("cat /handoff/latest.md") and not own.run("cat /handoff/latest.md").ok

@@ -77,7 +77,7 @@ def notes(box, run):
     run("broadcast", "Main is frozen")
     run.shell("remember 'Lunch is at noon' && echo 'Write the notes' > /shared/tasks/open/notes.md")
     run.bash("(printf '# Build\n\nNEVER push to main.\n\n'; seq 400) > CLAUDE.md; git init -q --bare ../private.git")
-    run.each("ingest", "handoff", "snapshot", "history")
+    run.each("ingest", "handoff", "snapshot", "history", "timeline")
     run("handoff", "-o", "handoff.json", case="to a file")
     run("slim", "CLAUDE.md")
     run("recall", "indent", "--explain")
@@ -191,7 +191,7 @@ def mount(box, run):
 # Each scenario answers for the commands that begin with these words.
 SCENARIOS = {
     notes: "remember pin unpin checkpoint broadcast ingest handoff snapshot history slim recall context provision undo "
-    "forget shell export backup restore sync",
+    "forget shell export backup restore sync timeline",
     learnings: "sleep propose feedback merge why learn promote archive reject ui serve review",
     skills: "skill",
     team: "link unlink team",

@@ -379,3 +379,17 @@ def test_an_idle_sync_fetches_nothing_and_any_change_ends_that(desk, laptop, syn
         sync(desk, laptop, desk, laptop)
         assert len(fetches) == 2 and tree(desk) == tree(laptop), change
         fetches.clear()
+
+
+def test_a_scene_is_resumed_on_another_machine_and_its_end_comes_back(desk, laptop, sync):
+    desk.sh("checkpoint --scene vat 'Rounding the VAT' --todo 'Round the refunds'")
+    desk.sh("checkpoint --scene coupons 'Dropping the coupon tables' --todo 'Drop coupon_uses'")
+    sync(desk, laptop)
+    assert "Round the refunds" in laptop.sh("context 'Continue the VAT rounding'")
+
+    laptop.sh("checkpoint --done --scene vat 'The refunds are rounded too'")
+    sync(laptop, desk)
+
+    assert desk.sh("ls /scenes/open") == "coupons.md\n"
+    card = desk.sh("cat /scenes/done/vat.md")
+    assert "refunds are rounded too" in card and "- Rounding the VAT" not in card
