@@ -1,7 +1,6 @@
-"""What should cost only what has changed, at a usual size and at ten times that: a Stop, a sleep, an append, a sync."""
+"""What should cost only what has changed, at a usual size and at many times that: hooks, sleep, an append, a sync."""
 
 import argparse
-import fcntl
 import itertools
 import json
 import statistics
@@ -10,12 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from harness import DHEE, compare, load, run, sentences, temporary_home
+from harness import DHEE, compare, load, run, sentences, temporary_home, wait_for_errands
 
 from dhee import ContextWorkspace, Dhee
 from dhee.integrations.access import Access
 from dhee.memory.episodes import captured_events
+from dhee.memory.episodes.conversations import close
 from dhee.memory.notes import notes
+from dhee.store import conversations
 from dhee.store.events import Event
 
 ROUNDS = 7
@@ -31,13 +32,19 @@ def median(work: Callable[[], object], before: Callable[[], object] = lambda: No
     return statistics.median(taken)
 
 
+def hook(app: Path, session: str, event: str, **fields: object) -> None:
+    payload = {"session_id": session, "cwd": str(app), "hook_event_name": event, **fields}
+    (file := app.parent / "event").write_text(json.dumps(payload))
+    run([f"{DHEE}-hook", "codex"], app, file)
+
+
 def stops(home: Path, calls: int) -> dict[str, float]:
     run(["git", "init", "-q", app := home / "app"])
     access, text, sessions = Access("hook"), sentences(), itertools.count()
     session = ""
 
     def work(count: int) -> None:
-        wait_for_the_recorder()
+        wait_for_errands()
         tools = (Event("tool", f"pytest -k '{next(text)}'", "bash", next(text) * 20, 0) for _ in range(count))
         with access.db.transaction(durable=False):
             for event in (Event("user", next(text)), *tools):
@@ -49,19 +56,45 @@ def stops(home: Path, calls: int) -> dict[str, float]:
         work(calls)
 
     def stop() -> None:
-        payload = {"session_id": session, "cwd": str(app), "hook_event_name": "Stop", "last_assistant_message": "Done."}
-        (home / "event").write_text(json.dumps(payload))
-        run([f"{DHEE}-hook", "codex"], app, home / "event")
-
-    def wait_for_the_recorder() -> None:
-        if (lock := Path(access.home.file("errands/recorder"))).exists():
-            with lock.open() as file:
-                fcntl.flock(file, fcntl.LOCK_EX)
+        hook(app, session, "Stop", last_assistant_message="Done.")
 
     taken = {"a Stop after one turn of that many calls": median(stop, one_long_turn)}
     taken["a Stop after ten calls more"] = median(stop, lambda: work(10))
     assert not access.db.rows("SELECT 1 FROM captured")
     return taken
+
+
+def scenes(home: Path, episodes: int) -> dict[str, float]:
+    """Five conversations work on each scene, and every scene is open and recent."""
+    run(["git", "init", "-q", app := home / "app"])
+    access, text, sessions = Access("hook", agent="codex"), sentences(), itertools.count(episodes)
+    session = ""
+
+    def work(name: str, number: int, *more: Event) -> None:
+        request = f"Rework widget{number} and gadget{number}"
+        edit = Event("tool", str(app / f"part{number}.py"), "Edit", "", 0)
+        for event in (Event("user", request), edit, Event("tool", "pytest", "bash", "4 passed", 0), *more):
+            captured_events.add(access.db, captured_events.Captured("codex", name, str(app), time.time(), event))
+
+    def report() -> str:
+        return f"{next(text)}\n\nStill to do:\n- {next(text)}"
+
+    def begin() -> None:
+        nonlocal session
+        wait_for_errands()
+        work(session := str(number := next(sessions)), number)
+
+    for number in range(episodes):
+        work(str(number), number // 5, Event("assistant", report()))
+        conversation = conversations.find(access.db, "codex", str(number))
+        assert conversation
+        close(access.memory(folder=str(app)), conversation)
+    with ContextWorkspace(repo=app) as shell:
+        assert len(shell.execute("ls /scenes/open").stdout.split()) == episodes // 5
+    return {
+        "a Stop that opens a scene": median(lambda: hook(app, session, "Stop", last_assistant_message=report()), begin),
+        "a start": median(lambda: hook(app, str(next(sessions)), "SessionStart", source="startup"), wait_for_errands),
+    }
 
 
 def sleeps(episodes: list[dict[str, Any]], count: int) -> dict[str, float]:
@@ -110,23 +143,24 @@ def syncs(home: Path, files: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("episodes", type=Path, help="JSON Lines in Dhee's episode format")
-    parser.add_argument("--only", choices=("calls", "episodes", "lines", "files"))
+    parser.add_argument("--only", choices=("calls", "conversations", "episodes", "lines", "files"))
     arguments = parser.parse_args()
     episodes = load(arguments.episodes)
-    cases: dict[str, tuple[int, Callable[[Path, int], dict[str, float]]]] = {
-        "calls": (500, stops),
-        "episodes": (500, lambda _, count: sleeps(episodes, count)),
-        "lines": (1000, lambda _, count: appends(count)),
-        "files": (2000, syncs),
+    cases: dict[str, tuple[int, int, Callable[[Path, int], dict[str, float]]]] = {
+        "calls": (500, 5000, stops),
+        "conversations": (50, 5000, scenes),
+        "episodes": (500, 5000, lambda _, count: sleeps(episodes, count)),
+        "lines": (1000, 10_000, lambda _, count: appends(count)),
+        "files": (2000, 20_000, syncs),
     }
-    for unit, (usual, measure) in cases.items():
+    for unit, (usual, large, measure) in cases.items():
         if arguments.only in (None, unit):
             taken = []
-            for size in (usual, 10 * usual):
+            for size in (usual, large):
                 with temporary_home() as home:
                     taken.append(measure(home, size))
             for what, seconds in taken[1].items():
-                compare(f"{10 * usual:,} {unit}, {what}", seconds, taken[0][what], f"that at {usual:,}")
+                compare(f"{large:,} {unit}, {what}", seconds, taken[0][what], f"that at {usual:,}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the benchmarks share: a throwaway home, timing side by side, and made-up stores."""
 
 import compileall
+import fcntl
 import itertools
 import json
 import lzma
@@ -48,9 +49,17 @@ def temporary_home() -> Iterator[Path]:
         try:
             yield Path(home)
         finally:
+            wait_for_errands()
             client.stop(find_home())
             os.environ.clear()
             os.environ.update(before)
+
+
+def wait_for_errands() -> None:
+    """Hooks leave some work to processes in the background, each of which holds a lock."""
+    for lock in Path(find_home().file("errands")).glob("*"):
+        with lock.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
 
 
 def run(argv: Sequence[object], cwd: Path | None = None, stdin: Path | None = None) -> bytes:

@@ -26,8 +26,8 @@ def essentials(scene: Scene) -> list[str]:
             "Then asked": " | ".join(shorten(request, 150) for request in earlier[-3:]),
             "Last asked": last,
             "Unfinished": "" if unfinished.startswith("the agent") else unfinished,
-            "Last said": shorten(" ".join(card.items(cards.STANDS)), 700),
-            "Since then": shorten(" ".join(card.items(cards.SINCE)[-1:]), 800),
+            "Last said": shorten(" ".join(card.items(cards.STANDS)), 740),
+            "Since then": shorten(" ".join(card.items(cards.SINCE)[-1:]), 970),
             "To do": _some(card.open_items(), 8, "; "),
             "Next": _some(
                 [item for item in card.items(cards.NEXT) if not item.startswith((OPEN_BOX, TICKED_BOX))], 4, "; "

@@ -68,8 +68,11 @@ def is_related(memory: Memory, scene: Scene, prompt: Prompt) -> bool:
     return not asked or prompt.resumes or bool(asked & _all_words(memory, scene))
 
 
-def leaves(memory: Memory, scene: Scene, prompt: Prompt, files: list[str]) -> bool:
-    """Whether a conversation moves on from its scene with this request. In doubt it stays."""
+def leaves(memory: Memory, scene: Scene, prompt: Prompt, files: list[str], said: Words = frozenset()) -> bool:
+    """Whether a conversation moves on from its scene with this request. In doubt it stays.
+
+    `said` is the agent's last report, of which the card holds only the ends.
+    """
     if prompt.sort != "task":
         return False
     asked = subjects.of(memory, prompt.text)
@@ -78,6 +81,8 @@ def leaves(memory: Memory, scene: Scene, prompt: Prompt, files: list[str]) -> bo
     if prompt.moves_on or not scene.is_on_branch_of(memory):
         return share < 0.5 and len(asked) > 1
     has_other_files = bool(touched and known and not touched & known)
+    if not has_other_files and len(asked & said) >= max(2, len(asked) / 5):
+        return False
     if scene.state != "open" or is_settled(scene):
         return (
             len(asked) > 1

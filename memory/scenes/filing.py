@@ -42,6 +42,7 @@ class Thread(NamedTuple):
     todos: TodoList = {}  # noqa: RUF012  (never changed)
     turn_began: float = 0.0  # while a turn is filed only in part
     has_checkpoint: bool = False  # in that turn
+    said: Sequence[str] = ()  # the subject of its last report on its scene
 
     @classmethod
     def of(cls, conversation: Conversation) -> "Thread":
@@ -122,6 +123,8 @@ class _Filing:
             )
             self._conversation = self._conversation._replace(scene=scene.document and scene.document.id)
         asked = [*thread.unplaced, prompt.text][-2:] if prompt.sort == "question" else thread.unplaced
+        if scene and self._report.is_substantial:
+            thread = thread._replace(said=sorted(subjects.of(memory, turn.message)))
         return self._conversation, thread._replace(
             unplaced=() if scene else asked, todos=self._todos, turn_began=0.0 if turn.is_closed else self._began
         )
@@ -148,6 +151,8 @@ class _Filing:
     def _choose(self, current: Scene | None, others: list[Scene], files: list[str]) -> Scene | None:
         memory, prompt, report = self._memory, self._prompt, self._report
         is_request = prompt.sort in ("task", "paste") and not (report.is_farewell and not self._turn.calls)
+        # Looking into a fault is work, though it begins with a question and has changed nothing yet.
+        is_request |= prompt.reports_trouble and not current and len(self._turn.calls) > 1
         is_work = self._has_worked or is_request or (prompt.resumes and prompt.sort != "question")
         if not is_work:
             says_more = (
@@ -161,7 +166,7 @@ class _Filing:
                 if current and is_wanted and (report.left or choice.is_related(memory, current, prompt))
                 else None
             )
-        if current and not choice.leaves(memory, current, prompt, files):
+        if current and not self._leaves(current, files):
             named = choice.likest(memory, others, prompt, files) if prompt.resumes else None
             is_other = named and choice.likeness(memory, named, prompt, files) > choice.likeness(
                 memory, current, prompt, files
@@ -187,6 +192,12 @@ class _Filing:
         scene = scenes.new(memory, title, whole.text, self._began)
         scene.card.set_facts(Purpose=choice.purpose_for(memory, whole.text))
         return scene
+
+    def _leaves(self, current: Scene, files: list[str]) -> bool:
+        ticked = {text for text, is_done in self._todos.values() if is_done}
+        return not ticked.intersection(current.card.open_items()) and choice.leaves(
+            self._memory, current, self._prompt, files, frozenset(self._thread.said)
+        )
 
     def _goes_on_from_a_question(self) -> bool:
         return bool(subjects.of(self._memory, self._prompt.text) & subjects.of(self._memory, *self._thread.unplaced))

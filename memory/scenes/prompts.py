@@ -61,6 +61,10 @@ _COURTESY = (
     r"(?i)^(?:(?:now|next|please|i think we should|(?:can|could|would) you|i(?:'d| would) like (?:you )?to|let'?s)"
     r"[ ,]+)+"
 )
+_TROUBLE = (
+    r"(?i)\b(?:(?:i|we|it) (?:can ?not|can't|couldn't)|(?:doesn't|does not|isn't|is not|won't|not) (?:work|start|load)"
+    r"\w*|fail(?:s|ing|ed)|broken|crash\w*|(?:get|getting|got|see|seeing) (?:an?|this|these) (?:\w+ )?errors?)\b"
+)
 _PLAN = r"(?i)^implement the following plan:\W*(?:plan\W+)?"  # Claude Code hands over an approved plan so.
 _WORK = r"(?:that|this|it|we|everything|(?:the|this|that) (?:\w+ ){0,3}(?:work|task|job|feature|fix))"
 _ENDS = (
@@ -82,6 +86,7 @@ class Prompt(NamedTuple):
     resumes: bool = False  # it asks to go on with earlier work
     moves_on: bool = False  # it says that what follows is other work
     refers_back: bool = False  # it leans on what was said before
+    reports_trouble: bool = False
     verdict: Literal["done", "dropped", ""] = ""  # on the work so far
 
 
@@ -111,6 +116,7 @@ def read(prompt: str) -> Prompt:
         resumes=bool(re.search(_RESUMES, text[:200])),
         moves_on=bool(re.search(_MOVES_ON, text[:200])),
         refers_back=bool(re.search(_REFERS_BACK, re.sub(r"(?i)\b(?:can|could|would|thank) you\b", "", opening))),
+        reports_trouble=bool(re.search(_TROUBLE, text[:_LONGEST])),
         verdict=verdict,
     )
 

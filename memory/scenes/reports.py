@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dhee.store.search import terms
 from dhee.store.text import ends, shorten
 
-_OPENING, _CLOSING, _ITEM = 380, 240, 160  # characters
+_OPENING, _CLOSING, _ITEM = 480, 240, 160  # characters
 _MOST_ITEMS = 8
 
 _ITEM_START = r"\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s*)?"
@@ -78,6 +78,8 @@ def read(message: str) -> Report:
         if _says(_PENDING, re.sub(_NOTHING_LEFT, "", s.lower())) and not re.match(r"[A-Z]\w+ed (?!.*[;,])", s)
     ]
     gist = _gist(prose)
+    if len(gist) < _CLOSING and "|" in message:  # What it has to say is in a table.
+        gist = _gist(list(_plain_lines(_with_rows_as_items(ends(message, 20_000)))))
     unsaid = [s for s in pending if s not in gist][-2:]
     size = len(terms.content_words(re.sub(_FAREWELL, "", " ".join(lines)[:400].lower())))
     clauses = (clause for claim in claims for clause in re.split(r"; |, (?=but )", claim))
@@ -111,6 +113,11 @@ def _plain_lines(message: str) -> Iterator[str]:
         if re.search(r"\w", bare) and not bare.lstrip().startswith("|"):
             is_heading = re.match(r"#+ |\*\*[^*]+\*\*:?\s*$", line)
             yield f"{bare.strip('#: ')}:" if is_heading else bare
+
+
+def _with_rows_as_items(message: str) -> str:
+    bodies = re.sub(r"(?m)^\s*\|.*\n\s*\|[-:| ]+$", "", message)
+    return re.sub(r"(?m)^\s*\|(.*)\|\s*$", lambda row: "- " + ", ".join(map(str.strip, row[1].split("|"))), bodies)
 
 
 def _list_under(heading: str, lines: list[str]) -> list[str]:
@@ -151,4 +158,5 @@ def _gist(lines: list[str]) -> str:
         return " ".join(whole.split())
     close = whole[-_CLOSING:]
     start = re.search(r"[.!?;。] (?=.{30})", close) or re.search(" ", close)
-    return f"{shorten(whole, _OPENING)} {close[start.end() if start else 0 :]}"
+    opening = re.sub(r"(?<=[.!?;。]) [^.!?;。]{0,100}$| \S{0,40}$", "", " ".join(whole[:_OPENING].split()), count=1)
+    return f"{opening} … {close[start.end() if start else 0 :]}"

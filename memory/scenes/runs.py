@@ -15,13 +15,14 @@ from dhee.store.text import shorten
 _MAY_CHECK = r"(?i)test|spec|jest|mocha|tox|nox|check|lint|build|tsc|mypy|ruff"
 # For a command whose exit code is unknown, or was a pipe's.
 _SAYS_FAILED = (
-    r"(?m)\b[1-9]\d* (?:failed|failing|errors?)\b|^\W*(?:FAIL(?:ED)?\b|Traceback|npm (?:ERR!|error))|^make.*\*\*\*"
+    r"(?m)\b[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^\W*(?:FAIL(?:ED)?\b|Traceback|npm (?:ERR!|error))|^make.*\*\*\*"
 )
-_SAYS_PASSED = r"(?m)\b[1-9]\d* (?:passed|passing)\b|^\W*(?:OK|ok|PASS)\b|All checks passed|Success"
+_SAYS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b|All checks passed|Success"
 _NEVER_RAN = (
     r"(?i)^exit 12[67]|not found|not recognized|unrecognized|unknown (?:command|option)|no module named|missing script"
 )
 _NARROWS = r"-k|-t|-m|-g|-run|--(?:grep|filter|tests?\w*|lf|last-failed|deselect|ignore)\b.*"
+_NOISE = r"""^cd (?:/(?:\\.|\S)*|"/[^"]*"|'/[^']*') && | 2>&1"""
 _FAILING = r"`(.+)` \((?:exit -?\d+|failed)\)(.*)"
 _MOST = 5
 
@@ -59,7 +60,7 @@ def _run(line: str) -> _Run:
         return _Run(line, frozenset(), "", False, True, False)
     command = main.command
     runner = re.sub(
-        r"^(?:python -m |npx |(?:uv|poetry|pipenv|bundle|pnpm) (?:run|exec) )|(?<=npm )run ",
+        r"^(?:python -m |npx |(?:uv|poetry|pipenv|bundle|pnpm) (?:run|exec) )|(?<=npm )run |:fix$",
         "",
         anatomy.anatomy(command).head,
     )
@@ -80,22 +81,22 @@ def _run(line: str) -> _Run:
 
 def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
     """Note one shell command. `changed` are the files that were last changed before it."""
-    line = shorten(re.sub(r"^cd /\S* && | 2>&1", "", call.text.strip().partition("\n")[0]), 160)
+    line = shorten(re.sub(_NOISE, "", call.text.strip().partition("\n")[0]), 160)
     failing = {found[1]: item for item in card.items(cards.FAILING) if (found := re.fullmatch(_FAILING, item))}
     may_mend = any(word in line for earlier in failing for word in earlier.split()[:3])
     if not (call.exit or may_mend or re.search(_MAY_CHECK, line)):
         return
     run = _run(call.text[:2000])
-    failed = bool(call.exit)
+    failed, is_known = bool(call.exit), True
     if not failed and (call.exit is None or run.hides_exit):
         failed = not run.only_looks and bool(re.search(_SAYS_FAILED, call.output))
-        if not failed and not re.search(_SAYS_PASSED, call.output):
-            return
+        is_known = failed or bool(re.search(_SAYS_PASSED, call.output))
     if failed and run.only_looks and not (line.startswith("git ") and call.exit != 1):
         return  # For grep, diff and test, failing is an answer.
     how = (f"exit {call.exit}" if call.exit else "failed") if failed else "passed"
     if run.purpose == "test":
-        card.put(cards.TESTED, [f"`{line}` {'failed' if failed else 'passed'}, {times.iso(at)}"])
+        card.put(cards.TESTED, [f"`{line}` {'failed' if failed else 'passed'}, {times.iso(at)}"] if is_known else [])
+    # After a run whose result does not show, it is no longer known that the command failed when last run.
     settled = [
         earlier for earlier in failing if earlier == line or _is_settled(failing[earlier], _run(earlier), run, failed)
     ]
@@ -107,7 +108,7 @@ def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
         left.append(f"`{line}` ({how})" + (f": {cause}" if cause else ""))
         if run.purpose and not settled:
             card.log(at, "failed", left[-1])
-    elif settled and run.purpose:
+    elif settled and run.purpose and is_known:
         after = f" after changes to {', '.join(changed[-3:])}" if changed else ""
         card.log(at, "mended", f"`{line}` passed{after}")
     card.put(cards.FAILING, left[-_MOST:])

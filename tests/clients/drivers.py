@@ -35,9 +35,10 @@ class Client:
     def tool(self, name, **arguments):
         return Call(f"mcp__dhee__{name}", arguments)
 
-    def ask(self, prompt, *steps):
+    def ask(self, prompt, *steps, code=0):
         exchange = self.model.exchange = Exchange(steps)
-        done = self.box.run(self.program, *self.arguments(prompt), cwd=self.repo, env=self.variables(), timeout=200)
+        argv = [self.program, *self.arguments(prompt)]
+        done = self.box.run(*argv, cwd=self.repo, env=self.variables(), code=code, timeout=200)
         assert exchange.turns and not exchange.steps, f"{self.host} ended early: {done.stdout}{done.stderr}"
         return exchange
 
@@ -59,7 +60,8 @@ class ClaudeCode(Client):
 
     def variables(self):
         quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
-        return {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy"} | dict.fromkeys(quiet, "1")
+        api = {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_MAX_RETRIES": "0"}
+        return api | dict.fromkeys(quiet, "1")
 
     def arguments(self, prompt):
         return ["-p", prompt, "--permission-mode", "default"]

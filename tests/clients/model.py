@@ -13,6 +13,9 @@ class Call(NamedTuple):
     arguments: dict | str  # a string is the input of a free-form tool
 
 
+RATE_LIMIT = object()  # a step: this request and all later ones are refused with 429
+
+
 def strings(value):
     """All the text in a request, free of JSON's escapes."""
     if isinstance(value, dict):
@@ -123,6 +126,7 @@ class Exchange:
         self.requests = []
         self.turns = []
         self.results = []  # the text of each tool's result
+        self._afterwards = "Done."
 
     @property
     def first(self):
@@ -137,8 +141,12 @@ class Exchange:
             return api.reply(request, "Untitled")
         self.turns.append(request)
         self.results = [strings(result) for result in api.results(request)]
-        step = self.steps.pop(0) if self.steps else "Done."
-        return api.reply(request, step(self) if callable(step) else step)
+        step = self.steps.pop(0) if self.steps else self._afterwards
+        step = step(self) if callable(step) else step
+        if step is RATE_LIMIT:
+            self._afterwards = step
+            return step
+        return api.reply(request, step)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -157,9 +165,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
 
     def _send(self, reply):
+        status = 429 if reply is RATE_LIMIT else 200
+        if reply is RATE_LIMIT:
+            reply = {"type": "error", "error": {"type": "rate_limit_error", "message": "Too many requests"}}
         streamed = isinstance(reply, str)
         data = (reply if streamed else json.dumps(reply)).encode()
-        self.send_response(200)
+        self.send_response(status)
         self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()

@@ -1,5 +1,10 @@
 """What one agent learns or leaves, the next one knows."""
 
+import re
+
+import pytest
+from clients.model import RATE_LIMIT
+
 LESSON = "Run the database migrations with bin/quokka-migrate; alembic alone skips the seed step"
 QUESTION = "How do I run the database migrations here?"
 TASKS = ["Apply the pending alembic migrations", "The seed step was skipped; find out why", "Migrate my local database"]
@@ -42,6 +47,32 @@ def test_work_stopped_in_claude_code_is_in_the_first_request_of_codex(user):
     assert "Move the invoice export to the streaming writer" in handoff
     assert "The totals row is still to do" in handoff
     assert "`git rev-parse --verify streaming-writer` (exit 128)" in handoff
+
+
+@pytest.mark.parametrize("hosts", [("claude-code", "codex"), ("codex", "claude-code")], ids="-then-".join)
+def test_two_parallel_conversations_are_each_resumed_in_the_other_host(user, hosts):
+    limited, other = map(user.client, hosts)
+
+    def meanwhile(exchange):
+        """The second conversation runs while the first waits for its model."""
+        report = "Two tables are dropped. Still to do: drop coupon_uses"
+        other.ask("Remove the legacy coupon tables", other.shell("touch coupons.sql"), report)
+        limited.model.exchange = exchange
+        return RATE_LIMIT
+
+    limited.ask("Add retries to the webhook sender", limited.shell("touch retries.py"), meanwhile, code=1)
+
+    def card(client, prompt, path):
+        told = client.ask(prompt, "I have read where it stands.").first
+        return "".join(re.findall(rf'(?s)<handoff path="[^"]*/{path}.md">(.*?)</handoff>', told))
+
+    webhooks = card(other, "Continue the webhook work", "add-retries-to-the-webhook-sender")
+    coupons = card(limited, "Carry on with the coupon tables", "remove-the-legacy-coupon-tables")
+    assert f"by {limited.host}" in webhooks and "cut off" in webhooks and "retries.py" in webhooks
+    assert f"by {other.host}" in coupons and "drop coupon_uses" in coupons and "coupons.sql" in coupons
+    assert "coupon" not in webhooks and "retries" not in coupons
+    assert len(user.sh("ls /scenes/open").split()) == 2
+    user.box.run("git", "clean", "-fq", cwd=user.repo)
 
 
 def test_a_conversation_leaves_one_episode(user, host):
