@@ -11,6 +11,7 @@ Use ordinary file tools here, or the same commands in `dhee_shell`. Reading chan
 
 Read:
 - `cat handoff/latest.md`: where work stands in your project and branch
+- `scenes/open/`: each piece of work; edit or `mv` one. `timeline/`: what was done when
 - `ls search/"some words"`: ranked hits, as links; `grep -r` finds exact text
 - `cat context/"your task"`: what is known that bears on it
 - `cat router/ptr/PTR`: the raw output behind a digest
