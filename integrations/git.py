@@ -11,6 +11,8 @@ from dhee.store.settings import xdg
 if TYPE_CHECKING:
     from dhee.memory.core.projects import Checkout
 
+_LONGEST = 1 << 20  # bytes that are read of one of git's files
+
 
 def checkout_at(folder: str, *, root: str = "") -> "Checkout | None":
     """The checkout that holds `folder`. `root` prefixes every path, to see the disk as another process does."""
@@ -56,17 +58,38 @@ def run(folder: str, *words: str, check: bool = True, stdin: bytes = b"", env: d
 
 
 def ask(folder: str, words: Sequence[str], seconds: float) -> str | None:
-    """The output of a command that only looks, or None if it fails or takes too long. It takes none of git's locks."""
+    """The output of a command that only looks, or None if it fails or takes too long.
+
+    It takes none of git's locks, fetches nothing, and runs no program that the repository's own settings name.
+    """
     import subprocess
 
-    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *words]
+    settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
+    if words[0] in ("status", "diff-index"):  # These pass a changed file through its filter.
+        settings |= {f"{name}.{key}": "" for name in _own_filters(folder) for key in ("clean", "process", "required")}
+    environment = _environment() | {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    for number, (key, value) in enumerate(settings.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    environment["GIT_CONFIG_COUNT"] = str(first + len(settings))
+    argv = ["git", "--no-optional-locks", "--literal-pathspecs", "-C", folder, *words]
     try:
         done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, env=_environment(), capture_output=True, timeout=seconds, check=True
+            argv, stdin=subprocess.DEVNULL, env=environment, capture_output=True, timeout=seconds, check=True
         )
-    except (OSError, subprocess.SubprocessError):
+    except (OSError, ValueError, subprocess.SubprocessError):
         return None
     return os.fsdecode(done.stdout)
+
+
+def _own_filters(folder: str) -> set[str]:
+    found = _top(folder, "")
+    files = [f"{_common(found[1], '')}/config", f"{found[1]}/config.worktree"] if found else []
+    if not any(re.search(r"(?i)filter|include", text) or len(text) >= _LONGEST for text in map(_text, files)):
+        return set()
+    listed = run(folder, "config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.", check=False)
+    pairs = zip(*[iter(listed.split("\0"))] * 2, strict=False)
+    return {key.rpartition(".")[0] for scope, key in pairs if scope in ("local", "worktree")}
 
 
 def _environment() -> dict[str, str]:
@@ -125,7 +148,7 @@ def _common(git: str, root: str) -> str:
 def _text(path: str) -> str:
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.read(1 << 20))
+            return os.fsdecode(file.read(_LONGEST))
     except OSError:
         return ""
 

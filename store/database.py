@@ -204,15 +204,7 @@ class Database:
         self._check_version(int(str(version)))
         if version == len(MIGRATIONS):
             return
-        attempt = 0
-        while True:  # Changing the journal mode does not go through the busy handler.
-            try:
-                connection.pragma("journal_mode", "WAL")
-                break
-            except apsw.BusyError:
-                if not self._wait(attempt):
-                    raise
-                attempt += 1
+        self._use_wal(connection)
         connection.execute("BEGIN IMMEDIATE")
         if (version := connection.pragma("user_version")) > len(MIGRATIONS):  # A newer release got there first.
             connection.execute("ROLLBACK")
@@ -226,6 +218,17 @@ class Database:
         connection.pragma("application_id", APPLICATION_ID)
         connection.pragma("user_version", len(MIGRATIONS))
         connection.execute("COMMIT")
+
+    def _use_wal(self, connection: apsw.Connection) -> None:
+        attempt = 0
+        while True:  # Changing the journal mode does not go through the busy handler.
+            try:
+                connection.pragma("journal_mode", "WAL")
+                return
+            except apsw.BusyError:
+                if not self._wait(attempt):
+                    raise
+                attempt += 1
 
     def _check_version(self, version: int) -> None:
         if version > len(MIGRATIONS):

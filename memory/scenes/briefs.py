@@ -19,14 +19,16 @@ def essentials(scene: Scene) -> list[str]:
     card = scene.card
     goal = " ".join(card.items(cards.GOAL)) or " ".join(card.items(cards.TITLE)).lstrip("# ")
     *earlier, last = card.items(cards.ASKED) or [""]
-    unfinished = card.fact("Unfinished")
+    cut_off = "" if card.fact("Unfinished").startswith("the agent") else card.fact("Unfinished")
     return _labelled(
         {
             "It began with" if earlier[2:] else "Task": shorten(goal, 200 if earlier[2:] else 430),
             "Then asked": " | ".join(shorten(request, 150) for request in earlier[-3:]),
             "Last asked": last,
-            "Unfinished": "" if unfinished.startswith("the agent") else unfinished,
-            "Last said": shorten(" ".join(card.items(cards.STANDS)), 740),
+            "Unfinished": cut_off,
+            "Said earlier, and perhaps outdated" if cut_off and last else "Last said": shorten(
+                " ".join(card.items(cards.STANDS)), 740
+            ),
             "Since then": shorten(" ".join(card.items(cards.SINCE)[-1:]), 970),
             "To do": _some(card.open_items(), 8, "; "),
             "Next": _some(
@@ -50,7 +52,7 @@ def details(scene: Scene) -> list[str]:
             "Tried and failed": _some(card.items(cards.TRIED)[::-1], 2, "; "),
             "Purpose": card.fact("Purpose"),
             "Plan": card.fact("Plan"),
-            "Done": _some(card.ticked_items()[::-1], 4, "; "),
+            "Ticked off": _some(card.ticked_items()[::-1], 4, "; "),
             **{name: shorten(" ".join(card.items(name)), 300) for name in card.users_sections()},
         }
     )

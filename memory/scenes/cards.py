@@ -103,7 +103,8 @@ class Card:
     def open_items(self) -> list[str]:
         """What is left to do. Under "To do", a line with no box counts too."""
         listed = [item for item in self.items(TO_DO) if not item.lower().startswith(TICKED_BOX)]
-        return [_without_box(item) for item in (*listed, *(i for i in self.items(NEXT) if i.startswith(OPEN_BOX)))]
+        listed += [item for item in self.items(NEXT) if item.startswith(OPEN_BOX)]
+        return list(dict.fromkeys(map(_without_box, listed)))
 
     def ticked_items(self) -> list[str]:
         items = (*self.items(TO_DO), *self.items(NEXT))

@@ -60,7 +60,8 @@ def _choose(memory: Memory, report: Handoff, name: str | None, writers: list[Con
         return about
     # A person at another terminal has the same name as an agent's own shell, so there the words must fit too.
     told = Prompt("task", " ".join([report.summary, *report.todos]))
-    fitting = [scene for scene in own if memory.caller.agent in HOSTS or choice.is_related(memory, scene, told)]
+    is_theirs = memory.caller.agent in HOSTS or any(Thread.of(writer).asks_nothing for writer in writers)
+    fitting = [scene for scene in own if is_theirs or choice.is_related(memory, scene, told)]
     return fitting[0] if fitting else about
 
 

@@ -63,6 +63,28 @@ def likest(memory: Memory, among: list[Scene], prompt: Prompt, files: list[str])
     return best[1] if best and best[0] >= 1 else None
 
 
+def by_deeds(memory: Memory, among: list[Scene], report: Words, files: list[str]) -> Scene | None:
+    """For a request with no subject: the scene whose files its turn changed, or of which its report tells."""
+
+    def fits(scene: Scene) -> bool:
+        touched, known = _telling(files), _telling(scene.card.files())
+        return bool(touched & known) or len(report & subject_of(memory, scene)) > (3 if touched and known else 1)
+
+    return next((scene for scene in among if not is_settled(scene) and fits(scene)), None)
+
+
+def handled(memory: Memory, among: list[Scene], prompt: Prompt, committed: set[str]) -> Scene | None:
+    """The scene whose work a turn of housekeeping commits, or else names, or else the last one with changes."""
+    asked = subjects.of(memory, prompt.text)
+
+    def fit(scene: Scene) -> tuple[int, int, float]:
+        named = asked & (subject_of(memory, scene) | subjects.of(memory, scene.branch or ""))
+        return len(committed.intersection(scene.card.files())), len(named), scene.at
+
+    best = max((scene for scene in among if scene.card.files()), key=fit, default=None)
+    return best if best and (fit(best)[0] or not committed) else None
+
+
 def is_related(memory: Memory, scene: Scene, prompt: Prompt) -> bool:
     asked = subjects.of(memory, prompt.text)
     return not asked or prompt.resumes or bool(asked & _all_words(memory, scene))
@@ -102,6 +124,13 @@ def is_settled(scene: Scene) -> bool:
 def is_unfinished(scene: Scene) -> bool:
     card = scene.card
     return bool(card.open_items() or card.items(cards.FAILING) or card.fact("Unfinished"))
+
+
+def left_at_merge(scene: Scene) -> list[str]:
+    """If a merge ended it, the to-dos that were about something else."""
+    ends = [entry.detail for entry in scene.card.logged() if entry.what == "done"]
+    left = scene.card.open_items() if ends and "was merged" in ends[-1] else []
+    return [item for item in left if not re.search(r"(?i)\b(?:review|merg|pr\b|pull request|push|commit|ci\b)", item)]
 
 
 def by_worth(memory: Memory, among: list[Scene]) -> list[Scene]:

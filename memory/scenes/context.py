@@ -5,9 +5,10 @@ from collections.abc import Generator, Iterator
 
 from dhee.memory.core import Memory
 from dhee.memory.core.pieces import Need, Piece
-from dhee.memory.scenes import briefs, scenes
+from dhee.memory.scenes import briefs, cards, scenes
 from dhee.memory.scenes.scenes import Scene
 from dhee.store import conversations, times
+from dhee.store.text import plural, shorten
 
 _OTHERS = 8
 
@@ -33,8 +34,9 @@ def _at_a_fresh_start(memory: Memory) -> Iterator[Piece]:
 
     lately = memory.clock() - upkeep.JUST_FINISHED
     ranked = [s for s in choice.by_worth(memory, scenes.in_view(memory)) if s.at > lately or not choice.is_settled(s)]
-    finished = [s for s in scenes.in_view(memory, "done", within=upkeep.JUST_FINISHED) if s.card.uncommitted()]
-    finished = [scene for scene in finished if scene.is_on_branch_of(memory)][:1]
+    done = scenes.in_view(memory, "done")
+    finished = [s for s in done if s.at > lately and s.card.uncommitted() and s.is_on_branch_of(memory)][:1]
+    merged = [scene for scene in done if choice.left_at_merge(scene)][:2]
     if not ranked and memory.checkout and memory.checkout.parent:
         memory = memory.standing_in(memory.checkout.parent)
         ranked = choice.by_worth(memory, scenes.in_view(memory))
@@ -43,8 +45,10 @@ def _at_a_fresh_start(memory: Memory) -> Iterator[Piece]:
         first = finished[0]
     if first:
         yield from _card(first, 10.0)
-    for number, scene in enumerate([other for other in (*finished, *ranked) if other is not first][:_OTHERS]):
+    for number, scene in enumerate([other for other in (*finished, *ranked, *merged) if other is not first][:_OTHERS]):
         label = "Also open" if scene.state == "open" else "Finished, and not committed"
+        if scene in merged:
+            label = f"Merged with {plural(len(choice.left_at_merge(scene)), 'to-do')} left"
         assert scene.document
         yield Piece(
             scene.document, 0, f"{label}: {briefs.one_line(scene)}", (9.0 if number < 3 else 6.5) - number / 100
@@ -71,7 +75,9 @@ def _asked_for(memory: Memory, need: Need, own: Scene | None) -> Generator[Piece
             worked = timeline.work_in(memory, scenes.callers_project(memory), span.start, span.end)
             for number, (scene, entries) in enumerate(worked[-5:]):
                 assert scene.document
-                told = f"{times.local_day(entries[0].at)}: {scene.title}. {'; '.join(timeline.outcomes(entries))}"
+                said = [shorten(" ".join(scene.card.items(cards.STANDS)), 160)] if scene.at < span.end else []
+                outcomes = timeline.outcomes(entry for entry in entries if entry.what != "opened")
+                told = f"{times.local_day(entries[0].at)}: {scene.title}. {'; '.join([*outcomes, *said])}"
                 yield Piece(scene.document, 0, told.strip(), 5.0 + number / 100)
             return bool(worked)
     others = [scene for scene in scenes.in_view(memory) if not own or scene.path != own.path]

@@ -1,13 +1,15 @@
 """Bringing a card up to date with what a turn, a checkpoint or git shows."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from dhee.memory.core import Memory
-from dhee.memory.scenes import cards, runs, scenes, subjects
+from dhee.memory.scenes import cards, prompts, runs, scenes, subjects
 from dhee.memory.scenes.cards import OPEN_BOX, TICKED_BOX, UNCOMMITTED, Card
 from dhee.memory.scenes.reports import Report
 from dhee.memory.scenes.scenes import Scene
+from dhee.memory.scenes.subjects import Words
 from dhee.memory.scenes.todos import TodoList
 from dhee.memory.scenes.turns import Turn
 from dhee.memory.scenes.work_trees import Commit, WorkTree
@@ -15,6 +17,8 @@ from dhee.memory.text import tools
 from dhee.store.text import shorten
 
 _MOST_FILES, _MOST_COMMITS, _MOST_TO_DO = 60, 40, 40
+_EARLIER = " (suggested earlier)"
+_OVERRULED = "The user overruled"
 _MOST_CALLS = 300  # the last ones of a turn
 
 
@@ -54,20 +58,56 @@ def tick(memory: Memory, card: Card, proofs: Sequence[str], apart_from: set[str]
     card.tick(lambda item: item not in (apart_from or ()) and is_done(item))
 
 
-def take_report(card: Card, report: Report, at: float, *, stands: bool, asked: str) -> None:
+def take_report(memory: Memory, card: Card, report: Report, at: float, *, stands: bool, asked: str) -> None:
     """With `stands`, the report says where the work stands. Otherwise it is a remark on the last one that did."""
     if stands and report.gist:
-        card.put(cards.STANDS, [report.gist])
+        card.put(cards.STANDS, [report.gist, *report.pending])
         card.put(cards.SINCE, [])
     elif report.gist:
         lead = f"To “{shorten(asked, 200)}” the agent said" if asked else "The agent said"
-        card.add(cards.SINCE, [f"{lead}: {report.gist}"], 2)
+        card.add(cards.SINCE, [" ".join([f"{lead}: {report.gist}", *report.pending])], 2)
     if stands or report.left or report.next:
-        boxed = [item for item in card.items(cards.NEXT, only_ours=True) if item.startswith((OPEN_BOX, TICKED_BOX))]
-        left = [OPEN_BOX + item for item in report.left if item not in card.open_items() or OPEN_BOX + item in boxed]
-        card.put(cards.NEXT, [*(left if report.left else boxed), *report.next])
+        _take_next(memory, card, report)
     take_decisions(card, report.decided, at)
     card.add(cards.TRIED, report.failed, 6)
+
+
+def _take_next(memory: Memory, card: Card, report: Report) -> None:
+    """A new list replaces the last. Without one, its items stay until they are done."""
+    old = card.items(cards.NEXT, only_ours=True)
+    boxed = [item for item in old if item.startswith((OPEN_BOX, TICKED_BOX))]
+    elsewhere = [subjects.of(memory, item) for item in card.open_items() if OPEN_BOX + item not in boxed]
+
+    def is_among(item: str, texts: list[Words]) -> bool:
+        own = subjects.of(memory, item)
+        return any(subjects.is_within(own, words) for words in texts)
+
+    left = [OPEN_BOX + item for item in report.left if not is_among(item, elsewhere)]
+    done = [subjects.of(memory, sentence) for sentence in report.done]
+    suggested = (item.removesuffix(_EARLIER) for item in old if item not in boxed)
+    earlier = [] if report.left else [item + _EARLIER for item in suggested if not is_among(item, done)]
+    card.put(cards.NEXT, [*(left if report.left else boxed), *(report.next or earlier)])
+
+
+def take_request(memory: Memory, card: Card, request: str, at: float) -> None:
+    """A request may overrule a decision, or cancel a step."""
+    refused, decisions = subjects.of(memory, prompts.refused_in(request)), card.items(cards.DECISIONS, only_ours=True)
+    chosen = {
+        text: re.split(r" (?:for|over|because|since|as|so|instead|rather)\b|[,;:] ", text)[0] for text in decisions
+    }
+    overruled = [text for text in decisions if refused & subjects.of(memory, chosen[text]) and _OVERRULED not in text]
+    if overruled:
+        card.put(cards.DECISIONS, (text for text in decisions if text not in overruled))
+        take_decisions(card, [f"{_OVERRULED} an earlier choice: {shorten(request, 110)}"], at)
+    for words in filter(None, (subjects.of(memory, step) for step in prompts.cancelled_in(request))):
+        meant = [
+            (section, item)
+            for section in (cards.NEXT, cards.TO_DO)
+            for item in card.items(section, only_ours=True)
+            if all(any(own.startswith(word) for own in subjects.of(memory, item)) for word in words)
+        ]
+        for section, item in meant if len(meant) == 1 else ():
+            card.put(section, (other for other in card.items(section, only_ours=True) if other != item))
 
 
 def take_decisions(card: Card, decisions: Sequence[str], at: float) -> None:
@@ -87,6 +127,26 @@ def take_files(card: Card, changed: Sequence[str], tree: WorkTree | None) -> Non
         else map(known.get, files, files)
     )
     card.put(cards.FILES, marked)
+
+
+def drop_reverted(card: Card, tree: WorkTree) -> None:
+    """After changes were thrown away, a file that is no longer uncommitted, and in no commit, is as it was."""
+    kept = {*tree.uncommitted, *(file for commit in tree.commits for file in commit.files)}
+    gone = {file + UNCOMMITTED for file in card.uncommitted() if file not in kept}
+    card.put(cards.FILES, (item for item in card.items(cards.FILES, only_ours=True) if item not in gone))
+
+
+def follow_rewrites(card: Card, tree: WorkTree) -> None:
+    """After an amend, a rebase or a reset, a commit has another id, or has gone."""
+    ids = {subject: name for name, subject in reversed(tree.branch.items())}
+    judged = {entry.detail for entry in card.logged() if entry.what == "committed" and entry.at >= tree.branch_since}
+    for item in card.items(cards.COMMITS, only_ours=True):
+        name, _, subject = item.partition(" ")
+        if item in judged and name not in tree.branch:
+            for section in (cards.COMMITS, cards.LOG):
+                lines = card.items(section, only_ours=True)
+                kept = lines if subject in ids else (line for line in lines if not line.endswith(item))
+                card.put(section, (line.replace(item, f"{ids.get(subject)} {subject}") for line in kept))
 
 
 def changed_by_commands(turn: Turn, tree: WorkTree | None, others: set[str], since: float) -> list[str]:

@@ -25,7 +25,7 @@ from dhee.memory.scenes.prompts import Prompt
 from dhee.memory.scenes.scenes import Scene
 from dhee.memory.scenes.todos import TodoList
 from dhee.memory.scenes.turns import Turn
-from dhee.memory.scenes.work_trees import WorkTree
+from dhee.memory.scenes.work_trees import Commit, WorkTree
 from dhee.memory.text import tools
 from dhee.store import conversations
 from dhee.store.conversations import Conversation, Timed
@@ -42,6 +42,7 @@ class Thread(NamedTuple):
     todos: TodoList = {}  # noqa: RUF012  (never changed)
     turn_began: float = 0.0  # while a turn is filed only in part
     has_checkpoint: bool = False  # in that turn
+    asks_nothing: bool = False  # whether that turn's prompt is only a farewell or a "go on"
     said: Sequence[str] = ()  # the subject of its last report on its scene
 
     @classmethod
@@ -109,15 +110,19 @@ class _Filing:
             self._memory = memory = memory.standing_in(self._checkout_of(current), turn.folder)
         others = [s for s in scenes.in_view(memory) if not current or s.path != current.path]
         files = [*turn.edited, *evidence.changed_by_commands(turn, tree, self._others_files(others), self._began)]
-        scene = self._choose(current, others, files)
-        if current and prompt.verdict and not (scene is current and self._has_worked):
+        commits = self._commits(tree)
+        handled = None
+        if turn.is_housekeeping:
+            handled = current or choice.handled(memory, others, prompt, {f for c in commits for f in c.files})
+        scene = handled or self._choose(current, others, files)
+        if current and prompt.verdict and not (scene is current and self._has_worked and not handled):
             current.set_state(prompt.verdict, turn.began, "the user said so")
         if current and scene is not current and (scene or prompt.verdict):
             current.card.set_facts(Left="for other work" if scene else "")
             scenes.save(memory, current)
             latest.refresh(memory, current)
         if scene:
-            self._update(scene, files, tree)
+            self._update(scene, files, commits, tree)
             self._conversation = latest.hand_over(
                 memory, self._conversation, scene, self._episode, self._is_news(files)
             )
@@ -126,8 +131,16 @@ class _Filing:
         if scene and self._report.is_substantial:
             thread = thread._replace(said=sorted(subjects.of(memory, turn.message)))
         return self._conversation, thread._replace(
-            unplaced=() if scene else asked, todos=self._todos, turn_began=0.0 if turn.is_closed else self._began
+            unplaced=() if scene else asked,
+            todos=self._todos,
+            turn_began=0.0 if turn.is_closed else self._began,
+            asks_nothing=prompt.sort == "chatter" if turn.prompt else thread.asks_nothing,
         )
+
+    def _commits(self, tree: WorkTree | None) -> list[Commit]:
+        if not (tree and re.search(r"commit|revert|cherry-pick", " ".join(self._turn.commands))):
+            return []
+        return [commit for commit in tree.commits if self._began - 1 <= commit.at <= self._turn.ended + 1]
 
     def _follows(self, scene: Scene | None) -> bool:
         """Whether a turn of an agent that stands above several checkouts goes on with this scene."""
@@ -152,7 +165,7 @@ class _Filing:
         memory, prompt, report = self._memory, self._prompt, self._report
         is_request = prompt.sort in ("task", "paste") and not (report.is_farewell and not self._turn.calls)
         # Looking into a fault is work, though it begins with a question and has changed nothing yet.
-        is_request |= prompt.reports_trouble and not current and len(self._turn.calls) > 1
+        is_request |= prompt.reports_trouble and not current and bool(self._turn.calls)
         is_work = self._has_worked or is_request or (prompt.resumes and prompt.sort != "question")
         if not is_work:
             says_more = (
@@ -172,11 +185,8 @@ class _Filing:
                 memory, current, prompt, files
             )
             return named if is_other else current
-        goal = (
-            [*self._thread.unplaced]
-            if prompt.sort != "task" or prompt.refers_back or self._goes_on_from_a_question()
-            else []
-        )
+        leans_back = prompt.refers_back or self._says_nothing_itself(files) or self._goes_on_from_a_question()
+        goal = [*self._thread.unplaced] if prompt.sort != "task" or leans_back else []
         whole = prompt._replace(text=" ".join([*goal, prompt.text if prompt.sort != "chatter" else ""]).strip())
         if prompt.resumes:
             others += [scene for scene in choice.named_by(memory, prompt) if scene.path not in (s.path for s in others)]
@@ -185,6 +195,9 @@ class _Filing:
         here = [scene for scene in choice.by_worth(memory, others) if scene.is_on_branch_of(memory)]
         if here and not subjects.of(memory, whole.text) and (prompt.resumes or prompt.refers_back):
             return here[0]  # It is the one that this conversation was given at its start.
+        has_no_subject = self._has_worked and not goal and self._says_nothing_itself(files)
+        if has_no_subject and (found := choice.by_deeds(memory, here, subjects.of(memory, report.gist), files)):
+            return found
         if not (self._has_worked or is_request):
             return None
         told = whole.text if prompt.sort != "paste" or goal else ""
@@ -199,15 +212,23 @@ class _Filing:
             self._memory, current, self._prompt, files, frozenset(self._thread.said)
         )
 
+    def _says_nothing_itself(self, files: list[str]) -> bool:
+        """A report takes up the subject of its request. "Take over", a typo or "2" has none that it could take up."""
+        asked = subjects.of(self._memory, self._prompt.text)
+        echoed = asked & subjects.of(self._memory, self._turn.message, *files)
+        return not asked or (len(asked) < 5 and not echoed and (self._report.is_substantial or self._prompt.resumes))
+
     def _goes_on_from_a_question(self) -> bool:
         return bool(subjects.of(self._memory, self._prompt.text) & subjects.of(self._memory, *self._thread.unplaced))
 
-    def _update(self, scene: Scene, files: list[str], tree: WorkTree | None) -> None:
+    def _update(self, scene: Scene, files: list[str], made: list[Commit], tree: WorkTree | None) -> None:
         memory, turn, prompt, report, card = self._memory, self._turn, self._prompt, self._report, scene.card
         is_request = prompt.sort in ("task", "paste") or (prompt.sort == "question" and self._has_worked)
         if is_request and not any(prompt.text in goal for goal in card.items(cards.GOAL)):
             card.add(cards.ASKED, [prompt.text], _MOST_ASKED)
-        if (is_request and subjects.of(memory, prompt.text)) or turn.edited or report.left:
+        if is_request:
+            evidence.take_request(memory, card, prompt.text, turn.began)
+        if (is_request and subjects.of(memory, prompt.text) and not turn.is_housekeeping) or turn.edited or report.left:
             scene.set_state("open", turn.began)
         ticked = card.ticked_items()
         evidence.take_commands(card, turn)
@@ -215,38 +236,42 @@ class _Filing:
             evidence.take_todos(memory, card, self._thread.todos, self._todos)
         if self._plan:
             card.set_facts(Plan=self._plan)
-        made = [c for c in tree.commits if self._began - 1 <= c.at <= turn.ended + 1] if tree else []
-        commits = evidence.take_commits(
-            memory, scene, made if re.search(r"commit|revert|cherry-pick", " ".join(turn.commands)) else []
-        )
+        commits = evidence.take_commits(memory, scene, made)
+        if tree and scene.is_on_branch_of(memory):
+            evidence.follow_rewrites(card, tree)
+            if re.search(r"git (?:checkout|restore|reset --hard|clean)", " ".join(turn.commands)):
+                evidence.drop_reverted(card, tree)
         evidence.take_files(card, [*(file for commit in commits for file in commit.files[:20]), *files], tree)
         if files or commits:
             listed = {text for text, is_done in self._todos.values() if not is_done}
             evidence.tick(memory, card, [*report.done, *([prompt.text] if commits and is_request else [])], listed)
         self._take_report(scene, is_request)
-        if report.says_all_done and turn.is_closed and (files or commits) and not choice.is_unfinished(scene):
+        has_more = choice.is_unfinished(scene) or any(not item.startswith("[") for item in card.items(cards.NEXT))
+        if report.says_all_done and turn.is_closed and (files or commits) and not has_more:
             scene.set_state("done", turn.ended, "the agent said so")
         elif card.ticked_items() != ticked or (self._thread.turn_began and turn.is_closed):
             evidence.end_if_done(scene, turn.ended)
-        scenes.note_work(memory, scene, self._conversation.host, self._episode, turn.ended)
+        branch = scene.branch if turn.is_housekeeping and not commits else None  # A merge leaves the agent elsewhere.
+        scenes.note_work(memory, scene, self._conversation.host, self._episode, turn.ended, branch)
         with memory.change("record") as writer:
             writer.link(scenes.save(memory, scene), learnings.DERIVED_FROM, self._episode)
         evidence.link_reversals(memory, scene, commits)
 
     def _take_report(self, scene: Scene, is_request: bool) -> None:
         turn, report, card = self._turn, self._report, scene.card
-        is_of_work = bool(self._has_worked or is_request or self._thread.turn_began)
+        is_of_work = bool(self._has_worked or is_request or self._thread.turn_began) and not turn.is_housekeeping
         is_of_work |= not turn.prompt and len(report.gist) > 200  # It waited for a job in the background.
-        stands = not card.items(cards.STANDS) or (
-            report.is_substantial and is_of_work and not self._thread.has_checkpoint
-        )
+        is_news = report.is_substantial or (report.says_something and bool(turn.edited))
+        stands = not card.items(cards.STANDS) or (is_news and is_of_work and not self._thread.has_checkpoint)
         if not report.is_farewell:
-            evidence.take_report(card, report, turn.ended, stands=stands, asked=self._prompt.text)
+            evidence.take_report(self._memory, card, report, turn.ended, stands=stands, asked=self._prompt.text)
         if not turn.is_closed:
             card.set_facts(
                 Unfinished=turn.cut_off or "its last turn has no closing report: it was cut off, or is still running"
             )
-        elif is_of_work and (report.is_substantial or not card.fact("Unfinished").startswith("the agent")):
+        elif (is_of_work and report.is_substantial) or (
+            (is_of_work or self._has_worked) and not card.fact("Unfinished").startswith("the agent")
+        ):
             card.set_facts(Unfinished="the agent said that more is to come" if report.says_unfinished else "")
 
     def _without_candidates(self, message: str) -> str:

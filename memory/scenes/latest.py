@@ -1,9 +1,10 @@
 """/handoff/latest.md: the scene last worked on in a branch, and a line for each other open one."""
 
 from dhee.memory.core import Document, Memory, places
+from dhee.memory.core.projects import Checkout
 from dhee.memory.episodes import HOSTS
 from dhee.memory.handoffs import checkpoints, handoff
-from dhee.memory.scenes import briefs, choice, handoffs, scenes
+from dhee.memory.scenes import briefs, cards, choice, handoffs, scenes
 from dhee.memory.scenes.scenes import Scene
 from dhee.store import paths
 from dhee.store.conversations import Conversation
@@ -34,11 +35,18 @@ def hand_over(
 
 
 def refresh(memory: Memory, scene: Scene) -> None:
-    """Write the handoff again if it tells of this scene, which has changed without a turn of work."""
-    current = handoff.current(memory)
-    if current and scene.document and handoff.scene_told_by(memory, current) == scene.document.uid:
-        agent = scene.card.fact("Updated").rpartition("by ")[2]
-        _write(memory, scene, agent, next(iter(scene.card.items("Episodes")[-1:]), ""))
+    """Write a handoff again that tells of this scene, which has changed without a turn of work."""
+    project = places.project_name(scene.path)
+    own = memory.standing_in(Checkout(project, branch=scene.branch)) if project and scene.branch else memory
+    for place in (own, memory) if memory.checkout and not scene.is_on_branch_of(memory) else (own,):
+        current = handoff.current(place)
+        told = memory.documents.by_uid(handoff.scene_told_by(place, current) or "") if current else None
+        if not (current and told and told.live and scene.document):
+            continue
+        if told.id == scene.document.id or f"/{scene.document.name}  " in memory.text(current):
+            first = Scene(memory, told)
+            agent = first.card.fact("Updated").rpartition("by ")[2]
+            _write(place, first, agent, next(iter(first.card.items(cards.EPISODES)[-1:]), ""))
 
 
 def _write(memory: Memory, scene: Scene, agent: str, episode: str) -> None:

@@ -28,7 +28,7 @@ _PARTING = (
     r"(?i)\b(?:thanks|thank you|thx|cheers|danke|merci|gracias|obrigad[oa]|grazie|bye|goodbye|good ?night"
     r"|see (?:you|ya)|ttyl|brb|gtg|gotta (?:run|go)|(?:have|got|need) to (?:run|go|leave|stop|dash)\W*$"
     r"|(?:for|until|till) (?:today|tonight|now|the day|tomorrow)|(?:logging|signing|heading) (?:off|out)"
-    r"|call it a (?:day|night))\b"
+    r"|call it a (?:day|night)|i'?m (?:leaving|off)|(?:save|checkpoint) (?:the |your |our )?(?:state|progress|work))\b"
 )
 _LEAD_IN = (
     r"(?i)^(?:\W*\b(?:ok(?:ay)?|alright|yes|yeah|great|good|nice|cool|perfect|thanks|thank you|hi|hey|hello|so|and"
@@ -47,7 +47,7 @@ _ASKS = (
 )
 _RESUMES = (
     r"(?i)\b(?:continu(?:e|ing)|resum(?:e|ing)|carry on|keep going|pick ?(?:\w+ ){0,4}up|back to|finish(?: up| off)?"
-    r"|where (?:were we|did we|we left)|what'?s (?:left|next))\b|继续|続き|続け"
+    r"|where (?:were we|did we|we left)|what'?s (?:left|next)|take over|do the (?:rest|next))\b|继续|続き|続け"
 )
 _MOVES_ON = (
     r"(?i)\b(?:(?:new|next|another|different|separate|unrelated|second) (?:task|topic|thing|issue|job|subject)"
@@ -55,7 +55,7 @@ _MOVES_ON = (
 )
 _REFERS_BACK = (
     r"(?i)\b(?:it|its|that|this|these|those|them|they|also|too|still|again|same|instead|as well|the rest|anymore"
-    r"|you|your|here)\b|^\W*(?:and|but|no|nope|not|actually|wait)\b"
+    r"|you|your|here|thats|revert|undo|option|skip)\b|^\W*(?:(?:hm+|ok|oh|uh)\W+)?(?:and|but|no|nope|not|actually|wait)\b"
 )
 _COURTESY = (
     r"(?i)^(?:(?:now|next|please|i think we should|(?:can|could|would) you|i(?:'d| would) like (?:you )?to|let'?s)"
@@ -65,6 +65,8 @@ _TROUBLE = (
     r"(?i)\b(?:(?:i|we|it) (?:can ?not|can't|couldn't)|(?:doesn't|does not|isn't|is not|won't|not) (?:work|start|load)"
     r"\w*|fail(?:s|ing|ed)|broken|crash\w*|(?:get|getting|got|see|seeing) (?:an?|this|these) (?:\w+ )?errors?)\b"
 )
+_REFUSES = r"(?i)\b(?:no|not|don'?t use|stop using|instead of|without|remove|drop|get rid of) (?:the |an? )?(\w+)"
+_CANCELS = r"(?i)\b(?:skip|forget|no need (?:for|to)|don'?t bother with) (?:the |an? )?([\w -]+)"
 _PLAN = r"(?i)^implement the following plan:\W*(?:plan\W+)?"  # Claude Code hands over an approved plan so.
 _WORK = r"(?:that|this|it|we|everything|(?:the|this|that) (?:\w+ ){0,3}(?:work|task|job|feature|fix))"
 _ENDS = (
@@ -74,7 +76,8 @@ _ENDS = (
 )
 _DROPS = (
     rf"\b(?:drop|abandon|scrap|cancel|forget(?: about)?) (?:{_WORK}|the whole \w+)(?:$|[,.!])"
-    r"|\bnot doing (?:this|that)\b"
+    r"|\b(?:not doing|won'?t do) (?:this|that|it)\b(?! (?:th|like|now|today))"
+    r"|\bthrow (?:it|that|this) (?:all )?away\W*$"
 )
 
 Sort = Literal["notice", "chatter", "question", "task", "paste"]
@@ -105,6 +108,7 @@ def read(prompt: str) -> Prompt:
             if own
             else Prompt("notice")
         )
+    cause = errors.cause(own) if "\n" in own and len(own) > len(text) + 80 else ""
     is_short = len(text) < 120 and "?" not in text and not re.search(r"(?i)\b(?:but|except|when|once|if|until)\b", text)
     verdict: Literal["done", "dropped", ""] = ""
     if is_short:
@@ -112,11 +116,11 @@ def read(prompt: str) -> Prompt:
     opening = " ".join(text.split()[:10])
     return Prompt(
         _sort(text, verdict),
-        _within_limit(text),
+        _within_limit(f"{text} (pasted an error: {cause})" if cause and len(text) < 40 and "?" in text else text),
         resumes=bool(re.search(_RESUMES, text[:200])),
         moves_on=bool(re.search(_MOVES_ON, text[:200])),
         refers_back=bool(re.search(_REFERS_BACK, re.sub(r"(?i)\b(?:can|could|would|thank) you\b", "", opening))),
-        reports_trouble=bool(re.search(_TROUBLE, text[:_LONGEST])),
+        reports_trouble=bool(cause or re.search(_TROUBLE, text[:_LONGEST])),
         verdict=verdict,
     )
 
@@ -175,9 +179,20 @@ def _within_limit(text: str) -> str:
     return f"{shorten(text, _LONGEST - len(asks))} {asks}".strip()
 
 
+def refused_in(text: str) -> str:
+    """The things that a request says no to."""
+    return " ".join(re.findall(_REFUSES, text))
+
+
+def cancelled_in(text: str) -> list[str]:
+    """The steps that a request says to leave out."""
+    return [] if re.search(r"(?i)(?:n'?t|not|never) (?:skip|forget)|for now", text) else re.findall(_CANCELS, text)
+
+
 def title_of(text: str) -> str:
     """A request's first sentence that says something, without its courtesies."""
-    sentences = (re.sub(_LEAD_IN, "", sentence) for sentence in re.split(r"(?<=[.!?。:])\s+", re.sub(_PLAN, "", text)))
+    bare = re.sub(r"\(pasted an error: (.*)\)", lambda cause: cause[1].replace(":", ""), re.sub(_PLAN, "", text))
+    sentences = (re.sub(_LEAD_IN, "", sentence) for sentence in re.split(r"(?<=[.!?。:])\s+", bare))
     first = next((sentence for sentence in sentences if len(terms.content_words(sentence)) > 1), text)
     first = re.sub(_COURTESY, "", first).rstrip(".?!:")
     return first[:1].upper() + first[1:] if first.split(" ", 1)[0].isalpha() else first

@@ -55,11 +55,13 @@ _FAREWELL = (
 class Report(NamedTuple):
     gist: str = ""  # its opening and its close
     left: tuple[str, ...] = ()  # the items of a list of what is still to do
-    next: tuple[str, ...] = ()  # what it suggests, or says in passing is pending
+    next: tuple[str, ...] = ()  # the items of a list of what it suggests
+    pending: tuple[str, ...] = ()  # what it says in passing is still open, beyond its gist
     done: tuple[str, ...] = ()  # the sentences that say that something has been done
     decided: tuple[str, ...] = ()
     failed: tuple[str, ...] = ()
     is_substantial: bool = False
+    says_something: bool = False  # more than "Done."
     is_farewell: bool = False
     says_unfinished: bool = False
     says_all_done: bool = False
@@ -86,11 +88,13 @@ def read(message: str) -> Report:
     return Report(
         gist,
         left=_items(left),
-        next=_items([*suggested, *unsaid]),
+        next=_items(suggested),
+        pending=_items(unsaid),
         done=tuple(clause for clause in clauses if _says(_DID, clause) and not _says(_NOT_DONE, clause)),
         decided=_items([s for s in claims if _says(_DECIDED, s)][:3]),
         failed=_items([s for s in claims if _says(_FAILED, s)][:3]),
         is_substantial=size >= 4 or bool(left or pending),
+        says_something=size >= 2,
         is_farewell=size < 8 and not (left or pending) and _says(_FAREWELL, message),
         says_unfinished=bool(left or pending),
         says_all_done=not (left or pending) and any(_says(_WHOLLY_DONE, s) for s in claims),

@@ -121,7 +121,9 @@ def _is_settled(item: str, earlier: _Run, run: _Run, failed: bool) -> bool:
 
 
 def _failed_line(output: str) -> str:
-    lines = [line.strip(" =") for line in output.splitlines() if re.search(_SAYS_FAILED, line)]
+    lines = [
+        line.strip(" =") for line in output.splitlines() if re.search(_SAYS_FAILED, line) and "Traceback" not in line
+    ]
     return shorten(lines[0], 140) if lines else ""
 
 

@@ -98,10 +98,12 @@ def new(memory: Memory, title: str, goal: str, at: float) -> Scene:
     return scene
 
 
-def note_work(memory: Memory, scene: Scene, agent: str, episode: Document | None, at: float) -> None:
+def note_work(
+    memory: Memory, scene: Scene, agent: str, episode: Document | None, at: float, branch: str | None = None
+) -> None:
     """Record who has just worked on the scene, and where."""
     checkout, folder, card = memory.checkout, memory.caller.folder, scene.card
-    scene.at, scene.branch = at, (checkout and checkout.branch) or scene.branch
+    scene.at, scene.branch = at, branch or (checkout and checkout.branch) or scene.branch
     if folder and not (checkout and paths.within(folder, checkout.root or "/")):
         scene.folder = folder
     card.set_facts(Updated=f"{times.iso(at)}, by {agent}", Branch=scene.branch or "", Left="")

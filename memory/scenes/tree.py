@@ -37,9 +37,13 @@ def admits(path: str, mode: int, aside: str | None) -> str:
 
 
 def save(memory: Memory, path: str, kind: str, data: bytes, mode: int | None) -> Document:
+    from dhee.memory.scenes import latest
+
     project = memory.project_at(path)
     attributes = SceneAttributes(folder=None if project else memory.caller.folder)
-    return files.store(memory, path, kind, data, mode, (project, attributes))
+    document = files.store(memory, path, kind, data, mode, (project, attributes))
+    latest.refresh(memory, Scene(memory, document))
+    return document
 
 
 def on_move(memory: Memory, scene: Document, target: str) -> Move | None:
@@ -62,7 +66,7 @@ def _change_state(memory: Memory, document: Document, target: str) -> None:
         scene.set_state(now, memory.clock(), f"moved there by {memory.caller.agent}")
         scene.at = memory.clock()
         scenes.save(memory, scene)
-        latest.refresh(memory, scene)
+    latest.refresh(memory, scene)
 
 
 def passages(memory: Memory, scene: Document) -> list[Passage]:

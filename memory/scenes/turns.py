@@ -20,6 +20,11 @@ _ONLY_LOOKS = (
     r"|git (?:status|log|diff|show|branch|blame|grep|remote|ls-files|rev-parse))\b"
     r"(?:2>&1|2>/dev/null|[^|&;>\n])*+[|&;\n]*)+"
 )
+# A command line that only looks, or puts finished changes in their place.
+_HOUSEKEEPING = (
+    r"\s*(?:cd \S+ && )?(?:gh pr|git (?:-C \S+ )?(?:add|commit|push|pull|fetch|merge|rebase|checkout|switch|stash|tag"
+    r"|reset|restore|clean|status|log|diff|branch))\b"
+)
 
 
 class Turn:
@@ -40,6 +45,19 @@ class Turn:
         """The shell commands that did more than look."""
         lines = (call.event.text for call in self.calls if tools.is_shell(call.event.tool))
         return [line for line in lines if not re.fullmatch(_ONLY_LOOKS, line[:300])]
+
+    @property
+    def is_housekeeping(self) -> bool:
+        """Whether it only commits, merges or pushes work that was done before."""
+        return (
+            bool(self.commands)
+            and not self.edited
+            and all(
+                re.match(_HOUSEKEEPING, line)
+                and not re.search(r"(?:&&|;) (?!git (?!mv|rm|revert)|gh )", line.partition("-m")[0])
+                for line in self.commands
+            )
+        )
 
     def edited_by(self, call: Timed) -> list[str]:
         """The files that a call of an editing tool changed, from the top of the checkout or the folder."""

@@ -59,10 +59,12 @@ def _take_outside_commits(memory: Memory, scene: Scene, tree: "WorkTree") -> Non
     """A commit is the scene's if it takes files that were left uncommitted, or its subject is one of the to-dos."""
     card = scene.card
     later = [commit for commit in tree.commits if commit.at >= int(scene.at)]
-    if not later and card.uncommitted() == [file for file in card.files() if file in tree.uncommitted]:
+    is_as_left = card.uncommitted() == [file for file in card.files() if file in tree.uncommitted]
+    if not later and is_as_left and all(item[:7] in tree.branch for item in card.items(cards.COMMITS)):
         return
     from dhee.memory.scenes import evidence, subjects
 
+    evidence.follow_rewrites(card, tree)
     left, ticked = [subjects.of(memory, item) for item in card.open_items()], card.ticked_items()
     own = [
         commit

@@ -119,7 +119,7 @@ def test_each_hosts_list_gives_the_to_dos(agent):
         host.stop("I have begun with the parser.")
 
         told = agent(host.folder).start()
-        assert "To do: Store the prices\n" in told and "Done: Parse the feed" in told
+        assert "To do: Store the prices\n" in told and "Ticked off: Parse the feed" in told
 
 
 def test_tasks_that_are_made_one_by_one_end_the_scene_when_all_are_done(agent, names):
