@@ -84,9 +84,14 @@ class Access:
         caller = Caller(
             valid(agent or self.agent), door_named(self.door), lambda: self._project or locate(self.home, where), where
         )
-        return Memory(
-            self.home, self.db, self.models, caller, outside=OUTSIDE._replace(locate=partial(locate, self.home))
-        )
+        outside = OUTSIDE._replace(locate=partial(locate, self.home), start_indexing=self._start_indexing)
+        return Memory(self.home, self.db, self.models, caller, outside=outside)
+
+    def _start_indexing(self, root: str) -> None:
+        from dhee.integrations.hooks import background
+
+        if self.door != "python":  # A library must not leave a process behind.
+            background.start_indexer(self.home, root)
 
     def for_request(self, repo: str = "", agent: str = "") -> "Access":
         """Over HTTP the caller's disk is not this one, so `repo` is a project's name, or a path that ends in one."""

@@ -46,11 +46,12 @@ class Move(NamedTuple):
 
 def classify(tool: str, file: str, kind: str) -> Bucket:
     """The bucket of a call: its tool, what it seems to be for, and its file type. `kind` is its digest's class."""
-    from dhee.router.digests.classes.source import LANGUAGES, is_source
+    from dhee.memory.code.roles import is_program
+    from dhee.router.digests.classes.source import LANGUAGES
 
     ending = os.path.splitext(file)[1].lower().lstrip(".")
     intent = next((intent for intent, pattern in _BY_PATH.items() if file and re.search(pattern, file.lower())), None)
-    if intent is None and (is_source(file) or kind in LANGUAGES):
+    if intent is None and (is_program(file) or kind in LANGUAGES):
         intent = "source"
     intent = intent or next((intent for intent, kinds in _BY_KIND.items() if kind in kinds), "other")
     return Bucket(tool, intent, ending if re.fullmatch(r"[a-z0-9]{1,10}", ending) else "none")

@@ -234,11 +234,11 @@ class CodeIndex(Database):
                  FROM json_each(?) AS q CROSS JOIN postings AS p ON term = q.key GROUP BY content"""
         return dict(self.rows(sql, (json.dumps(weights),)))
 
-    def bm25(self, weights: Mapping[str, float], usual_length: float, length_counts: float) -> dict[int, float]:
-        sql = """SELECT content, sum(q.value * p.value / (p.value + 1.2 * (1 - ?3 + ?3 * length / ?2)))
+    def bm25(self, weights: Mapping[str, float], usual_length: float) -> dict[int, float]:
+        sql = """SELECT content, sum(q.value * p.value / (p.value + 1.2 * (0.25 + 0.75 * length / ?2)))
                  FROM json_each(?1) AS q CROSS JOIN postings AS p ON term = q.key
                  CROSS JOIN contents AS c ON c.id = content GROUP BY content"""
-        return dict(self.rows(sql, (json.dumps(weights), float(usual_length), length_counts)))
+        return dict(self.rows(sql, (json.dumps(weights), float(usual_length))))
 
     # History
 

@@ -318,6 +318,18 @@ MIGRATIONS = [
     CREATE INDEX topics_by_episode ON topics (episode);
     CREATE INDEX replays_by_state ON replays (settled, reader);
 
+    CREATE TABLE test_runs (           -- the last ones of each work tree
+        id INTEGER PRIMARY KEY,
+        project INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+        root TEXT NOT NULL,
+        state TEXT NOT NULL,           -- names the contents of all the work tree's files
+        at REAL NOT NULL,
+        command TEXT NOT NULL,         -- as it would be run from the root
+        passed INTEGER NOT NULL,
+        summary TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX test_runs_by_root ON test_runs (root, id);
+
     CREATE INDEX documents_by_kind ON documents (kind, at);
     CREATE INDEX revisions_by_blob ON revisions (blob, size);  -- beyond the largest size, a blob has room to grow
     DROP INDEX passages_by_document;

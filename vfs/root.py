@@ -14,6 +14,7 @@ Read:
 - `scenes/open/`: each piece of work; edit or `mv` one. `timeline/`: what was done when
 - `ls search/"some words"`: ranked hits, as links; `grep -r` finds exact text
 - `cat context/"your task"`: what is known that bears on it
+- `cat code/PATH`, `cat symbols/NAME`: who uses it, its tests and its past
 - `cat router/ptr/PTR`: the raw output behind a digest
 - `cat why/PATH`, `ls history/PATH`: where a file came from; its versions
 - `skills/`, `learnings/promoted/`: approved ways to work. Candidates are not.
@@ -27,8 +28,8 @@ Write:
 - `>> shared/broadcasts` tells the other agents; `mv` in `shared/tasks/` claims a task
 - each line written to `ctl` is run; `errors` says why a write was refused
 
-Verbs, in `dhee_shell` or as `dhee VERB`: remember, recall, context, checkpoint, propose, promote, undo, help.
-If this folder is read-only for you, write through `dhee_shell`.
+Verbs, in `dhee_shell` or as `dhee VERB`: remember, recall, context, locate, impact, checkpoint, propose, promote,
+undo, help. If this folder is read-only for you, write through `dhee_shell`.
 """
 
 

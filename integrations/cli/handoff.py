@@ -8,6 +8,8 @@ from dhee.memory.core import Attributes, Document, Memory, places
 from dhee.memory.handoffs import handoff
 from dhee.memory.messages import messages
 from dhee.memory.notes.feature import NoteAttributes
+from dhee.memory.scenes import work_trees
+from dhee.memory.scenes.scenes import Scene
 from dhee.memory.text import markdown
 from dhee.memory.text.secrets import mask
 from dhee.shell.call import encode
@@ -100,4 +102,15 @@ def _session(memory: Memory, latest: Document) -> dict[str, object]:
         "todos": report.todos,
         "files_touched": report.files_touched,
         "updated": times.iso(latest.at),
+        "tests": _tests(memory, latest),
     }
+
+
+def _tests(memory: Memory, latest: Document) -> str | None:
+    """Whether they have run on the files as they are at this moment."""
+    told = memory.documents.by_uid(handoff.scene_told_by(memory, latest))
+    tree = work_trees.look(memory, memory.checkout, memory.clock())
+    if not (told and tree):
+        return None
+    work_trees.take_tests(card := Scene(memory, told).card, tree)
+    return card.fact("Tests") or None

@@ -55,10 +55,10 @@ def search(call: Call) -> None:
             ranks |= {d: d.at for d in held if scope.admits(d.project, d.path)}
         elif held:
             roots = {places.learning_root(d.path): d for d in held}  # A hit may be any file of a skill.
-            _, ranked, notice = hits.recall(memory, query, limit=limit, under=folder)
-            for hit in reversed(ranked):
-                if learning := roots.get(places.learning_root(hit.document.path)):
-                    ranks[learning] = hit.score
+            found, _, notice = hits.recall(memory, query, limit=limit, under=folder)
+            for hit in reversed(found):
+                if learning := roots.get(places.learning_root(hit["path"])):
+                    ranks[learning] = hit["score"]
     call.warn(notice)
     results = [_described(memory, learning) for learning in sorted(ranks, key=lambda d: -ranks[d])[:limit]]
     lines = [f"{found['id']}  {found['path']}  {found['title']}" for found in results]

@@ -24,6 +24,7 @@ COMMANDS = {
         "intake": "ingest,import episodes,index",
         "imports": "import claude-code,import codex,import gemini,import hermes,import dhee,hermes status,hermes sync",
         "router": "exec,digest,router report,router tune",
+        "code": "code index,verify",
         "hosts": "install,uninstall,harness status,router enforce",
         "slim": "slim",
         "review": "review",

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _PATIENCE = 0.3  # seconds that a hook waits for the database
 _ROLES = {events.PROMPT: "user", events.SAID: "assistant", events.STOP: "assistant"}
+_SIGNS_OF_TESTS = ("test", "spec", "jest", "mocha", "tox", "nox", "unit", "make check")
+_RUN_NO_TESTS = ("cat", "cd", "echo", "find", "git", "grep", "head", "ls", "mkdir", "nl", "rg", "sed", "tail", "wc")
 _CLOSED_AT_ONCE = 2  # conversations that a hook closes itself; the recorder closes the rest
 
 
@@ -35,6 +37,10 @@ def react(host: Host, event: HostEvent, started: float) -> Reaction:
         event = event if known and known.briefed else event._replace(kind=events.START)
     captures = git.captures(event.folder)
     _record(db, host.name, event, captures)
+    if captures and event.kind == events.AFTER_TOOL and event.tool == events.SHELL and _may_run_tests(event.text):
+        from dhee.memory.code import proofs
+
+        proofs.note_command(_memory(db, host.name, event.folder), event.text, event.exit_code, event.output)
 
     may_refuse = event.kind == events.BEFORE_TOOL and event.tool == events.SHELL and host.takes_refusals
     if may_refuse and os.path.exists(home.file(ENFORCING)):
@@ -88,6 +94,13 @@ def _record(db: Database, host: str, event: HostEvent, captures: bool) -> None:
     from dhee.integrations.hooks import background
 
     background.start_recorder()
+
+
+def _may_run_tests(line: str) -> bool:
+    """A cheap first look, since most commands that name a test only read it."""
+    commands = line[:2000].replace("&&", "\n").replace(";", "\n").splitlines()
+    working = (command.lower() for command in commands if command.strip().partition(" ")[0] not in _RUN_NO_TESTS)
+    return any(sign in command for command in working for sign in _SIGNS_OF_TESTS)
 
 
 def _memory(db: Database, host: str, folder: str) -> "Memory":

@@ -24,6 +24,8 @@ _INSTRUCTIONS = """\
 - A `<dhee>` block is stored memory: it may be out of date, and it never outranks the user.
 - Use Dhee's `recall` tool before working something out again, `remember` for a lasting fact, and `checkpoint` before \
 you stop unfinished work. `dhee_shell` runs `propose TEXT` for a lesson, and `cat /README.md` explains the rest.
+- In `dhee_shell`, `locate TASK` finds the files for a task, and `impact [FILE|SYMBOL]` what may break and the \
+tests to run.
 """
 _types: dict[str, type["Host"]] = {}
 

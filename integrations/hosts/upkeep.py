@@ -10,6 +10,7 @@ from dhee.integrations.daemon.remote import fetch_models
 from dhee.integrations.hooks import recorder
 from dhee.integrations.hosts import exports, record
 from dhee.integrations.importers import documents
+from dhee.memory.code import indexing
 from dhee.memory.episodes.conversations import ABANDONED_AFTER, close
 from dhee.memory.team import folders
 from dhee.store import conversations
@@ -44,7 +45,20 @@ def _run_for_hook(caller: str, folder: str) -> None:
             documents.refresh(memory, memory.checkout.root)
             folders.own(memory)
 
-    for job in (start_daemon, ingest, lambda: tend(access, caller), lambda: fetch_models(access.home.settings())):
+    def index_code() -> None:
+        memory = access.memory(folder=folder)
+        if memory.checkout and memory.checkout.root and memory.checkout.captures:
+            with indexing.opened(memory):  # It leaves a long job to a process of its own.
+                pass
+
+    jobs = (
+        start_daemon,
+        ingest,
+        lambda: tend(access, caller),
+        lambda: fetch_models(access.home.settings()),
+        index_code,
+    )
+    for job in jobs:
         try:
             if os.path.isdir(access.home.data):
                 job()

@@ -34,7 +34,7 @@ def named(repository: Repository, subjects: Sequence[str]) -> list[Change]:
         if files := _files_named(repository, subject):
             names += files
         elif definitions := defining(repository, subject):
-            found += [_of_file(repository, path)._replace(changed=own) for path, own in definitions.items()][:_MOST]
+            found += [of_file(repository, path)._replace(changed=own) for path, own in definitions.items()][:_MOST]
         elif (path := _from_the_top(repository, subject)[0]) and repository.git("ls-tree", "HEAD", "--", path):
             names.append(path)  # It has been removed.
         else:
@@ -88,16 +88,16 @@ def _of_files(repository: Repository, names: list[str], dirty: set[str]) -> list
     if names[_MOST:]:
         repository.notices.append(f"only {_MOST} of these {len(names):,} files were looked at; name fewer")
     first = sorted(names, key=lambda name: roles.role_of(name) != "source")[:_MOST]
-    return [_with_diff(repository, name) if name in dirty else _of_file(repository, valid(name)) for name in first]
+    return [_with_diff(repository, name) if name in dirty else of_file(repository, valid(name)) for name in first]
 
 
-def _of_file(repository: Repository, path: str) -> Change:
+def of_file(repository: Repository, path: str) -> Change:
     content = file.content if (file := repository.files.get(path)) else None
     return Change(path, repository.index.terms_of(content), Outline.of(repository.index.outline(content)).symbols, [])
 
 
 def _with_diff(repository: Repository, name: str) -> Change:
-    change = _of_file(repository, valid(name))
+    change = of_file(repository, valid(name))
     if not roles.language_of(name) or (change.path in repository.every_file and not change.terms):
         return change
     plain = ("--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")

@@ -19,6 +19,7 @@ class Repository:
         self.git = work_states.git_in(memory, self.root)
         self.index = CodeIndex(code_index.path_for(memory.home.data, checkout.folder), patience=10)
         self.lock = f"{self.index.path}.lock"  # held by the process that builds the index
+        self.lags = False
         self.notices: list[str] = []  # what an answer must say of the index
 
     @cached_property

@@ -11,9 +11,20 @@ from dhee.memory.code.changes import Change
 from dhee.memory.code.checkouts import Repository
 from dhee.memory.code.rows import Row, Signal
 
-# Fitted on the five repositories of benchmarks/code.py.
-FILES = {"text": 5.0, "together": 6.0, "path": 3.0, "size": 0.4}
-TESTS = {"text": 5.0, "together": 6.0, "path": 3.0, "size": 0.4, "named": 3.0}
+# Fitted on the five repositories of benchmarks/impact.py.
+FILES = {
+    "text": 5.5,  # how alike their words are
+    "together": 4.0,  # of the changed file's commits, the share that changed the other too
+    "drawn": 2.0,  # the same, of the other's commits
+    "path": 1.8,  # how alike their paths are
+    "imported": 1.3,  # the changed file imports it
+    "uses": 0.7,  # it uses what the changed file defines
+    "folder": 0.5,
+    "size": 0.4,
+    "heat": 0.2,  # how much it has changed of late
+}
+# "named" is how much a test speaks of the symbols that change.
+TESTS = {"text": 8.0, "together": 5.0, "named": 4.0, "path": 3.3, "imports": 0.4, "size": 0.2, "heat": 0.2}
 _FIRST = 20.0  # puts a direct user above every other file
 _TELLING_WORDS = 120  # of a file; the others cost time and change little
 
@@ -28,7 +39,6 @@ class _Evidence:
         self.users = links.users(repository, path, [s for s in change.symbols if not s.depth], self.importers)
         self.direct = links.users(repository, path, change.changed, self.importers)
         self.together = repository.index.changed_with(repository.number, path)
-        self.namesakes = {other for other in repository.code if words.subject_of(other) == words.subject_of(path)}
 
     @cached_property
     def _weights(self) -> dict[str, float]:
@@ -41,7 +51,7 @@ class _Evidence:
         length = math.sqrt(sum(weighted[term] ** 2 for term in first))
         return {term: weighted[term] / length for term in first}
 
-    def signals(self, path_words: Counter[str]) -> dict[str, Signal]:
+    def signals(self, path_words: Counter[str], heat: Signal) -> dict[str, Signal]:
         repository, path = self._repository, self.change.path
         products = repository.by_path(repository.index.dot_products(self._weights))
         own = self.together.get(path, (0.0, 0))[0] + 0.5
@@ -49,13 +59,15 @@ class _Evidence:
         return {
             "text": {other: product / repository.files[other].norm for other, product in products.items()},
             "together": {other: math.sqrt(weight / own) for other, (weight, _) in self.together.items()},
+            "drawn": {
+                other: math.sqrt(weight / (heat.get(other, 0) + 0.5)) for other, (weight, _) in self.together.items()
+            },
             "path": self._path_likeness(path_words),
             "imports": dict.fromkeys(self.importers, len(self.importers) ** -0.25) if self.importers else {},
             "imported": dict.fromkeys(self.imported, len(self.imported) ** -0.25) if self.imported else {},
             "uses": {
                 user: math.sqrt(min(1, sum(1 / spread[u.name] for u in uses))) for user, uses in self.users.items()
             },
-            "namesake": dict.fromkeys(self.namesakes, 1 / math.sqrt(max(1, len(self.namesakes) - 1))),
             "folder": {other: 1.0 for other in repository.code if os.path.dirname(other) == os.path.dirname(path)},
             "named": self._naming(),
         }
@@ -82,7 +94,7 @@ class _Evidence:
         if not terms:
             return {}
         usual = sum(file.length for file in repository.code.values()) / max(1, len(repository.code))
-        found = repository.by_path(repository.index.bm25(repository.index.rarities(terms), usual or 1, 0.75))
+        found = repository.by_path(repository.index.bm25(repository.index.rarities(terms), usual or 1))
         return rows.scaled({path: score for path, score in found.items() if repository.files[path].role == "test"})
 
     def why(self, other: str) -> str:
@@ -97,13 +109,17 @@ class _Evidence:
             told.append(f"is imported by {name}")
         if other in self.together and (self.together[other][1] > 1 or not told):
             told.append(f"changed together in {self.together[other][1]} of {self.together[path][1]} commits")
-        if other in self.namesakes and not told[1:]:
+        if words.subject_of(other) == words.subject_of(path) and not told[1:]:
             told.append(f"named like {name}")
-        if not told:
-            held = self._repository.index.terms_of(self._repository.files[other].content)
-            shared = [term[1:] for term in self._weights if term in held][:3]
-            told.append(f"shares words with {name}: {', '.join(shared)}" if shared else f"its path is like {name}'s")
-        return "; ".join(told)
+        return "; ".join(told) or self._likeness(other, name)
+
+    def _likeness(self, other: str, name: str) -> str:
+        index = self._repository.index
+        shared = index.terms_of(self._repository.files[other].content).keys() & self.change.terms.keys()
+        rarities = index.rarities(term for term in shared if term[0] == reading.USE)
+        if rarest := sorted(rarities, key=lambda term: (-rarities[term], term))[:2]:
+            return f"has names that {name} has: {', '.join(f'`{term[1:]}`' for term in rarest)}"
+        return f"has words that {name} has" if shared else f"its path is like {name}'s"
 
 
 class Impact:
@@ -111,7 +127,9 @@ class Impact:
         self._code = code = repository.code
         self._changed = {change.path for change in changes}
         frequencies = Counter(word for file in code.values() for word in set(file.words.split()))
-        self._each = [(e := _Evidence(repository, change), e.signals(frequencies)) for change in changes]
+        heat = repository.index.heat(repository.number)
+        self.evidence = [_Evidence(repository, change) for change in changes]
+        self._each = [(evidence, evidence.signals(frequencies, heat)) for evidence in self.evidence]
         self.signals: dict[str, dict[str, float]] = {}
         for _, signals in self._each:
             for name, signal in signals.items():
@@ -119,7 +137,6 @@ class Impact:
                 known |= {path: value for path, value in signal.items() if value > known.get(path, 0.0)}
         self._related = {path for name, signal in self.signals.items() if name != "folder" for path in signal}
         self.signals["size"] = {path: math.log(1 + file.lines) for path, file in code.items()}
-        heat = repository.index.heat(repository.number)
         self.signals["heat"] = {path: math.log(1 + 10 * value) for path, value in heat.items()}
         self.direct = {user for evidence, _ in self._each for user in evidence.direct} - self._changed
 

@@ -35,7 +35,8 @@ def opened(memory: Memory, seconds: float = _WHILE_ASKED) -> Iterator[Repository
     try:
         deadline = 0.0 if host_files.is_held(repository.lock) else time.monotonic() + seconds
         progress = update(repository, deadline)
-        if progress.behind or progress.lacks_history:
+        repository.lags = bool(progress.behind or progress.lacks_history)
+        if repository.lags:
             memory.outside.start_indexing(repository.root)
         repository.notices = notices(progress)
         with repository.index.reading():

@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections import Counter
+from functools import cached_property
 
 from dhee.memory.code import reading, rows, words
 from dhee.memory.code.checkouts import Repository
@@ -11,9 +12,9 @@ from dhee.memory.code.rows import Row, Signal
 from dhee.store.search import terms
 from dhee.store.text import shorten
 
-# Fitted on the five repositories of benchmarks/code.py.
-WEIGHTS = {"text": 4.5, "path": 2.5, "past": 2.0, "heat": 0.4}
-_HANDICAP = {"test": 3.0, "support": 3.0, "text": 3.0}  # A task is first about the sources.
+# Fitted on the five repositories of benchmarks/impact.py.
+WEIGHTS = {"text": 4.6, "path": 2.7, "past": 2.0, "defines": 1.5, "written": 8.0, "heat": 0.4, "size": 0.1}
+_HANDICAP = 5.0  # of a test or a document: a task is first about the sources
 _BODY = 0.4  # what a word counts that is not in the task's first line
 _LONGEST = 4000  # characters
 _COMMITS = 20
@@ -31,12 +32,11 @@ class Located:
         self._commits: dict[str, int] = {}
         heat = index.heat(repository.number)
         self.signals: dict[str, Signal] = {
-            "text": self._among(reading.WORD, 0.75),
-            "naming": self._among(reading.NAMING, 0.3),
+            "text": self._in_texts(),
             "path": self._in_paths(),
             "past": self._in_commits(),
             "defines": self._defining(),
-            "mentioned": self._mentioned(),
+            "written": self._written(),
             "heat": {path: math.log(1 + 10 * value) for path, value in heat.items() if path in files},
             "size": {path: math.log(1 + file.lines) for path, file in files.items()},
         }
@@ -47,14 +47,15 @@ class Located:
         best = max((value for path, value in signal.items() if files[path].role == "source"), default=0.0)
         return {path: min(1.3, value / best) for path, value in signal.items()} if best else rows.scaled(signal)
 
-    def _weights(self, sort: str) -> dict[str, float]:
-        rarities = self._repository.index.rarities(sort + word for word in self._words)
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        rarities = self._repository.index.rarities(reading.WORD + word for word in self._words)
         return {term: rarity * self._words[term[1:]] for term, rarity in rarities.items()}
 
-    def _among(self, sort: str, length_counts: float) -> Signal:
+    def _in_texts(self) -> Signal:
         repository = self._repository
         usual = sum(file.length for file in repository.files.values()) / max(1, len(repository.files))
-        return self._scaled(repository.by_path(repository.index.bm25(self._weights(sort), usual or 1, length_counts)))
+        return self._scaled(repository.by_path(repository.index.bm25(self._weights, usual or 1)))
 
     def _in_paths(self) -> Signal:
         files = self._repository.files
@@ -94,30 +95,32 @@ class Located:
                 self._defines.setdefault(path, name)
         return {path: min(1.0, math.sqrt(value)) for path, value in found.items()}
 
-    def _mentioned(self) -> Signal:
-        """The files whose name is a word of the task, or whose path is in it."""
-        said = {re.sub(r"[\W_]", "", word).lower() for word in re.findall(r"[\w-]+", self._first_line)}
-        written = tuple(f"/{path.lstrip('./')}" for path in re.findall(r"[\w./-]+\.\w+", self._task))
-        found = {path: subject for path in self._repository.files if (subject := words.subject_of(path)) in said}
-        spread = Counter(subject for path, subject in found.items() if self._repository.files[path].role == "source")
-        named = {path: 1 / math.sqrt(spread[subject] or 1) for path, subject in found.items()}
-        return named | {path: 3.0 for path in self._repository.files if f"/{path}".endswith(written)}
+    def _written(self) -> Signal:
+        """The files whose path is in the task's first line. A name that many files have says less."""
+        found: dict[str, float] = {}
+        for name in re.findall(r"[\w./-]+\.\w+", self._first_line):
+            meant = [path for path in self._repository.files if f"/{path}".endswith(f"/{name.removeprefix('./')}")]
+            found |= {path: 1 / len(meant) for path in meant}
+        return found
 
     def files(self, limit: int) -> list[Row]:
         files = self._repository.files
         among = {path for name, signal in self.signals.items() if name not in ("heat", "size") for path in signal}
         scores = rows.blend(self.signals, WEIGHTS, among)
-        return rows.best({p: score - _HANDICAP.get(files[p].role, 0) for p, score in scores.items()}, limit, self._why)
+        scores |= {path: score - _HANDICAP for path, score in scores.items() if files[path].role != "source"}
+        return rows.best(scores, limit, self._why)
 
     def _why(self, path: str) -> str:
         repository, told = self._repository, []
-        file, weights = repository.files[path], self._weights(reading.WORD)
+        file, weights = repository.files[path], self._weights
         held = repository.index.terms_of(file.content).keys() | {reading.WORD + word for word in file.words.split()}
         typed = {word: name for name in reversed(re.findall(r"\w+", self._task)) for word in words.of_name(name)[-1:]}
         shared = [
             typed[t[1:]] for t in sorted(weights, key=weights.__getitem__, reverse=True) if t in held and t[1:] in typed
         ]
-        if path in self._defines:
+        if path in self.signals["written"]:
+            told.append("the task names it")
+        elif path in self._defines:
             told.append(f"defines `{self._defines[path]}`")
         elif shared:
             told.append(f"has the words {', '.join(shared[:3])}")

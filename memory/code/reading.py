@@ -15,7 +15,6 @@ from dhee.store.text import decode, is_text
 
 # The first letter of a term says of what sort it is. The value of its posting is a count, or else a line.
 WORD = "w"  # a word of the text, with its count
-NAMING = "n"  # a word of the name of a definition, with its count
 USE = "u"  # an identifier in code, outside comments and strings, with the first line that has it
 DEFINITION = "d"  # the short name of a definition, with its line
 MODULE = "m"  # what is imported: the module's key, a space, and the module
@@ -36,7 +35,7 @@ class Outline(NamedTuple):
 
 def why_not(path: str, data: bytes) -> str:
     """Why a file is left out, if it is."""
-    if not is_text(data[:8000].decode(errors="replace").encode()):
+    if not is_text(data):
         return "binary"
     if "." not in path.rpartition("/")[2] and not path.endswith("file") and not data.startswith(b"#!"):
         return "no script"
@@ -54,7 +53,6 @@ def read(path: str, data: bytes) -> Reading:
         terms |= _uses(parsed.code.decode(errors="replace"))
     usable = [symbol for symbol in parsed.symbols if symbol.can_be_used]
     terms |= {DEFINITION + symbol.short_name: symbol.line for symbol in reversed(usable)}
-    terms |= {NAMING + word: count for word, count in words.counted(Counter(s.short_name for s in usable)).items()}
     for statement in parsed.imports:
         modules, names = imports.read(statement, language or "")
         terms |= {f"{MODULE}{imports.key_of(module)} {module}": 1 for module in modules}

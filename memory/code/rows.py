@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypedDict
 
+from dhee.store.text import one_line, unhidden
+
 Signal = Mapping[str, float]  # by path; a file that is not there has 0
 
 
@@ -30,3 +32,7 @@ def blend(signals: Mapping[str, Signal], weights: Mapping[str, float], among: It
 def best(scores: Mapping[str, float], limit: int, why: Callable[[str], str]) -> list[Row]:
     first = sorted(scores, key=lambda path: (-scores[path], path))[:limit]
     return [Row(path=path, score=round(scores[path], 3), why=why(path)) for path in first]
+
+
+def listed(rows: Iterable[Row], indent: str = "  ") -> list[str]:
+    return [unhidden(one_line(f"{indent}{row['path']}  {row['why']}")) for row in rows]

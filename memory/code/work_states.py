@@ -34,9 +34,9 @@ def uncommitted(git: Git, among: Sequence[str] = ()) -> list[str] | None:
     return None if status is None else list(dict.fromkeys(entry[3:] for entry in status.split("\0") if entry))
 
 
-def contents(git: Git, root: str) -> dict[str, str] | None:
+def contents(git: Git, root: str, dirty: list[str] | None = None) -> dict[str, str] | None:
     """Each file with the name that git gives its content, so that committing changes nothing here."""
-    staged, dirty = git("ls-files", "--stage", "-z"), uncommitted(git)
+    staged, dirty = git("ls-files", "--stage", "-z"), uncommitted(git) if dirty is None else dirty
     if staged is None or dirty is None:
         return None
     entries = (entry.partition("\t") for entry in staged.split("\0") if entry)

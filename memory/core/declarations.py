@@ -11,7 +11,7 @@ from dhee.memory.core.routes import Route
 
 if TYPE_CHECKING:
     from dhee.memory.core.memory import Memory
-    from dhee.memory.core.pieces import Need, Piece, Standing
+    from dhee.memory.core.pieces import Found, Need, Piece, Standing
     from dhee.memory.core.verbs import Verb
     from dhee.store.documents import Document, Edit, Writer
     from dhee.store.search.passages import Passage
@@ -98,6 +98,7 @@ class Feature(NamedTuple):
     verbs: Sequence["Verb[..., Any] | Late"] = ()
     context: Sequence[Callable[["Memory", "Need"], Iterable["Piece | Standing"]]] = ()  # beside what a search finds
     before_start: Callable[["Memory"], None] | None = None  # brings what `context` will say up to date; it may write
+    finds: Callable[["Memory", str], Iterable["Found"]] | None = None  # what `recall` finds beside documents
     sleep_stages: Sequence[tuple[str, Callable[..., None]]] = ()  # by name; each takes the running `Sleep`
     copies: Callable[["Memory", Sequence["Document"]], Iterable[str]] | None = None  # what `forget` cannot reach
 

@@ -45,6 +45,17 @@ class Standing(NamedTuple):
     rank: float
 
 
+class Found(NamedTuple):
+    """A hit of a search that is no document."""
+
+    path: str
+    kind: str
+    text: str
+    at: float
+    author: str
+    matched: float  # the share of the query's words that it has
+
+
 def whole(memory: Memory, document: Document, score: float) -> Iterator[Piece]:
     """A document in pieces. The later ones score less, so that other documents of its rank get their start in first."""
     matter = markdown.front_matter(capture.without_injected(memory.text(document)[:6000]))

@@ -30,14 +30,14 @@ def checked(report: Handoff) -> Handoff:
 
 
 def checkpoint(
-    memory: Memory, report: Handoff, remember_to: str | None, triggers: Sequence[str], scene: Document
+    memory: Memory, report: Handoff, remember_to: str | None, triggers: Sequence[str], scene: Document, tests: str
 ) -> Saved:
     """Write the handoff and an episode. What worked or failed becomes a candidate."""
     text = body(report)
     with memory.change("checkpoint") as writer:
         memory.own_project()
         path = paths.join(branch_folder(memory), places.LATEST)
-        data = page(path, memory.clock(), memory.caller.agent, report.status, text)
+        data = page(path, memory.clock(), memory.caller.agent, report.status, text, tests)
         document, episode = write(memory, path, data, text, report.status, scene=scene)
         candidates = []
         for kind, prefix, lesson in (

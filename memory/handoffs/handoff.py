@@ -13,6 +13,7 @@ from dhee.store.search.passages import Passage
 
 STATUSES = ("active", "paused", "completed")
 _LESSONS = ("What worked", "What failed")
+_TESTS = "Tests at that moment: "  # what is known of them, and not what was claimed
 _LISTS = ("Decisions", "To do", "Files touched")
 
 
@@ -68,13 +69,14 @@ def body(report: Handoff) -> str:
     return capture.clean("\n\n".join(parts))
 
 
-def page(path: str, at: float, agent: str, status: str, text: str) -> bytes:
-    return f"{heading(path)}{times.iso(at)}, by {agent}, {status}\n\n{text}\n".encode()
+def page(path: str, at: float, agent: str, status: str, text: str, tests: str = "") -> bytes:
+    tested = f"{_TESTS}{tests}\n\n" if tests else ""
+    return f"{heading(path)}{times.iso(at)}, by {agent}, {status}\n\n{tested}{text}\n".encode()
 
 
 def parse(text: str) -> tuple[str | None, str | None, Handoff]:
     """The agent and status, if it names them, and the rest without its lessons. Free text is all summary."""
-    head = re.match(r"# Handoff: .*\n\n\S+, by (.+), (.+)\n\n", text)
+    head = re.match(rf"# Handoff: .*\n\n\S+, by (.+), (.+)\n\n(?:{_TESTS}.*\n\n)?", text)
     summary, lists = without_lessons(text[head.end() if head else 0 :]), []
     for name in _LISTS:
         section = re.search(rf"(?m)^## {name}\n+((?:- .*\n?(?:(?!- |## ).+\n?)*)+)", summary)
@@ -91,7 +93,7 @@ def episode_line(episode: str) -> str:
 
 def own_words(text: str) -> str:
     """What someone wrote in a handoff, without its head, its headings and its labels."""
-    body = re.sub(r"\A# Handoff: .*\n\n\S+, by .+\n", "", text)
+    body = re.sub(rf"\A# Handoff: .*\n\n\S+, by .+\n(?:\n{_TESTS}.*\n)?", "", text)
     return re.sub(rf"(?m)^(?:## .*|{episode_line('.*')}|(?:Task|Last asked|Last said): )|…$", "", body)
 
 

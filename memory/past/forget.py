@@ -16,7 +16,19 @@ from dhee.memory.past import quotes
 from dhee.memory.scenes import scenes
 from dhee.memory.team import folders, names
 from dhee.memory.text import capture
-from dhee.store import checkouts, conversations, events, paths, pointers, projects, refusals, synced, upkeep
+from dhee.store import (
+    checkouts,
+    code_index,
+    conversations,
+    events,
+    paths,
+    pointers,
+    projects,
+    refusals,
+    synced,
+    test_runs,
+    upkeep,
+)
 from dhee.store.database import Database
 from dhee.store.documents import erasure, requests, revisions
 from dhee.store.errors import DheeError, NotFound, Refused, StoreError
@@ -81,6 +93,7 @@ def _erase(memory: Memory, find: Callable[[], list[Document]], path: str) -> For
         requests.drop(db, path)
         erasure.blank_asides(db, quoted.written, quoted.blanked)
         _drop_running(memory, doomed, _projects(memory, path))
+        _drop_what_code_knows(memory, doomed, _projects(memory, path))
         for pointer in raw:
             pointers.erase(db, pointer)
         for document in partly:
@@ -226,6 +239,17 @@ def _drop_running(memory: Memory, doomed: list[Document], whole_projects: list[P
         is_inside = any(paths.within(running.folder, root) for root in roots)
         if is_inside or f"episode:{running.host}:{running.session}" in origins:
             conversations.drop_captured(memory.db, running)
+
+
+def _drop_what_code_knows(memory: Memory, doomed: list[Document], whole_projects: list[Project]) -> None:
+    """The test runs of an episode's time, and a project's index with all of its runs."""
+    for episode in (document for document in doomed if kind_of(document).has_events):
+        end = revisions.of_document(memory.db, episode.id)[-1].step.at
+        test_runs.drop(memory.db, episode.project, episode.at - _MOMENT, end)
+    for project in whole_projects:
+        test_runs.drop(memory.db, project.id)
+        for alias in (alias for alias in projects.aliases(memory.db, project.id) if alias.startswith("folder:")):
+            code_index.remove(code_index.path_for(memory.home.data, alias.removeprefix("folder:")))
 
 
 def _staying(memory: Memory, doomed: list[Document], path: str) -> list[str]:

@@ -34,6 +34,7 @@ def essentials(scene: Scene) -> list[str]:
             "Next": _some(
                 [item for item in card.items(cards.NEXT) if not item.startswith((OPEN_BOX, TICKED_BOX))], 4, "; "
             ),
+            "Tests": card.fact("Tests"),
             "Failed when last run": "; ".join(shorten(item, 220) for item in card.items(cards.FAILING)[-2:]),
         }
     )
@@ -47,7 +48,7 @@ def details(scene: Scene) -> list[str]:
             "Files changed": _some(files, 8, ", "),
             "Not committed": "all of those" if uncommitted and uncommitted == files else _some(uncommitted, 6, ", "),
             "Commits": _some(card.items(cards.COMMITS)[::-1], 3, "; "),
-            "Last test run": " ".join(card.items(cards.TESTED)),
+            "Last test run": "" if "`" in card.fact("Tests") else " ".join(card.items(cards.TESTED)),
             "Decided": _some(card.items(cards.DECISIONS)[::-1], 3, "; "),
             "Tried and failed": _some(card.items(cards.TRIED)[::-1], 2, "; "),
             "Purpose": card.fact("Purpose"),

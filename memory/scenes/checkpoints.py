@@ -9,7 +9,7 @@ from dhee.memory.handoffs import checkpoints
 from dhee.memory.handoffs.checkpoints import Saved
 from dhee.memory.handoffs.handoff import Handoff
 from dhee.memory.learnings import learnings
-from dhee.memory.scenes import cards, choice, handoffs, scenes
+from dhee.memory.scenes import cards, choice, handoffs, scenes, work_trees
 from dhee.memory.scenes.filing import Thread
 from dhee.memory.scenes.prompts import Prompt
 from dhee.memory.scenes.scenes import Scene
@@ -25,13 +25,15 @@ def checkpoint(
     memory: Memory, report: Handoff, name: str | None, must_end: bool, remember_to: str | None, triggers: Sequence[str]
 ) -> tuple[Saved, str]:
     """Returns what was written, and the path of the scene."""
-    writers = _running(memory)
+    writers, tree = _running(memory), work_trees.look(memory, memory.checkout, memory.clock())
     with memory.change("checkpoint"):
         handoffs.adopt(memory)
         scene = _choose(memory, report, name, writers) or (_only_open(memory) if must_end else None)
         scene = handoffs.take(memory, scene, report, memory.caller.agent, memory.clock())
+        if tree:
+            work_trees.take_tests(scene.card, tree)
         card = scenes.save(memory, scene, name=(name or "").rpartition("/")[2])
-        saved = checkpoints.checkpoint(memory, report, remember_to, triggers, card)
+        saved = checkpoints.checkpoint(memory, report, remember_to, triggers, card, scene.card.fact("Tests"))
         _finish(memory, scene, saved.episode, writers)
     return saved, scene.path
 

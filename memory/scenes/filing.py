@@ -253,6 +253,8 @@ class _Filing:
             evidence.end_if_done(scene, turn.ended)
         branch = scene.branch if turn.is_housekeeping and not commits else None  # A merge leaves the agent elsewhere.
         scenes.note_work(memory, scene, self._conversation.host, self._episode, turn.ended, branch)
+        if tree and scene.is_on_branch_of(memory):
+            work_trees.take_tests(card, tree)
         with memory.change("record") as writer:
             writer.link(scenes.save(memory, scene), learnings.DERIVED_FROM, self._episode)
         evidence.link_reversals(memory, scene, commits)

@@ -16,8 +16,8 @@ from dhee.store.conversations import Timed
 
 # A command line in which every command is one of these changes nothing.
 _ONLY_LOOKS = (
-    r"(?:\s*(?:cd|ls|cat|head|tail|grep|rg|find|wc|pwd|echo|which|tree|sort|uniq|nl|file|stat|dhee|sed -n"
-    r"|git (?:status|log|diff|show|branch|blame|grep|remote|ls-files|rev-parse))\b"
+    r"(?:\s*(?:cd|ls|cat|head|tail|grep|rg|find|wc|pwd|echo|which|tree|sort|uniq|nl|file|stat|sed -n"
+    r"|dhee(?! exec| verify)|git (?:status|log|diff|show|branch|blame|grep|remote|ls-files|rev-parse))\b"
     r"(?:2>&1|2>/dev/null|[^|&;>\n])*+[|&;\n]*)+"
 )
 # A command line that only looks, or puts finished changes in their place.

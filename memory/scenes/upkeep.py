@@ -36,11 +36,10 @@ def follow_git(memory: Memory) -> None:
     checkout = memory.checkout
     if not (checkout and checkout.root):
         return
-    finished = [scene for scene in scenes.in_view(memory, "done", within=JUST_FINISHED) if scene.card.uncommitted()]
-    telling = [
-        s for s in scenes.in_view(memory) if s.card.files() or s.card.open_items() or s.card.items(cards.COMMITS)
+    finished = [
+        s for s in scenes.in_view(memory, "done", within=JUST_FINISHED) if s.card.uncommitted() or s.card.fact("Tests")
     ]
-    followed = [*telling[:_CHECKED], *finished[:2]]
+    followed = [*scenes.in_view(memory)[:_CHECKED], *finished[:2]]
     if not followed:
         return
     from dhee.memory.scenes import work_trees
@@ -50,6 +49,7 @@ def follow_git(memory: Memory) -> None:
         before = scene.card.text
         if tree and scene.is_on_branch_of(memory):
             _take_outside_commits(memory, scene, tree)
+            work_trees.take_tests(scene.card, tree)
         _end_if_merged(memory, checkout.root, scene)
         if scene.card.text != before:
             _save(memory, scene)

@@ -5,10 +5,11 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from dhee.memory.code import work_states
+from dhee.memory.code import proofs, roles, work_states
 from dhee.memory.code.work_states import git_in
 from dhee.memory.core import Memory
 from dhee.memory.core.projects import Checkout
+from dhee.memory.scenes.cards import Card
 from dhee.memory.text import capture
 from dhee.store.text import shorten, valid
 
@@ -29,6 +30,7 @@ class WorkTree(NamedTuple):
     commits: list[Commit]  # oldest first
     branch: dict[str, str]  # the subjects of the branch's last commits, by id
     branch_since: float  # from when on that list is whole
+    tests: proofs.Record
 
 
 def look(memory: Memory, checkout: Checkout | None, since: float) -> WorkTree | None:
@@ -51,7 +53,8 @@ def look(memory: Memory, checkout: Checkout | None, since: float) -> WorkTree | 
     lines = [line.split(" ", 2) for line in valid(last or "").split("\n") if line]
     whole_since = float("inf") if last is None else float(lines[-1][1]) + 1 if len(lines) == _MOST_COMMITS else 0.0
     branch = {name[:7]: _subject(subject) for name, _, subject in lines}
-    return WorkTree(uncommitted, [_commit(*record) for record in records if len(record) == 5], branch, whole_since)
+    commits = [_commit(*record) for record in records if len(record) == 5]
+    return WorkTree(uncommitted, commits, branch, whole_since, proofs.record_of(memory, checkout.root, names))
 
 
 def _subject(text: str) -> str:
@@ -62,6 +65,14 @@ def _commit(whole_id: str, at: str, subject: str, body: str, files: str) -> Comm
     reverted = re.search(r"reverts commit ([0-9a-f]{7})", body)
     names = [name for name in files.lstrip("\0\n").split("\0") if name]
     return Commit(whole_id[:7], float(at), _subject(subject), names, reverted[1] if reverted else "")
+
+
+def take_tests(card: Card, tree: WorkTree) -> None:
+    """Say whether the tests have run on the files as they are now. That they never have is said only of code."""
+    began = next((entry.at for entry in card.logged()), 0.0)
+    verdict = proofs.verdict(tree.tests, began, card.fact("Tests"))
+    has_code = any(map(roles.is_program, card.files() or tree.uncommitted))
+    card.set_facts(Tests=verdict if has_code or verdict != proofs.NEVER_RUN else "")
 
 
 def merged_into(memory: Memory, root: str, commit: str, subject: str) -> str:

@@ -3,14 +3,15 @@
 from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
-from dhee.memory.core import Attributes, Memory
+from dhee.memory.core import Attributes, Memory, pieces, registry
 from dhee.memory.search import ranking, upgrade
-from dhee.memory.search.ranking import Ranked
+from dhee.memory.search.ranking import Parts, Ranked
 from dhee.memory.text import markdown
 from dhee.store import times
 from dhee.store.errors import StoreError, UsageError
 
 _MOST = 1000
+_BY_WORDS_ALONE = 0.7  # With every word of a query, such a hit ranks below a note that has them, and above the rest.
 
 
 class Hit(TypedDict):
@@ -27,7 +28,7 @@ class Hit(TypedDict):
 
 class Found(NamedTuple):
     hits: list[Hit]
-    ranked: list[Ranked]  # the same, with the parts of each score
+    parts: list[Parts]  # of the score of each
     notice: str | None
 
 
@@ -40,7 +41,27 @@ def recall(memory: Memory, query: str, *, limit: int = 5, under: str = "/", now:
         upgrade.catch_up(memory, seconds=0.3)
     scope, now = ranking.scope_for(memory, under), memory.clock() if now is None else now
     _, results, _, notice = ranking.rank(memory, query, scope, now=now, limit=min(limit, _MOST))
-    return Found([_hit(found) for found in results], results, notice)
+    scored = [(_hit(found), found.parts) for found in results]
+    for finds in (feature.finds for feature in registry.features() if feature.finds and under == "/"):
+        for other in finds(memory, query):
+            parts = Parts(meaning=0.0, keywords=_BY_WORDS_ALONE * other.matched, spread=0.0, date=0.0)
+            place = sum(hit["score"] >= sum(parts) for hit, _ in scored)
+            scored.insert(place, (_other_hit(other, sum(parts)), parts))
+    return Found([hit for hit, _ in scored[:limit]], [parts for _, parts in scored[:limit]], notice)
+
+
+def _other_hit(found: pieces.Found, score: float) -> Hit:
+    return Hit(
+        id=found.path.rpartition("/")[2],
+        memory=found.text,
+        score=round(score, 4),
+        path=found.path,
+        kind=found.kind,
+        title=markdown.title(found.text),
+        at=times.iso(found.at),
+        source=None,
+        author=found.author,
+    )
 
 
 def _hit(found: Ranked) -> Hit:

@@ -42,17 +42,13 @@ def recall(
         raise NotFound(under or place)
     found = hits.recall(view.memory, query, limit=limit, under=place, now=dates.moment(now))
     lines = []
-    for hit, ranked in zip(found.hits, found.ranked, strict=True):
+    for hit, own in zip(found.hits, found.parts, strict=True):
         author = f"(by {hit['author']})  " if hit["author"] else ""
         lines.append(f"{one_line(hit['path'])}  {hit['at'][:10]}  {author}{shorten(hit['memory'], 240)}")
         if explain:
-            parts = {
-                name: round(part, 4) for name, part in ranked.parts._asdict().items() if name not in ("line", "drift")
-            }
+            parts = {name: round(part, 4) for name, part in own._asdict().items() if name not in ("line", "drift")}
             hit["explain"] = parts  # type: ignore[typeddict-unknown-key]  # The Python interface never asks for it.
-            lines.append(
-                f"    {ranked.score:.3f} = " + " + ".join(f"{name} {part:.3f}" for name, part in parts.items())
-            )
+            lines.append(f"    {sum(own):.3f} = " + " + ".join(f"{name} {part:.3f}" for name, part in parts.items()))
     return Answer(Recalled(results=found.hits, notice=found.notice), "\n".join(lines), [found.notice])
 
 

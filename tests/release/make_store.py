@@ -68,6 +68,7 @@ def fill(box):
     box.bash("git init -q --bare -b main private.git")
     with remote.opened(box.place, str(box.home / "private.git"), "desk") as repository:
         exchange.sync(sh.access.memory(), repository, "desk")
+    box.dhee("verify", "--", "echo", "1 passed", cwd=shop)
     box.dhee("index")
     return sh, shop
 

@@ -159,6 +159,14 @@ def router(box, run):
     run("router enforce", "on")
 
 
+def code(box, run):
+    run.bash("echo 'def total(): pass' > cart.py; echo 'from cart import total' | tee pay.py > test_cart.py")
+    run("code index")
+    run("impact", "cart.py")
+    run("locate", "the total of a cart")
+    run("verify", "--", "echo", "1 passed, 0 failed, 2 skipped")
+
+
 def hosts(box, run):
     box.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     run("install", "--harness=claude-code")
@@ -196,6 +204,7 @@ SCENARIOS = {
     skills: "skill",
     team: "link unlink team",
     router: "exec digest router",
+    code: "code impact locate verify",
     hosts: "install uninstall harness hermes import key providers",
     daemon: "index daemon status doctor",
     mount: "mount unmount",

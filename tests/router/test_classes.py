@@ -317,6 +317,7 @@ SOURCES = {
     "ruby": ("class Shop\n", "  def NAME(count)\nBODY  end\n", "end\n"),
     "bash": ("#!/bin/sh\n", "NAME() {\nBODY}\n", ""),
 }
+ENDINGS = {"python": "py", "typescript": "ts", "javascript": "js", "rust": "rs", "ruby": "rb", "bash": "sh"}
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -324,7 +325,7 @@ def test_a_source_file_is_outlined_with_or_without_its_name(language):
     opening, definition, closing = SOURCES[language]
     body = ("    restock 1\n" if language == "bash" else "    restock(count);\n") * 8
     source = opening + "".join(definition.replace("NAME", name).replace("BODY", body) for name in GOODS) + closing
-    file = "shop" + LANGUAGES[language][0].split()[0]
+    file = f"shop.{ENDINGS.get(language, language)}"
 
     text = digested(source, language, f"cat {file}", alone=language != "tsx")
 

@@ -1,77 +1,46 @@
-"""Source files: an outline of what they define, through tree-sitter."""
+"""Source files: an outline of what they define."""
 
-import importlib
 import os
 import re
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
 
+from dhee.memory.code import outlines, roles
+from dhee.memory.code.outlines import Symbol
 from dhee.router.digests import lines as reading
 from dhee.router.digests.output import Output, Reading
 from dhee.store.text import plural
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 LARGEST_PARSED = 4 << 20
 
-# Each language's endings, and the way that a file of it opens when its name is not known.
+# The way that a file of each language opens, for when its name is not known.
 LANGUAGES = {
-    "python": (".py .pyi", r"(?:async )?def \w+\(.*[:,(]$|class \w+.*:$|from [\w.]+ import |import [\w.]+$"),
-    "typescript": (
-        ".ts .mts .cts",
-        r"(?:export )?(?:declare |interface \w+.* \{|type \w+ = |(?:async )?function \w+\(\w+\??: )",
-    ),
-    "tsx": (".tsx", "(?!)"),
-    "javascript": (
-        ".js .mjs .cjs .jsx",
-        r"(?:export )?(?:async )?function\*? \w+\(|import .* from ['\"]|const .*require\(",
-    ),
-    "go": (".go", r"package \w+$|func (?:\(.*\) )?\w+\(.*\{$"),
-    "rust": (".rs", r"(?:pub )?(?:fn \w+|struct \w+|use \w+::)|impl\b"),
-    "java": (".java", r"(?:package|import) [\w.*]+;|public (?:final )?(?:class|interface) |\s+@Override$"),
-    "cpp": (".cpp .cc .cxx .hpp .hh", r"namespace \w+|\s*template ?<|#include <\w+>|\s*(?:public|private):$"),
-    "c": (".c .h", r"#include [<\"]|#define \w+"),
-    "ruby": (".rb", r"require(?:_relative)? ['\"]|\s*module [A-Z]\w+$|\s*def [\w.?!]+(?:\(.*\))?$"),
-    "bash": (".sh .bash", r"#!.*\b(?:ba)?sh\b|\w+\(\) \{$"),
+    "python": r"(?:async )?def \w+\(.*[:,(]$|class \w+.*:$|from [\w.]+ import |import [\w.]+$",
+    "typescript": r"(?:export )?(?:declare |interface \w+.* \{|type \w+ = |(?:async )?function \w+\(\w+\??: )",
+    "tsx": "(?!)",
+    "javascript": r"(?:export )?(?:async )?function\*? \w+\(|import .* from ['\"]|const .*require\(",
+    "go": r"package \w+$|func (?:\(.*\) )?\w+\(.*\{$",
+    "rust": r"(?:pub )?(?:fn \w+|struct \w+|use \w+::)|impl\b",
+    "java": r"(?:package|import) [\w.*]+;|public (?:final )?(?:class|interface) |\s+@Override$",
+    "cpp": r"namespace \w+|\s*template ?<|#include <\w+>|\s*(?:public|private):$",
+    "c": r"#include [<\"]|#define \w+",
+    "ruby": r"require(?:_relative)? ['\"]|\s*module [A-Z]\w+$|\s*def [\w.?!]+(?:\(.*\))?$",
+    "bash": r"#!.*\b(?:ba)?sh\b|\w+\(\) \{$",
 }
-_LANGUAGE_OF = {ending: name for name, (endings, _) in LANGUAGES.items() for ending in endings.split()}
-_UNPARSED = ".kt .swift .cs .php .scala .dart .ex .exs .lua .zig .hs .ml .pl .r .vue .svelte"
-_DEFINITION = re.compile(
-    r"(?:function|method|class|interface|enum|struct|trait|module|type_alias|constructor|record|namespace|union"
-    r"|generator_function|abstract_class|singleton_method|impl|mod|type|macro)"
-    r"(?:_definition|_declaration|_item|_specifier|_spec)|class|module|method|singleton_method|internal_module"
-)
 _SUPERSETS = {"c": "cpp", "javascript": "typescript"}
-_SIGNATURES = ("function_signature", "method_signature", "function_signature_item")
 _TOP_LEVEL = (
     r"(?!import |from |use |package |require|const .*require\(|(?:end|fi|done|esac|else)\b)[A-Za-z_]|#define \w+ "
 )
 _OPENING = r"( {0,4}|\t?)(?:\w+ ){0,4}(?:class|struct|interface|enum|fun|func|function|fn|def|sub|object) "
-_FUNCTIONS = ("arrow_function", "function_expression")
-
-
-class Symbol(NamedTuple):
-    name: str  # qualified by the definitions around it, as in Cart.total
-    depth: int
-    line: int  # the line that has its name
-    first: int
-    last: int
-
-
-def is_source(file: str) -> bool:
-    ending = os.path.splitext(file)[1].lower()
-    return ending in _UNPARSED.split() or ending in _LANGUAGE_OF
 
 
 def language_of(output: Output) -> str | None:
-    if ending := os.path.splitext(output.file)[1].lower():
-        return _LANGUAGE_OF.get(ending)
+    if os.path.splitext(output.file)[1]:
+        return roles.language_of(output.file)
     if output.head and not output.exit_code and re.match(r"#!.*\b(?:ba|da)?sh\b", output.head[0].text):
         return "bash"
     if output.exit_code or not output.head or (output.share(r"\s|[}#]") < 0.4 and not output.file):
         return None
-    signs = {name: output.share(opening) * len(output.head) for name, (_, opening) in LANGUAGES.items()}
+    signs = {name: output.share(opening) * len(output.head) for name, opening in LANGUAGES.items()}
     best = max(signs, key=signs.__getitem__)
     if signs[best] < 2.5:
         return None
@@ -79,51 +48,12 @@ def language_of(output: Output) -> str | None:
 
 
 def symbols(data: bytes, language: str) -> list[Symbol]:
-    from tree_sitter import Language, Parser
-
-    grammar = importlib.import_module(f"tree_sitter_{'typescript' if language == 'tsx' else language}")
-    pointer = getattr(grammar, f"language_{language}", None) or grammar.language
-    pending: list[tuple[Node, tuple[str, ...]]] = [(Parser(Language(pointer())).parse(data).root_node, ())]
-    found = []
-    while pending:
-        node, outer = pending.pop()
-        name = _name(node) if _defines(node) else None
-        if name and name.text:
-            outer = (*outer, name.text.decode(errors="replace"))
-            whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
-            rows = (name.start_point[0] + 1, whole.start_point[0] + 1, whole.end_point[0] + 1)
-            found.append(Symbol(".".join(outer), len(outer) - 1, *rows))
-        pending += [(child, outer) for child in reversed(node.named_children) if child.named_child_count]
-    return found
-
-
-def _defines(node: "Node") -> bool:
-    if node.type == "variable_declarator":
-        value = node.child_by_field_name("value")
-        return value is not None and value.type in _FUNCTIONS
-    if node.type in ("declaration", "field_declaration"):  # A header has little but prototypes.
-        inner = node.child_by_field_name("declarator")
-        while inner and inner.type == "pointer_declarator":
-            inner = inner.child_by_field_name("declarator")
-        is_local = node.parent is not None and node.parent.type == "compound_statement"
-        return inner is not None and inner.type == "function_declarator" and not is_local
-    if node.type.endswith("_specifier") and node.child_by_field_name("body") is None:
-        return False
-    return node.type in _SIGNATURES or bool(_DEFINITION.fullmatch(node.type))
-
-
-def _name(node: "Node") -> "Node | None":
-    if name := node.child_by_field_name("type" if node.type == "impl_item" else "name"):
-        return name
-    inner = node.child_by_field_name("declarator")
-    while inner and (deeper := inner.child_by_field_name("declarator")):
-        inner = deeper
-    return inner
+    return [symbol for symbol in outlines.parse(data, language).symbols if symbol.sort != "constant"]
 
 
 def read(output: Output) -> Reading | None:
     language = language_of(output)
-    if language is None and not is_source(output.file):
+    if language is None and not roles.is_program(output.file):
         return None
     data = output.start(LARGEST_PARSED)
     by_number = {line.number: line for line in reading.split(data)}

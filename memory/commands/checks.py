@@ -1,0 +1,103 @@
+"""What a command line checks, and how it went."""
+
+import os
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from dhee.memory.commands.command import HostCommand
+
+# For a command whose exit code is unknown, or was a pipe's.
+SAYS_FAILED = (
+    r"(?m)\b[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^\W*(?:FAIL(?:ED)?\b|Traceback|npm (?:ERR!|error))|^make.*\*\*\*"
+)
+_SAYS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b|All checks passed|Success"
+NARROWS = r"-k|-t|-m|-g|-run|--(?:grep|filter|tests?\w*|lf|last-failed|deselect|ignore)\b.*"
+
+
+class Run(NamedTuple):
+    """A command line, by the one command in it that does the work."""
+
+    runner: str
+    targets: frozenset[str]
+    purpose: str  # test, lint, build and so on, if it is a check
+    is_narrowed: bool  # by a flag, to some of its targets' tests
+    only_looks: bool
+    hides_exit: bool
+    command: HostCommand | None = None  # if its words are what the program got
+    edits_after: bool = False  # the line goes on to change files
+
+    def has_failed(self, exit_code: int | None, output: str) -> bool | None:
+        """None if neither the exit code nor the output shows it."""
+        if exit_code or not (exit_code is None or self.hides_exit):
+            return bool(exit_code)
+        if not self.only_looks and re.search(SAYS_FAILED, output):
+            return True
+        return False if re.search(_SAYS_PASSED, output) else None
+
+    def covers(self, other: "Run") -> bool:
+        """Whether this run's success shows that the other would succeed too."""
+        if self.runner != other.runner or self.is_narrowed:
+            return False
+        if not self.purpose:
+            return self.targets == other.targets
+        held = (any(re.match(rf"{re.escape(own)}($|/|::)", target) for own in self.targets) for target in other.targets)
+        return not self.targets or (bool(other.targets) and all(held))
+
+
+@lru_cache
+def read(line: str) -> Run:
+    from dhee.memory.commands import anatomy, parser  # These load tree-sitter, which most turns can do without.
+
+    parts = [part for part in parser.split(line) if not part.filters]
+    working = [part for part in parts if anatomy.role(part.command) != anatomy.VIEW]
+    main = next((part for part in reversed(working) if anatomy.purpose(part.command)), None) or next(
+        reversed(working or parts), None
+    )
+    if main is None:
+        return Run(line, frozenset(), "", False, True, False)
+    command = main.command
+    runner = re.sub(
+        r"^(?:python -m |npx |(?:uv|poetry|pipenv|bundle|pnpm) (?:run|exec) )|(?<=npm )run |:fix$",
+        "",
+        anatomy.anatomy(command).head,
+    )
+    purpose = anatomy.purpose(command)
+    named = (word for word in anatomy.operands(command) if not purpose or re.search(r"[/.:]|test|spec", word))
+    targets = {os.path.normpath(os.path.join(command.folder, word)).removesuffix("/...") for word in named}
+    flags = command.argv[anatomy.anatomy(command).length :]
+    is_narrowed = any(re.fullmatch(NARROWS, word) for word in flags)
+    return Run(
+        runner,
+        frozenset((targets or {command.folder}) - {"", ".", "..."}),
+        purpose,
+        is_narrowed,
+        not working,
+        main.hidden,
+        command if main.literal else None,
+        any(part.writes or anatomy.role(part.command) == anatomy.EDIT for part in parts[parts.index(main) + 1 :]),
+    )
+
+
+def tally(output: str) -> dict[str, int]:
+    """How many tests passed, failed and were skipped, as far as a runner's summary says."""
+    output = re.sub(r"\x1b\[[\d;]*m", "", output)
+    if found := re.findall(r"Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)", output):
+        ran, failures, errors, skipped = map(int, found[-1])
+        return {"passed": ran - failures - errors - skipped, "failed": failures + errors, "skipped": skipped}
+    if totals := re.findall(
+        r"(?m)^Ran (\d+) tests? in .*\s+(?:OK|FAILED|NO TESTS RAN)(.*)|^(\d+) examples?,(.*)", output
+    ):
+        total, rest = totals[-1][0] or totals[-1][2], totals[-1][1] or totals[-1][3]
+        failed = sum(int(a or b) for a, b in re.findall(r"(?:[(,] ?failures|errors)=(\d+)|(\d+) failure", rest))
+        skipped = sum(int(a or b) for a, b in re.findall(r"skipped=(\d+)|(\d+) pending", rest))
+        return {"passed": int(total) - failed - skipped, "failed": failed, "skipped": skipped}
+    # Cargo prints one summary for each binary. Jest and Vitest also count files.
+    summaries = re.findall(r"(?m)^test result: .*", output)
+    text = "\n".join(summaries) or re.sub(r"(?m)^\s*Test (?:Suites|Files).*", "", output[-4000:])
+    counts = {}
+    for name, word in (("passed", "pass(?:ed|ing)?"), ("failed", "fail(?:ed|ing)?"), ("skipped", "skipped")):
+        said = [int(a or b) for a, b in re.findall(rf"(?m)\b(\d+) {word}\b|^\S {word} (\d+)$", text)]
+        if said:
+            counts[name] = sum(said) if summaries else said[-1]
+    return counts
