@@ -119,6 +119,8 @@ class Shell:
         if name in commands:
             return command.load(name, commands)(call, argv[1:])
         advice = f"; use `{_INSTEAD[name]}`" if name in _INSTEAD else suggestion(name, commands)
+        if "verify" in argv[:2]:
+            advice = "; this shell runs no program, so run `dhee verify` in a terminal"
         call.name = shorten(name, 60)
         call.warn(f"command not found{advice or '; this shell runs no program, and `help` lists its commands'}")
         return _NOT_FOUND

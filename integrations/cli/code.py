@@ -54,7 +54,7 @@ class Proof(TypedDict):
 
 @command(
     "verify",
-    "[-- COMMAND...]",
+    "-- [COMMAND...]",
     Flag("--all", "run every test"),
     Flag("--timeout", "end them after this long", "SECONDS"),
     JSON,

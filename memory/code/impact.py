@@ -36,7 +36,7 @@ class _Evidence:
         self._repository, self.change, path = repository, change, change.path
         self.importers = links.importers(repository, path)
         self.imported = links.imported_by(repository, path, change.terms)
-        self.users = links.users(repository, path, [s for s in change.symbols if not s.depth], self.importers)
+        self.users = links.users(repository, path, links.outermost(path, change.symbols), self.importers)
         self.direct = links.users(repository, path, change.changed, self.importers)
         self.together = repository.index.changed_with(repository.number, path)
 

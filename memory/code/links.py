@@ -43,6 +43,12 @@ def imported_by(repository: Repository, path: str, terms: Iterable[str]) -> set[
     }
 
 
+def outermost(path: str, symbols: list[Symbol]) -> list[Symbol]:
+    """Those that no type holds. A namespace is no type, but Rust's `impl` stands for one."""
+    around = {"", *(symbol.name for symbol in symbols if symbol.sort == "block" and not path.endswith(".rs"))}
+    return [symbol for symbol in symbols if symbol.name.rpartition(".")[0] in around]
+
+
 def users(repository: Repository, path: str, symbols: Iterable[Symbol], importing: set[str]) -> dict[str, list[Use]]:
     """The files that use these symbols of the file at `path`, each with its uses, the rarest first."""
     # A constructor or an operator is used by its type's name.

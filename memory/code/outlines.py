@@ -18,6 +18,7 @@ _FUNCTIONS = ("arrow_function", "function_expression")
 _PROSE = r"(?:line_|block_)?comment|(?:\w*string\w*|heredoc)_(?:content|fragment)|jsx_text"
 _SCRIPT = """
     (variable_declarator value: [(arrow_function) (function_expression)]) @definition
+    (assignment_expression left: (member_expression) right: [(arrow_function) (function_expression)]) @definition
     (program (_ (variable_declarator name: (identifier) @constant)))
     (export_statement (_ (variable_declarator name: (identifier) @constant)))
     [(import_statement) (export_statement source: (_))] @import
@@ -102,6 +103,7 @@ def parse(data: bytes, language: str) -> Parsed:
 
 def _symbols(definitions: "list[Node]", constants: "list[Node]") -> list[Symbol]:
     named = {name: name.parent or name for name in constants}
+    named = {name: node for name, node in named.items() if not re.match(rb"\w+ *= *require\(", node.text or b"")}
     named |= {name: node for node in definitions if _defines(node) and (name := _name(node))}
     found, around = list[Symbol](), list[tuple[int, Symbol]]()
     for name, node in sorted(
@@ -126,7 +128,7 @@ def _text(node: "Node") -> str:
 
 
 def _sort(node: "Node") -> Literal["function", "type", "constant", "block"]:
-    value = node.child_by_field_name("value")
+    value = node.child_by_field_name("right" if node.type == "assignment_expression" else "value")
     if node.type in ("declaration", "field_declaration") or (value and value.type in _FUNCTIONS):
         return "function"
     if not re.fullmatch(_DEFINITION, node.type):
@@ -147,6 +149,8 @@ def _defines(node: "Node") -> bool:
 
 
 def _name(node: "Node") -> "Node | None":
+    if node.type == "assignment_expression":  # as in `exports.total = function`
+        return node.children[0].child_by_field_name("property")
     if name := node.child_by_field_name("type" if node.type == "impl_item" else "name"):
         return name
     inner = node.child_by_field_name("declarator")

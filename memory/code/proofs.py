@@ -15,16 +15,21 @@ from dhee.store.test_runs import TestRun
 from dhee.store.text import shorten, valid
 
 NEVER_RUN = "never run"
-_RAN_NOTHING = r"(?im)^\W*no tests? (?:ran|found|to run)|\A(?:\?.*\[no test files\]\s*|ok.*\[no tests to run\]\s*)+\Z"
+_RAN_NOTHING = (
+    r"(?im)^\W*(?:no tests? (?:ran|found|to run|files found)|\d+ deselected in )"
+    r"|\A(?:\?.*\[no test files\]\s*|ok.*\[no tests to run\]\s*)+\Z"
+)
 
 
 def summary_of(output: str, *, has_failed: bool) -> str:
     """Such as "42 passed". Empty if no test ran."""
     counts = checks.tally(output)
     told = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
+    if not (counts.get("passed") or counts.get("failed")) and re.search(_RAN_NOTHING, output):
+        return ""
     if has_failed:
         return told if counts.get("failed") else "it ended with an error"
-    return "" if (counts and not counts.get("passed")) or re.search(_RAN_NOTHING, output) else told or "it passed"
+    return "" if counts and not counts.get("passed") else told or "it passed"
 
 
 def record(memory: Memory, state: str, command: str, summary: str, *, passed: bool) -> None:

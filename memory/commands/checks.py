@@ -13,6 +13,9 @@ SAYS_FAILED = (
 )
 _SAYS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b|All checks passed|Success"
 NARROWS = r"-k|-t|-m|-g|-run|--(?:grep|filter|tests?\w*|lf|last-failed|deselect|ignore)\b.*"
+_RUNS_NO_TEST = (
+    r"--?(?:no-run|list[\w-]*|co|fixtures|setup-(?:only|plan)|DskipTests\S*|Dmaven\.test\.skip\S*|showConfig)"
+)
 
 
 class Run(NamedTuple):
@@ -67,6 +70,8 @@ def read(line: str) -> Run:
     targets = {os.path.normpath(os.path.join(command.folder, word)).removesuffix("/...") for word in named}
     flags = command.argv[anatomy.anatomy(command).length :]
     is_narrowed = any(re.fullmatch(NARROWS, word) for word in flags)
+    if purpose == "test" and any(re.fullmatch(_RUNS_NO_TEST, word) for word in flags):
+        purpose, is_narrowed = "build", True
     return Run(
         runner,
         frozenset((targets or {command.folder}) - {"", ".", "..."}),

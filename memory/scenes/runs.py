@@ -43,9 +43,9 @@ def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
     ]
     left = [item for item in card.items(cards.FAILING, only_ours=True) if item not in map(failing.get, settled)]
     if failed:
-        cause = (_failed_line(call.output) if run.purpose == "test" else "") or errors.cause(
-            call.output, is_failure=True
-        )
+        said = _failed_line(call.output) if run.purpose == "test" else ""
+        is_only_a_count = not said or said[0].isdigit()
+        cause = (errors.cause(call.output, is_failure=True) if is_only_a_count else "") or said
         left.append(f"`{line}` ({how})" + (f": {cause}" if cause else ""))
         if run.purpose and not settled:
             card.log(at, "failed", left[-1] + _files_in(call.output, left[-1]))
