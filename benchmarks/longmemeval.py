@@ -63,10 +63,11 @@ def answer(question: dict[str, Any], folder: str, cache: apsw.Connection) -> dic
         found = memory.recall(question["question"], limit=10, now=now)
     rankings = {"Dhee": [ids[int(hit["source"] or 0)] for hit in found]}
     Path(access.home.config).write_text('reranker = ""')
-    explained = hits.recall(access.memory(), question["question"], limit=100, now=now.timestamp()).ranked
+    explained = hits.recall(access.memory(), question["question"], limit=100, now=now.timestamp())
     for name, parts in ABLATION.items():
-        order = sorted(explained, key=lambda hit: -sum(getattr(hit.parts, part) for part in parts))
-        rankings[name] = [ids[int(hit.document.attributes["source"])] for hit in order[:10]]
+        scores = [sum(getattr(own, part) for part in parts) for own in explained.parts]
+        order = sorted(zip(scores, explained.hits, strict=True), key=lambda pair: -pair[0])
+        rankings[name] = [ids[int(hit["source"] or 0)] for _, hit in order[:10]]
     access.db.close()
     facts = {
         "id": question["question_id"],

@@ -77,14 +77,15 @@ def verify(call: Call) -> int:
         request = outputs.ToolCall("bash", line, *ending, folder=root, mount=client.live_mount(memory.home))
         routed, text = outputs.route(memory, output, request), _summaries(output)
     after = _files(repository)  # A new file is what the tests left behind.
-    state, summary = work_states.name_of(after), proofs.summary_of(text, has_failed=bool(ending.exit_code))
+    has_failed = bool(ending.exit_code or checks.tally(text).get("failed"))  # A pipe may hide the runner's exit code.
+    state, summary = work_states.name_of(after), proofs.summary_of(text, has_failed=has_failed)
     if moved := [path for path in before if before[path] != after.get(path)]:
         result = f"not verified: {one_line(valid(moved[0]))} changed while the tests ran"
     elif ending.how or ending.exit_code in (126, 127) or not summary:
         result = f"not verified: {ending.how or 'no test ran'}"
     else:
-        result = f"{'failed' if ending.exit_code else 'verified'}: {summary}"
-        proofs.record(memory, state, line, summary, passed=not ending.exit_code)
+        result = f"{'failed' if has_failed else 'verified'}: {summary}"
+        proofs.record(memory, state, line, summary, passed=not has_failed)
     upkeep.follow_git(memory)
     proof = Proof(
         verified=result.startswith("verified"),

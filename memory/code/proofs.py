@@ -46,10 +46,12 @@ def note_command(memory: Memory, line: str, exit_code: int | None, output: str) 
     moved = re.match(r"""cd (?:"([^"]+)"|'([^']+)'|((?:\\.|\S)+)) && """, line)
     place = os.path.expanduser("".join(moved.groups("")).replace("\\", "")) if moved else ""
     folder, line = os.path.realpath(os.path.join(memory.caller.folder, place)), line[moved.end() if moved else 0 :]
-    run, checkout = checks.read(line[:2000]), memory.outside.locate(folder)
-    if run.purpose != "test" or run.only_looks or run.edits_after or not output.strip():
+    tests = [pair for pair in checks.outcomes(line[:2000], exit_code, output) if pair[0].purpose == "test"]
+    if not tests:
         return
-    has_failed = run.has_failed(exit_code, output)
+    (run, has_failed), checkout = tests[-1], memory.outside.locate(folder)
+    if run.only_looks or run.edits_after or not output.strip():
+        return
     if has_failed is None or exit_code in (126, 127) or not (checkout and checkout.root and checkout.captures):
         return
     if (summary := summary_of(output, has_failed=has_failed)) and (state := state_of(memory, checkout.root)):

@@ -66,7 +66,8 @@ def seen(memory: Memory, root: str, tests: Sequence[str]) -> HostCommand | None:
     Where it has several, one that can run the first of these tests.
     """
     project = memory.project()
-    runs = map(checks.read, test_runs.commands_seen(memory.db, project.id) if project else [])
+    lines = test_runs.commands_seen(memory.db, project.id) if project else []
+    runs = (run for line in lines for run in checks.every_run(line))
     found = [
         _widened(run.command, root)
         for run in runs

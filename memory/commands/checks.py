@@ -3,15 +3,19 @@
 import os
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dhee.memory.commands.command import HostCommand
+
+if TYPE_CHECKING:
+    from dhee.memory.commands.parser import Simple
 
 # For a command whose exit code is unknown, or was a pipe's.
 SAYS_FAILED = (
     r"(?m)\b[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^\W*(?:FAIL(?:ED)?\b|Traceback|npm (?:ERR!|error))|^make.*\*\*\*"
 )
-_SAYS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b|All checks passed|Success"
+_TESTS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b"
+_SAYS_PASSED = rf"{_TESTS_PASSED}|All checks passed|Success"
 NARROWS = r"-k|-t|-m|-g|-run|--(?:grep|filter|tests?\w*|lf|last-failed|deselect|ignore)\b.*"
 _RUNS_NO_TEST = (
     r"--?(?:no-run|list[\w-]*|co|fixtures|setup-(?:only|plan)|DskipTests\S*|Dmaven\.test\.skip\S*|showConfig)"
@@ -28,6 +32,7 @@ class Run(NamedTuple):
     only_looks: bool
     hides_exit: bool
     command: HostCommand | None = None  # if its words are what the program got
+    is_last: bool = True  # no other command follows it
     edits_after: bool = False  # the line goes on to change files
 
     def has_failed(self, exit_code: int | None, output: str) -> bool | None:
@@ -48,17 +53,47 @@ class Run(NamedTuple):
         return not self.targets or (bool(other.targets) and all(held))
 
 
-@lru_cache
 def read(line: str) -> Run:
+    return every_run(line)[-1]
+
+
+@lru_cache
+def every_run(line: str) -> list[Run]:
+    """Each check of a line, such as `pytest && ruff check`. With no check, the last command that does any work."""
     from dhee.memory.commands import anatomy, parser  # These load tree-sitter, which most turns can do without.
 
     parts = [part for part in parser.split(line) if not part.filters]
-    working = [part for part in parts if anatomy.role(part.command) != anatomy.VIEW]
-    main = next((part for part in reversed(working) if anatomy.purpose(part.command)), None) or next(
-        reversed(working or parts), None
-    )
-    if main is None:
-        return Run(line, frozenset(), "", False, True, False)
+    working = [number for number, part in enumerate(parts) if anatomy.role(part.command) != anatomy.VIEW]
+    chosen = [number for number in working if anatomy.purpose(parts[number].command)] or working[-1:]
+    if not parts:
+        return [Run(line, frozenset(), "", False, True, False)]
+    in_sequence = bool(re.search(r"[;\n]", line.strip()))  # Then a later command runs whatever this one did.
+    return [
+        _run(parts[number], parts[number + 1 :], only_looks=not working, in_sequence=in_sequence)
+        for number in chosen or [len(parts) - 1]
+    ]
+
+
+def outcomes(line: str, exit_code: int | None, output: str) -> list[tuple[Run, bool | None]]:
+    """Each check of a line, and whether it failed. Where a line has several commands, a failure may be any one's."""
+    runs = every_run(line)
+    if not runs[1:] and runs[0].is_last:
+        return [(runs[0], runs[0].has_failed(exit_code, output))]
+    tests_failed = bool(tally(output).get("failed") or re.search(r"(?m)^\W*FAIL(?:ED)?\b|\d errors? in \d", output))
+
+    def has_failed(run: Run) -> bool | None:
+        if exit_code == 0 and not run.hides_exit:
+            return False
+        if run.purpose != "test":
+            return None
+        return True if tests_failed else False if re.search(_TESTS_PASSED, output) else None
+
+    return [(run, has_failed(run)) for run in runs]
+
+
+def _run(main: "Simple", later: "list[Simple]", *, only_looks: bool, in_sequence: bool) -> Run:
+    from dhee.memory.commands import anatomy
+
     command = main.command
     runner = re.sub(
         r"^(?:python -m |npx |(?:uv|poetry|pipenv|bundle|pnpm) (?:run|exec) )|(?<=npm )run |:fix$",
@@ -77,10 +112,11 @@ def read(line: str) -> Run:
         frozenset((targets or {command.folder}) - {"", ".", "..."}),
         purpose,
         is_narrowed,
-        not working,
-        main.hidden,
+        only_looks,
+        main.hidden or (bool(later) and in_sequence),
         command if main.literal else None,
-        any(part.writes or anatomy.role(part.command) == anatomy.EDIT for part in parts[parts.index(main) + 1 :]),
+        not (later or main.hidden),
+        any(part.writes or anatomy.role(part.command) == anatomy.EDIT for part in later),
     )
 
 

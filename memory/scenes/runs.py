@@ -13,7 +13,8 @@ from dhee.store.text import shorten
 
 _MAY_CHECK = r"(?i)test|spec|jest|mocha|tox|nox|check|lint|build|tsc|mypy|ruff"
 _NEVER_RAN = (
-    r"(?i)^exit 12[67]|not found|not recognized|unrecognized|unknown (?:command|option)|no module named|missing script"
+    r"(?i)^exit 12[67]|not found|not recognized|unrecognized|unknown (?:command|option|task)"
+    r"|no (?:module named|task|rule to make)|missing script"
 )
 _NOISE = r"""^cd (?:/(?:\\.|\S)*|"/[^"]*"|'/[^']*') && | 2>&1"""
 _FAILING = r"`(.+)` \((?:exit -?\d+|failed)\)(.*)"
@@ -33,13 +34,16 @@ def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
     if failed and run.only_looks and not (line.startswith("git ") and call.exit != 1):
         return  # For grep, diff and test, failing is an answer.
     how = (f"exit {call.exit}" if call.exit else "failed") if failed else "passed"
-    if run.purpose == "test":
-        card.put(cards.TESTED, [f"`{line}` {'failed' if failed else 'passed'}, {times.iso(at)}"] if is_known else [])
+    each = checks.outcomes(call.text[:2000], call.exit, call.output)
+    for own_failed in (outcome for own, outcome in each if own.purpose == "test"):
+        told = f"`{line}` {'failed' if own_failed else 'passed'}, {times.iso(at)}"
+        card.put(cards.TESTED, [] if own_failed is None else [told])
     # After a run whose result does not show, it is no longer known that the command failed when last run.
     settled = [
         earlier
-        for earlier in failing
-        if earlier == line or _is_settled(failing[earlier], checks.read(earlier), run, failed)
+        for earlier, item in failing.items()
+        if earlier == line
+        or any(_is_settled(item, old, new, failed) for old in checks.every_run(earlier) for new, _ in each)
     ]
     left = [item for item in card.items(cards.FAILING, only_ours=True) if item not in map(failing.get, settled)]
     if failed:

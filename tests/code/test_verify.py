@@ -110,6 +110,12 @@ def test_what_proves_nothing_is_not_recorded(shop, claude, told, words, result):
     assert result in proof["result"] and not proof["verified"] and told() == "never run"
 
 
+def test_a_pipe_does_not_hide_a_failure(shop):
+    shop.replace("shop/vat.py", "0.2", "0.3")
+
+    assert shop.json("verify", "--", "python -m pytest -q | tail", code=1)["result"] == "failed: 1 passed, 2 failed"
+
+
 def test_with_no_command_seen_it_asks_for_one(box, shop):
     assert "give one once" in box.dhee("verify", cwd=shop.folder, code=1).stderr
 
@@ -156,3 +162,23 @@ def test_each_runner_is_told_the_tests_in_its_own_way(tmp_path, given, test, add
 )
 def test_runners_summaries_are_read(output, summary):
     assert proofs.summary_of(output, has_failed=False) == summary
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "code", "result"),
+    [
+        ("pytest && ruff check", "3 passed in 0.1s\nAll checks passed!", 0, "verified: 3 passed (`pytest`"),
+        ("pytest && ruff check", "3 passed in 0.1s\nFound 2 errors.", 1, "verified: 3 passed (`pytest`"),
+        ("pytest; ruff check", "1 failed, 2 passed in 0.1s\nAll checks passed!", 0, "failed: 2 passed, 1 failed"),
+        ("pytest; echo done", "1 failed in 0.1s\ndone", 0, "failed: 1 failed"),
+        ("pytest\necho done", "Segmentation fault\ndone", 0, "never run"),
+        ("pytest | grep FAILED", "(no output)", 1, "never run"),
+        ("pytest && git commit -m x", "3 passed in 0.1s\nnothing to commit", 1, "verified: 3 passed"),
+        ("ruff check && pytest", "Found 2 errors.", 1, "never run"),
+        ("go test ./... | grep -v skip; go vet | tail", "ok  \tshop\t0.1s", 0, "verified: it passed (`go test ./...`"),
+    ],
+)
+def test_the_tests_are_told_apart_from_a_lines_other_checks(claude, told, line, output, code, result):
+    claude.fail(line, output) if code else claude.run(line, output)
+
+    assert told().startswith(result)

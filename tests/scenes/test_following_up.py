@@ -121,3 +121,13 @@ def test_the_handoff_follows_edits_and_moves_of_the_cards_that_it_names(sh, agen
     sh("mv /scenes/open/cap.md /scenes/done/")
 
     assert "cap.md" not in (text := sh("cat /handoff/latest.md")) and "Translate the checkout page" in text
+
+
+@pytest.mark.parametrize(("failed", "passed"), [("pytest", "pytest && ruff check"), ("pytest && ruff check", "pytest")])
+def test_a_failure_is_settled_by_any_check_of_a_line(agent, cap, failed, passed):
+    cap.ask("now evict the oldest files of the spool")
+    cap.fail(failed, "FAILED test_spool.py::test_cap\n1 failed in 0.1s")
+    cap.run(passed, "3 passed in 0.1s")
+    cap.stop()
+
+    assert "Failed when last run" not in agent().start()
