@@ -225,9 +225,10 @@ class CodeIndex(Database):
         sql = "SELECT term, content, value FROM postings WHERE term IN (SELECT value FROM json_each(?))"
         return self.rows(sql, (json.dumps(list(terms)),))
 
-    def holders_from(self, prefix: str) -> list[tuple[str, int, int]]:
-        sql = "SELECT term, content, value FROM postings WHERE term >= ?1 AND term < ?1 || char(0x10ffff)"
-        return self.rows(sql, (prefix,))
+    def holders_from(self, prefixes: Iterable[str]) -> list[tuple[str, int, int]]:
+        sql = """SELECT term, content, p.value FROM json_each(?) AS q
+                 CROSS JOIN postings AS p ON term >= q.value AND term < q.value || char(0x10ffff)"""
+        return self.rows(sql, (json.dumps(list(prefixes)),))
 
     def dot_products(self, weights: Mapping[str, float]) -> dict[int, float]:
         sql = """SELECT content, sum(q.value * (1 + ln(p.value)))

@@ -79,13 +79,17 @@ def verify(call: Call) -> int:
     after = _files(repository)  # A new file is what the tests left behind.
     has_failed = bool(ending.exit_code or checks.tally(text).get("failed"))  # A pipe may hide the runner's exit code.
     state, summary = work_states.name_of(after), proofs.summary_of(text, has_failed=has_failed)
+    only_looked = checks.read(line).only_looks and not checks.tally(text)  # as `true` and `pytest --version` do
     if moved := [path for path in before if before[path] != after.get(path)]:
         result = f"not verified: {one_line(valid(moved[0]))} changed while the tests ran"
-    elif ending.how or ending.exit_code in (126, 127) or not summary:
+    elif ending.how or ending.exit_code in (126, 127) or not summary or only_looked:
         result = f"not verified: {ending.how or 'no test ran'}"
     else:
         result = f"{'failed' if has_failed else 'verified'}: {summary}"
         proofs.record(memory, state, line, summary, passed=not has_failed)
+        runs = [run for run in proofs.record_of(memory, root).runs if run.state == state]
+        if not has_failed and (earlier := proofs.standing_failure(runs)):
+            result = f"not verified: {summary}, but a run on the same files gave {proofs.told(earlier)}"
     upkeep.follow_git(memory)
     proof = Proof(
         verified=result.startswith("verified"),

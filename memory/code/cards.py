@@ -11,6 +11,7 @@ from dhee.memory.code.impact import Impact
 from dhee.memory.code.outlines import Symbol
 from dhee.memory.code.reading import Outline
 from dhee.memory.code.rows import listed
+from dhee.memory.commands import checks
 from dhee.memory.core import Document, Memory, places
 from dhee.memory.scenes import cards as scene_cards
 from dhee.memory.scenes import scenes
@@ -130,11 +131,16 @@ def _failures(scene: Scene, mention: re.Pattern[str]) -> Iterator[str]:
     log = scene.card.logged()
     for number, (at, what, detail) in reversed(list(enumerate(log))):
         if what == "failed":
-            mended = next((entry.detail for entry in log[number:] if entry.what == "mended"), "")
+            mends = (entry.detail for entry in log[number:] if entry.what == "mended")
+            mended = next((mend for mend in mends if checks.proves(_command(mend), _command(detail))), "")
             is_open = any(detail.startswith(item) for item in scene.card.items(scene_cards.FAILING))
             if mention.search(detail) or (mention.search(mended) and not is_open):
                 outcome = f"mended: {mended}" if mended and not is_open else "not seen to pass since"
                 yield f"{times.local_day(at)}  {shorten(detail, 220)}; {outcome}"
+
+
+def _command(entry: str) -> str:
+    return entry.removeprefix("`").partition("` ")[0]
 
 
 def _notes(memory: Memory, name: str, mention: re.Pattern[str]) -> Iterator[str]:

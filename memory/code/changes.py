@@ -34,7 +34,10 @@ def named(repository: Repository, subjects: Sequence[str]) -> list[Change]:
         if files := _files_named(repository, subject):
             names += files
         elif definitions := defining(repository, subject):
-            found += [of_file(repository, path)._replace(changed=own) for path, own in definitions.items()][:_MOST]
+            meant = [path for path in definitions if repository.files[path].role == "source"] or list(definitions)
+            if meant[1:]:
+                repository.notices.append(f"{len(meant)} files define {subject}; to mean one, write {meant[0]}:NAME")
+            found += [of_file(repository, path)._replace(changed=definitions[path]) for path in meant[:_MOST]]
         elif (path := _from_the_top(repository, subject)[0]) and repository.git("ls-tree", "HEAD", "--", path):
             names.append(path)  # It has been removed.
         else:

@@ -1,5 +1,6 @@
 """One work tree with its index, as the other modules of the repo brain see it."""
 
+import os
 import time
 from functools import cached_property
 
@@ -14,7 +15,7 @@ class Repository:
     def __init__(self, memory: Memory) -> None:
         checkout = memory.checkout
         if not (checkout and checkout.root and checkout.folder):
-            raise Invalid("this is not in a git repository; go to one, or name it in `repo`")
+            raise Invalid("this is not in a git repository; go to one first (over MCP, give `repo`)")
         self.memory, self.root = memory, checkout.root
         self.git = work_states.git_in(memory, self.root)
         self.index = CodeIndex(code_index.path_for(memory.home.data, checkout.folder), patience=10)
@@ -45,6 +46,11 @@ class Repository:
         for path, file in self.files.items():
             found.setdefault(file.content or 0, []).append(path)
         return found
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """Of its folders and its modules."""
+        return {os.path.basename(self.root), *(n for path in self.code for n in os.path.splitext(path)[0].split("/"))}
 
     def paths_of(self, content: int) -> list[str]:
         return self._by_content.get(content, [])

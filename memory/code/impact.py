@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from dhee.memory.code import links, reading, rows, words
+from dhee.memory.code import imports, links, reading, rows, words
 from dhee.memory.code.changes import Change
 from dhee.memory.code.checkouts import Repository
 from dhee.memory.code.rows import Row, Signal
@@ -26,6 +26,7 @@ FILES = {
 # "named" is how much a test speaks of the symbols that change.
 TESTS = {"text": 8.0, "together": 5.0, "named": 4.0, "path": 3.3, "imports": 0.4, "size": 0.2, "heat": 0.2}
 _FIRST = 20.0  # puts a direct user above every other file
+_RARE = 4.5  # the rarity of a name that about one file in a hundred has
 _TELLING_WORDS = 120  # of a file; the others cost time and change little
 
 
@@ -99,7 +100,7 @@ class _Evidence:
 
     def why(self, other: str) -> str:
         path, told = self.change.path, []
-        name = os.path.basename(path)
+        name = "/".join(path.split("/")[-2 if imports.stands_for_its_folder(path) else -1 :])
         if uses := self.direct.get(other) or (None if self.change.changed else self.users.get(other)):
             more = f" and {len(uses) - 1} more" if uses[1:] else ""
             told.append(f"{uses[0]}{more}")
@@ -117,9 +118,10 @@ class _Evidence:
         index = self._repository.index
         shared = index.terms_of(self._repository.files[other].content).keys() & self.change.terms.keys()
         rarities = index.rarities(term for term in shared if term[0] == reading.USE)
-        if rarest := sorted(rarities, key=lambda term: (-rarities[term], term))[:2]:
+        rare = [term for term, rarity in rarities.items() if rarity > _RARE]
+        if rarest := sorted(rare, key=lambda term: (-rarities[term], term))[:2]:
             return f"has names that {name} has: {', '.join(f'`{term[1:]}`' for term in rarest)}"
-        return f"has words that {name} has" if shared else f"its path is like {name}'s"
+        return f"its words are like {name}'s" if shared else f"its path is like {name}'s"
 
 
 class Impact:
@@ -159,7 +161,7 @@ class Impact:
 
         def why(path: str) -> str:
             if path in self._changed:
-                return "is itself changed"
+                return "is itself in question"
 
             def strength(evidence: _Evidence, signals: dict[str, Signal]) -> tuple[bool, float]:
                 return path in evidence.direct, sum(weights.get(n, 0) * s.get(path, 0) for n, s in signals.items())

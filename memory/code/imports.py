@@ -35,6 +35,48 @@ def read(statement: str, language: str) -> tuple[list[str], list[str]]:
     return [f"./{module}" if "require_relative" in statement else module] if module else [], names if is_script else []
 
 
+def qualified(code: str, statements: list[str], language: str) -> set[tuple[str, str]]:
+    """The names that are written after their module's, as in `time.Parse`, each with that module."""
+    if language == "rust":
+        paths = (path.split("::") for path in set(re.findall(r"\b[a-z_]\w*(?:::\w+)+", code)))
+        return {(name, parts[0]) for parts in paths for name in parts[1:]}
+    bound: dict[str, str] = {}
+    for statement in statements:
+        modules, names = read(statement, language)
+        if language == "python":
+            whole = modules[1:] if names else [module.partition("/")[0] for module in modules]
+            bound |= {key_of(module): module for module in whole}
+            aliases = re.findall(r"(\w+) +as +(\w+)", statement)
+            bound |= {alias: module for name, alias in aliases for module in modules if key_of(module) == name}
+        elif modules and (alias := re.match(r"(?:import (?:\* as )?)?(\w+) *(?:[\"=]|from\b)", statement)):
+            bound[alias[1]] = modules[0]
+        elif modules and language == "go":
+            bound[key_of(_without_version(modules[0]))] = modules[0]
+    pairs = re.findall(rf"(?<![\w.])({'|'.join(map(re.escape, bound))})\.(\w+)", code) if bound else []
+    return {(name, bound[holder]) for holder, name in pairs}
+
+
+def _without_version(module: str) -> str:
+    return re.sub(r"[/.]v\d+$", "", module)
+
+
+def may_offer(importer: str, module: str, path: str, own_names: Container[str]) -> bool:
+    """Whether a name from that module may be one that the file at `path` defines, and that a package passes on.
+
+    `own_names` are those of the checkout's folders and modules.
+    """
+    first, folder = module.partition("/")[0], os.path.dirname(path)
+    if not are_kin(importer, path) or path.endswith(".java"):
+        return False
+    if path.endswith(".go"):
+        return "." in first and not folder and key_of(_without_version(module)) in own_names
+    if path.endswith(".rs"):
+        return first not in ("std", "core", "alloc")
+    if _family(path) == "python":
+        return first == "." or first in path.split("/")
+    return first in (".", "..") or (module.split("/")[1] if first[:1] == "@" and "/" in module else first) in own_names
+
+
 def key_of(module: str) -> str:
     """The last name of a module, under which its importers are filed."""
     last = module.rstrip("/").rpartition("/")[2]
@@ -46,9 +88,13 @@ def module_of(path: str) -> str:
     return folder if path.endswith(".go") or stem in _STAND_FOR_THEIR_FOLDER else os.path.join(folder, stem)
 
 
+def stands_for_its_folder(path: str) -> bool:
+    return os.path.splitext(os.path.basename(path))[0] in _STAND_FOR_THEIR_FOLDER
+
+
 def keys_for(path: str) -> Iterator[str]:
     yield key_of(module_of(path))
-    if os.path.splitext(os.path.basename(path))[0] in _STAND_FOR_THEIR_FOLDER:
+    if stands_for_its_folder(path):
         yield "."
 
 
@@ -71,6 +117,10 @@ def means(importer: str, module: str, path: str, files: Container[str]) -> bool:
 def are_kin(one: str, other: str) -> bool:
     """Whether their languages let one use the other."""
     return _family(one) == _family(other)
+
+
+def has_global_names(path: str) -> bool:
+    return _family(path) in ("c", "ruby", "bash")
 
 
 def _family(path: str) -> str:

@@ -113,14 +113,16 @@ def _read_in_batches(repository: Repository, names: list[str], deadline: float) 
         files, readings, size = list[tuple[IndexedFile, bytes]](), dict[bytes, Reading](), 0
         while waiting and size < _BATCH and not repository.is_past(deadline):
             name = waiting.pop()
-            path, role, stamp = valid(name), roles.role_of(name) or "text", _stamp(f"{repository.root}/{name}")
+            path, stamp = valid(name), _stamp(f"{repository.root}/{name}")
+            role: str = roles.role_of(name) or "text"
             data, reason = _content(repository.root, name, _LARGEST["text" if role == "text" else "code"])
             reason = reason or reading.why_not(path, data)
             digest = b"" if reason else fingerprint(f"{os.path.splitext(path)[1]}\0".encode() + data)
             if digest and digest not in readings and index.content_with(digest) is None:
                 readings[digest] = reading.read(path, data)
                 size += len(readings[digest].terms)
-            files.append((IndexedFile(path, stamp, reason or role, " ".join(words.of_path(path))), digest))
+            role = reason or reading.role_by_content(path, role, data)
+            files.append((IndexedFile(path, stamp, role, " ".join(words.of_path(path))), digest))
             size += 20
         with index.transaction():
             index.add_contents(readings)

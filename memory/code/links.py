@@ -1,5 +1,6 @@
 """Which files import a file, and which use what it defines. Names are matched; no types are worked out."""
 
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -22,8 +23,9 @@ class Use(NamedTuple):
 def importers(repository: Repository, path: str) -> set[str]:
     return {
         importer
-        for key in imports.keys_for(path)
-        for term, content, _ in repository.index.holders_from(f"{reading.MODULE}{key} ")
+        for term, content, _ in repository.index.holders_from(
+            f"{reading.MODULE}{key} " for key in imports.keys_for(path)
+        )
         for importer in repository.paths_of(content)
         if importer != path and imports.means(importer, term.partition(" ")[2], path, repository.files)
     }
@@ -51,25 +53,43 @@ def outermost(path: str, symbols: list[Symbol]) -> list[Symbol]:
 
 def users(repository: Repository, path: str, symbols: Iterable[Symbol], importing: set[str]) -> dict[str, list[Use]]:
     """The files that use these symbols of the file at `path`, each with its uses, the rarest first."""
-    # A constructor or an operator is used by its type's name.
-    owners = {s.short_name: s.name.partition(".")[0] if s.depth else "" for s in symbols if s.can_be_used}
-    names = [name for name in owners if not name.startswith("__")]
-    defined, taken = (
-        repository.holders([sort + name for name in names]) for sort in (reading.DEFINITION, reading.TAKEN)
-    )
-    used = repository.holders([reading.USE + name for name in {*names, *owners.values()}])
+    usable = [symbol for symbol in symbols if symbol.can_be_used and not symbol.short_name.startswith("__")]
+    owners = {symbol.short_name: symbol.name.partition(".")[0] if "." in symbol.name else "" for symbol in usable}
+    defined = repository.holders([reading.DEFINITION + name for name in owners])
+    used = repository.holders([reading.USE + name for name in {*owners, *owners.values()}])
+    takings = _takings(repository, path, list(owners))
     found: dict[str, list[Use]] = {}
-    for name in sorted(names, key=lambda name: len(used.get(name, ()))):
+    for name in sorted(owners, key=lambda name: len(used.get(name, ()))):
         rivals, owner = defined.get(name, {}).keys() - {path}, owners[name]
+        # A method, or a name of C, Ruby or the shell, can be used where its file is not imported.
+        travels = len(name) >= _DISTINCT and bool(owner or imports.has_global_names(path))
         for user, line in used.get(name, {}).items():
-            is_imported = user in taken.get(name, ())
+            taking = takings.get((name, user))
             is_near = user in importing or imports.sees_without_import(user, path)
-            if rivals:  # Only an import, or the name of its type, tells this one from the others.
+            if taking and not taking.is_own:
+                is_its = False
+            elif rivals:  # Only an import, or the name of its type, tells this one from the others.
                 is_its = is_near and user not in rivals and (not owner or user in used.get(owner, ()))
             else:
-                is_its = is_near or (
-                    imports.are_kin(user, path) and (len(name) >= _DISTINCT or (is_imported and not owner))
-                )
+                is_its = is_near or bool(taking) or (travels and imports.are_kin(user, path))
             if is_its and user != path:
-                found.setdefault(user, []).append(Use(name, line, is_imported and not owner))
+                found.setdefault(user, []).append(Use(name, line, bool(taking and taking.is_imported and not owner)))
+    return found
+
+
+class _Taking(NamedTuple):
+    is_own: bool  # the module may be the file in question, or pass its names on
+    is_imported: bool
+
+
+def _takings(repository: Repository, path: str, names: list[str]) -> dict[tuple[str, str], _Taking]:
+    """By name and file, where a file says from which module it has one of these names."""
+    found: dict[tuple[str, str], _Taking] = {}
+    for term, content, is_imported in repository.index.holders_from(f"{reading.TAKEN}{name} " for name in names):
+        name, _, module = term[1:].partition(" ")
+        for user in repository.paths_of(content):
+            is_own = imports.may_offer(user, module, path, repository.own_names) or any(
+                imports.means(user, each, path, repository.files) for each in (module, os.path.dirname(module))
+            )
+            found[name, user] = max(_Taking(is_own, bool(is_imported)), found.get((name, user), _Taking(False, False)))
     return found

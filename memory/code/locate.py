@@ -107,7 +107,9 @@ class Located:
         files = self._repository.files
         among = {path for name, signal in self.signals.items() if name not in ("heat", "size") for path in signal}
         scores = rows.blend(self.signals, WEIGHTS, among)
-        scores |= {path: score - _HANDICAP for path, score in scores.items() if files[path].role != "source"}
+        asked_for = {path for path, name in self._defines.items() if re.match(r"[Tt]est[_A-Z]", name)}
+        asked_for = {path for path in asked_for if self._defines[path] in self._first_line}
+        scores |= {path: scores[path] - _HANDICAP for path in among - asked_for if files[path].role != "source"}
         return rows.best(scores, limit, self._why)
 
     def _why(self, path: str) -> str:

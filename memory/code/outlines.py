@@ -24,6 +24,7 @@ _SCRIPT = """
     [(import_statement) (export_statement source: (_))] @import
     (variable_declarator value: (call_expression function: (identifier) @_name (#eq? @_name "require"))) @import
     (call_expression function: (import)) @import"""
+_TYPED = _SCRIPT + " (public_field_definition value: (arrow_function)) @definition"
 _C = """
     [(declaration) (field_declaration)] @definition
     (preproc_def name: (_) @constant) (preproc_function_def name: (_) @constant) (preproc_include) @import"""
@@ -31,9 +32,9 @@ _C = """
 _PATTERNS = {
     "python": """(module (expression_statement (assignment left: (identifier) @constant)))
         [(import_statement) (import_from_statement)] @import""",
-    "javascript": _SCRIPT,
-    "typescript": _SCRIPT,
-    "tsx": _SCRIPT,
+    "javascript": _SCRIPT + " (field_definition value: (arrow_function)) @definition",
+    "typescript": _TYPED,
+    "tsx": _TYPED,
     "go": """(source_file (_ [(const_spec name: (_) @constant) (var_spec name: (_) @constant)]))
         (var_spec_list (var_spec name: (_) @constant)) (import_spec) @import""",
     "rust": "[(const_item name: (_) @constant) (static_item name: (_) @constant)] (use_declaration) @import",
@@ -114,13 +115,21 @@ def _symbols(definitions: "list[Node]", constants: "list[Node]") -> list[Symbol]
         outer = around[-1][1] if around else None
         whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
         rows = (name.start_point[0] + 1, whole.start_point[0] + 1, whole.end_point[0] + 1)
-        symbol = Symbol(f"{outer.name}.{_text(name)}" if outer else _text(name), len(around), *rows, _sort(node))
+        holder = outer.name if outer else _receiver(node)
+        symbol = Symbol(f"{holder}.{_text(name)}" if holder else _text(name), len(around), *rows, _sort(node))
         if symbol.sort != "constant":
             is_local = outer and outer.sort in ("function", "local")
             around.append((node.end_byte, symbol := symbol._replace(sort="local") if is_local else symbol))
         if name.text:
             found.append(symbol)
     return found
+
+
+def _receiver(node: "Node") -> str:
+    """The type of a method of Go."""
+    receiver = node.child_by_field_name("receiver")
+    found = re.search(r"(\w+)(?:\[.*\])?\s*\)$", _text(receiver)) if receiver else None
+    return found[1] if found else ""
 
 
 def _text(node: "Node") -> str:
@@ -151,7 +160,7 @@ def _defines(node: "Node") -> bool:
 def _name(node: "Node") -> "Node | None":
     if node.type == "assignment_expression":  # as in `exports.total = function`
         return node.children[0].child_by_field_name("property")
-    if name := node.child_by_field_name("type" if node.type == "impl_item" else "name"):
+    if name := node.child_by_field_name({"impl_item": "type", "field_definition": "property"}.get(node.type, "name")):
         return name
     inner = node.child_by_field_name("declarator")
     while inner and (deeper := inner.child_by_field_name("declarator")):

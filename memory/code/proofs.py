@@ -19,17 +19,19 @@ _RAN_NOTHING = (
     r"(?im)^\W*(?:no tests? (?:ran|found|to run|files found)|\d+ deselected in )"
     r"|\A(?:\?.*\[no test files\]\s*|ok.*\[no tests to run\]\s*)+\Z"
 )
+# A loop shows only its last run, and a folder that is not relative is not followed.
+_UNCLEAR = r"(?:^|[;&|(\n])\s*(?:(?:for|while|xargs|pushd)\s|cd\s+[\"']?[/~$])"
 
 
 def summary_of(output: str, *, has_failed: bool) -> str:
     """Such as "42 passed". Empty if no test ran."""
     counts = checks.tally(output)
-    told = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
+    said = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
     if not (counts.get("passed") or counts.get("failed")) and re.search(_RAN_NOTHING, output):
         return ""
     if has_failed:
-        return told if counts.get("failed") else "it ended with an error"
-    return "" if counts and not counts.get("passed") else told or "it passed"
+        return said if counts.get("failed") else "it ended with an error"
+    return "" if counts and not counts.get("passed") else said or "it passed"
 
 
 def record(memory: Memory, state: str, command: str, summary: str, *, passed: bool) -> None:
@@ -47,18 +49,35 @@ def note_command(memory: Memory, line: str, exit_code: int | None, output: str) 
     place = os.path.expanduser("".join(moved.groups("")).replace("\\", "")) if moved else ""
     folder, line = os.path.realpath(os.path.join(memory.caller.folder, place)), line[moved.end() if moved else 0 :]
     tests = [pair for pair in checks.outcomes(line[:2000], exit_code, output) if pair[0].purpose == "test"]
-    if not tests:
+    if not (tests and output.strip()) or exit_code in (126, 127) or re.search(_UNCLEAR, line):
         return
-    (run, has_failed), checkout = tests[-1], memory.outside.locate(folder)
-    if run.only_looks or run.edits_after or not output.strip():
+    run, has_failed = tests[-1]
+    folder = os.path.normpath(os.path.join(folder, run.command.folder if run.command else ""))
+    checkout = memory.outside.locate(folder)
+    if run.only_looks or run.edits_after or has_failed is None:
         return
-    if has_failed is None or exit_code in (126, 127) or not (checkout and checkout.root and checkout.captures):
+    if not (checkout and checkout.root and checkout.captures):
+        return
+    if any(_is_in_another(memory, checkout.root, os.path.join(folder, word)) for word in _paths_in(run, line)):
         return
     if (summary := summary_of(output, has_failed=has_failed)) and (state := state_of(memory, checkout.root)):
-        below = os.path.relpath(os.path.join(folder, run.command.folder if run.command else ""), checkout.root)
+        below = os.path.relpath(folder, checkout.root)
         command = run.command._replace(folder="" if below == "." else below).line if run.command else line
+        if tests[1:] and has_failed:  # The output does not show which of them it was.
+            command, summary = line, "one of these failed"
         with suppress(Locked):
             record(memory.standing_in(checkout), state, command, summary, passed=not has_failed)
+
+
+def _paths_in(run: checks.Run, line: str) -> list[str]:
+    """The words that may lead out of the folder in which it ran."""
+    words = run.command.argv[1:] if run.command else line.split()[1:]
+    return [word for word in words[:50] if word.startswith(("/", "../"))]
+
+
+def _is_in_another(memory: Memory, root: str, path: str) -> bool:
+    other = memory.outside.locate(os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path)))
+    return bool(other and other.root and other.root != root)
 
 
 def state_of(memory: Memory, root: str, dirty: list[str] | None = None) -> str:
@@ -87,23 +106,24 @@ def verdict(known: Record, since: float, earlier: str) -> str:
     current = [run for run in runs if run.state == known.state]
     if not current:
         if runs and (have_run or runs[-1].at >= since):
-            return f"changed since they last ran, which gave: {_told(runs[-1])}"
+            return f"changed since they last ran, which gave: {told(runs[-1])}"
         return "not run in this work tree" if have_run else NEVER_RUN
-    failed = [run for number, run in enumerate(current) if not (run.passed or _is_mended(run, current[number:]))]
-    return f"failed: {_told(failed[-1])}" if failed else f"verified: {_told(_widest(current))}"
+    failed = standing_failure(current)
+    return f"failed: {told(failed)}" if failed else f"verified: {told(_widest(current))}"
+
+
+def standing_failure(runs: list[TestRun]) -> TestRun | None:
+    """Of runs on the same files, the last that failed and has not passed since, as a flaky one does."""
+    failed = (run for number, run in enumerate(runs) if not (run.passed or _is_mended(run, runs[number:])))
+    return next(reversed(list(failed)), None)
 
 
 def _is_mended(failed: TestRun, later: list[TestRun]) -> bool:
-    """On the same files: it was flaky, or could not start the first time."""
-    return any(
-        run.passed
-        and (
-            run.command == failed.command
-            or "failed" not in failed.summary
-            or checks.read(run.command).covers(checks.read(failed.command))
-        )
-        for run in later
-    )
+    passing = [run.command for run in later if run.passed]
+    if passing and (failed.command in passing or "failed" not in failed.summary):  # Or it could not even start.
+        return True
+    tests = [run for run in checks.every_run(failed.command) if run.purpose == "test"]
+    return bool(tests) and all(any(checks.read(command).covers(run) for command in passing) for run in tests)
 
 
 def _widest(runs: list[TestRun]) -> TestRun:
@@ -111,5 +131,5 @@ def _widest(runs: list[TestRun]) -> TestRun:
     return max(passing, key=lambda run: checks.tally(run.summary).get("passed", 0))
 
 
-def _told(run: TestRun) -> str:
+def told(run: TestRun) -> str:
     return f"{run.summary} (`{shorten(run.command, 120)}`, {times.iso(run.at)})"

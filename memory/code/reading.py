@@ -18,7 +18,7 @@ WORD = "w"  # a word of the text, with its count
 USE = "u"  # an identifier in code, outside comments and strings, with the first line that has it
 DEFINITION = "d"  # the short name of a definition, with its line
 MODULE = "m"  # what is imported: the module's key, a space, and the module
-TAKEN = "t"  # a name that an import takes
+TAKEN = "t"  # a name, a space, and the module that it is from; 1 if an import takes it, 0 if it is `module.name`
 
 _GENERATED = rb"(?im)^\W*(?:.*@generated|(?:code|this file (?:is|was)|auto(?:matically)?)[ -]?generated\b)"
 
@@ -44,19 +44,27 @@ def why_not(path: str, data: bytes) -> str:
     return "minified" if len(data) > 2000 + 300 * data.count(b"\n") else ""
 
 
+def role_by_content(path: str, role: str, data: bytes) -> str:
+    """In Python, `tests.py` or `test_tools.py` among the sources may be one of them."""
+    is_in_doubt = role == "test" and path.endswith(".py") and not roles.is_among_tests(path)
+    return "source" if is_in_doubt and not re.search(rb"(?i)assert|unittest|pytest|TestCase", data) else role
+
+
 def read(path: str, data: bytes) -> Reading:
     text, language = decode(data), roles.language_of(path)
     counts = words.counted(Counter(re.findall(r"\w+", text)))
     terms = {WORD + word: count for word, count in counts.items()}
     parsed = outlines.parse(text.encode(), language) if language else Parsed([], [], text.encode())
+    code = parsed.code.decode(errors="replace")
     if roles.is_program(path):
-        terms |= _uses(parsed.code.decode(errors="replace"))
+        terms |= _uses(code)
     usable = [symbol for symbol in parsed.symbols if symbol.can_be_used]
     terms |= {DEFINITION + symbol.short_name: symbol.line for symbol in reversed(usable)}
+    terms |= {f"{TAKEN}{name} {module}": 0 for name, module in imports.qualified(code, parsed.imports, language or "")}
     for statement in parsed.imports:
         modules, names = imports.read(statement, language or "")
         terms |= {f"{MODULE}{imports.key_of(module)} {module}": 1 for module in modules}
-        terms |= {TAKEN + name: 1 for name in names}
+        terms |= {f"{TAKEN}{name} {modules[0]}": 1 for name in names if modules}
     outline = Outline(parsed.symbols, http_routes.read(text) if language else [])
     norm = math.sqrt(sum((1 + math.log(count)) ** 2 for count in counts.values()))
     return Reading(len(text.splitlines()), counts.total(), norm or 1.0, json.dumps(outline), terms)

@@ -47,19 +47,23 @@ def is_program(path: str) -> bool:
     return os.path.splitext(path)[1].lower() in _PROGRAMS
 
 
+def is_among_tests(path: str) -> bool:
+    return bool(re.search(_AMONG_TESTS, path)) or os.path.basename(path) == "conftest.py"
+
+
 def role_of(path: str) -> Role | None:
     """None for a file that is not indexed. One with no ending may be a script, which only its first line can tell."""
     name = path.rpartition("/")[2]
     stem, ending = os.path.splitext(name)
     if re.search(_NOT_THE_PROJECTS, path):
         return None
-    is_among_tests = re.search(_AMONG_TESTS, path) or name == "conftest.py"
+    among_tests = is_among_tests(path)
     if ending.lower() in _PROGRAMS:
         is_test = re.fullmatch(_NAMED_AS_TEST, stem) or re.search(_ANY_NAME, path)
-        if is_test or (is_among_tests and re.fullmatch(_CLASS_OF_TESTS, stem)):
+        if is_test or (among_tests and re.fullmatch(_CLASS_OF_TESTS, stem)):
             return "test"
-        return "support" if is_among_tests else "source"
-    if is_among_tests:
+        return "support" if among_tests else "source"
+    if among_tests:
         return None
     if ending.lower() in _TEXTS or name.endswith("file"):
         return "text"

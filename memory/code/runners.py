@@ -14,6 +14,7 @@ PLACEHOLDER = "{}"
 _SCRIPTS = r"\.[cm]?[jt]sx?$"
 # The word after one of these is no test, though it may be a path.
 _TAKES_A_PATH = r"-[cprfsCIS]|-pl|--(?:config\w*|rootdir|cov|root|dir|project|require|import|manifest-path|prefix|ds)"
+_NARROWS_BY_THE_NEXT_WORD = r"-[ktgm]|-run|--(?:grep|filter|deselect|tests?\w*)"
 
 
 def _stem(path: str) -> str:
@@ -33,7 +34,10 @@ class _Runner(NamedTuple):
 _RUNNERS = [
     _Runner(r"\bpy\.?test$|-m unittest$", r"\.py$"),
     _Runner(r"manage\.py test$", r"\.py$", lambda files: [file[:-3].replace("/", ".") for file in files]),
-    _Runner(r"\b(?:jest|vitest|mocha|ava)\b|^(?:bun|deno|yarn|pnpm|npx playwright)(?: run)? test$", _SCRIPTS),
+    _Runner(
+        r"\b(?:jest|vitest|mocha|ava)\b|^(?:node|tsx) --test$|^(?:bun|deno|yarn|pnpm|npx playwright)(?: run)? test$",
+        _SCRIPTS,
+    ),
     _Runner(r"^npm(?: run)? test$", _SCRIPTS, lambda files: ["--", *files]),
     _Runner(r"\b(?:rspec|phpunit|mix test|rails test|dart test|flutter test)$", r"\.(?:rb|php|exs|dart)$"),
     _Runner(r"^go test$", r"\.go$", lambda files: list(dict.fromkeys(f"./{os.path.dirname(f)}" for f in files))),
@@ -82,12 +86,13 @@ def _widened(command: HostCommand, root: str) -> HostCommand:
     if _runner_of(command) is None:
         return command
     length, kept = anatomy.anatomy(command).length, list[str]()
-    for before, word in zip(command.argv[length - 1 :], command.argv[length:], strict=False):
+    words = command.argv[length:]
+    for before, word, after in zip(command.argv[length - 1 :], words, (*words[1:], ""), strict=False):
         narrows = re.fullmatch(checks.NARROWS, word) or re.match(r"-Dtest=|-Dsurefire\.failIf|-run=|--$", word)
-        is_its_value = kept[-1:] != [before] and re.fullmatch(r"-k|-t|-g|-run|--grep|--filter|--tests?\w*", before)
-        if word.startswith(("-m", "--ignore", "--deselect")) or before in ("-m", "--ignore", "--deselect"):
-            kept.append(word)  # These leave out what the project does not run.
-        elif not (narrows or is_its_value or word == "discover" or _is_target(command, root, before, word)):
+        is_its_value = kept[-1:] != [before] and re.fullmatch(_NARROWS_BY_THE_NEXT_WORD, before)
+        # These leave out what the project does not run, such as tests that need a server.
+        is_a_habit = word.startswith("--ignore") or before == "--ignore" or (word, after[:4]) == ("-m", "not ")
+        if is_a_habit or not (narrows or is_its_value or word == "discover" or _is_target(command, root, before, word)):
             kept.append(word)
     return command._replace(argv=(*command.argv[:length], *kept))
 

@@ -31,7 +31,9 @@ def impact(view: View, *subjects: str, limit: int = 5) -> Answer[dict[str, list[
         found = Impact(repository, asked)
         files, tests = found.files(limit), found.tests(limit)
         unlisted = len(found.direct - {row["path"] for row in (*files, *tests)})
-    lines = ["May be affected:", *listed(files)] if files else ["No other file is known to be tied to it."]
+    lines = (
+        ["May break, or need to change too:", *listed(files)] if files else ["No other file is known to be tied to it."]
+    )
     lines += ["Run these first:", *listed(tests)] if tests else ["No test is known to be tied to it; run them all."]
     lines += [f"Not listed: {plural(unlisted, 'more direct user')}; --limit shows them."] if unlisted else []
     return Answer({"files": files, "tests": tests}, "\n".join(lines), repository.notices)

@@ -63,6 +63,9 @@ def anatomy(command: HostCommand) -> Anatomy:
                 continue
             if not following or following[0].startswith("-"):
                 head.append(name.rstrip("0123456789."))
+                if following[:1] == ("--test",):  # Node's own runner
+                    head.append("--test")
+                    at += 1
                 break
             word, at = following[0], at + 1
         elif "/" not in word or word.startswith("/") or re.search(r"(?:env|node_modules)/\.?bin/", word):

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 # For a command whose exit code is unknown, or was a pipe's.
 SAYS_FAILED = (
     r"(?m)\b[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^\W*(?:FAIL(?:ED)?\b|Traceback|npm (?:ERR!|error))|^make.*\*\*\*"
+    r"|^\S fail [1-9]"
 )
-_TESTS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b"
+_TESTS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b|^\S pass [1-9]"
 _SAYS_PASSED = rf"{_TESTS_PASSED}|All checks passed|Success"
 NARROWS = r"-k|-t|-m|-g|-run|--(?:grep|filter|tests?\w*|lf|last-failed|deselect|ignore)\b.*"
 _RUNS_NO_TEST = (
@@ -79,7 +80,7 @@ def outcomes(line: str, exit_code: int | None, output: str) -> list[tuple[Run, b
     runs = every_run(line)
     if not runs[1:] and runs[0].is_last:
         return [(runs[0], runs[0].has_failed(exit_code, output))]
-    tests_failed = bool(tally(output).get("failed") or re.search(r"(?m)^\W*FAIL(?:ED)?\b|\d errors? in \d", output))
+    tests_failed = bool(tally(output).get("failed") or re.search(r"(?m)^\W*FAIL(?:ED)?\b", output))
 
     def has_failed(run: Run) -> bool | None:
         if exit_code == 0 and not run.hides_exit:
@@ -89,6 +90,14 @@ def outcomes(line: str, exit_code: int | None, output: str) -> list[tuple[Run, b
         return True if tests_failed else False if re.search(_TESTS_PASSED, output) else None
 
     return [(run, has_failed(run)) for run in runs]
+
+
+def proves(passed: str, failed: str) -> bool:
+    """Whether one line's success shows that whatever made the other fail is mended."""
+    earlier, later = every_run(failed), every_run(passed)
+    if not earlier[1:] and earlier[0].runner not in {run.runner for run in later}:  # It was run in another way.
+        return any(run.purpose == earlier[0].purpose and not run.is_narrowed for run in later)
+    return all(any(new == old or new.covers(old) for new in later) for old in earlier)
 
 
 def _run(main: "Simple", later: "list[Simple]", *, only_looks: bool, in_sequence: bool) -> Run:
@@ -141,4 +150,8 @@ def tally(output: str) -> dict[str, int]:
         said = [int(a or b) for a, b in re.findall(rf"(?m)\b(\d+) {word}\b|^\S {word} (\d+)$", text)]
         if said:
             counts[name] = sum(said) if summaries else said[-1]
+    if broken := re.findall(r"\b(\d+) errors? in [\d.]+s", text):  # pytest's tests that could not be set up
+        counts["failed"] = counts.get("failed", 0) + int(broken[-1])
+    if deselected := re.findall(r"\b(\d+) deselected\b", text):
+        counts["skipped"] = counts.get("skipped", 0) + int(deselected[-1])
     return counts

@@ -39,12 +39,8 @@ def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
         told = f"`{line}` {'failed' if own_failed else 'passed'}, {times.iso(at)}"
         card.put(cards.TESTED, [] if own_failed is None else [told])
     # After a run whose result does not show, it is no longer known that the command failed when last run.
-    settled = [
-        earlier
-        for earlier, item in failing.items()
-        if earlier == line
-        or any(_is_settled(item, old, new, failed) for old in checks.every_run(earlier) for new, _ in each)
-    ]
+    ran = [own for own, _ in each]
+    settled = [old for old, item in failing.items() if old == line or _is_settled(item, old, ran, failed)]
     left = [item for item in card.items(cards.FAILING, only_ours=True) if item not in map(failing.get, settled)]
     if failed:
         said = _failed_line(call.output) if run.purpose == "test" else ""
@@ -53,16 +49,25 @@ def follow(card: Card, call: Event, at: float, changed: list[str]) -> None:
         left.append(f"`{line}` ({how})" + (f": {cause}" if cause else ""))
         if run.purpose and not settled:
             card.log(at, "failed", left[-1] + _files_in(call.output, left[-1]))
-    elif settled and run.purpose and is_known:
+    elif (
+        run.purpose
+        and is_known
+        and not run.edits_after
+        and any(checks.proves(call.text[:2000], old) for old in settled)
+    ):
         after = f" after changes to {', '.join(changed[-3:])}" if changed else ""
         card.log(at, "mended", f"`{line}` passed{after}")
     card.put(cards.FAILING, left[-_MOST:])
 
 
-def _is_settled(item: str, earlier: checks.Run, run: checks.Run, failed: bool) -> bool:
-    """A check that could not even start is settled by another way of running it."""
-    never_ran = run.purpose and earlier.purpose == run.purpose and re.search(_NEVER_RAN, item.partition("` (")[2])
-    return run.covers(earlier) or bool(never_ran and not failed)
+def _is_settled(item: str, line: str, ran: list[checks.Run], failed: bool) -> bool:
+    """Whether the failed line's checks of one purpose have all run again, or it never started and another way did."""
+    earlier = checks.every_run(line)
+    never_ran = re.search(_NEVER_RAN, item.partition("` (")[2])
+    if never_ran and not failed and {old.purpose for old in earlier} & {new.purpose for new in ran if new.purpose}:
+        return True
+    waiting = {old.purpose for old in earlier if not any(new.covers(old) for new in ran)}
+    return waiting != {old.purpose for old in earlier}
 
 
 def _files_in(output: str, told: str) -> str:

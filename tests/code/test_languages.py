@@ -68,3 +68,53 @@ def test_a_file_as_it_is_really_saved_has_the_same_card(project, saved):
     card = app.sh("cat /code/web.py")
 
     assert "- show (line 2)" in card and "- GET /cart (line 1)" in card
+
+
+@pytest.mark.parametrize(
+    ("defining", "definition", "using", "right", "wrong"),
+    [
+        ("shop/text.py", "def pformat(): pass", "{}.py", "from shop import pformat", "from pprint import pformat"),
+        (
+            "shop/text.py",
+            "def pformat(): pass",
+            "{}.py",
+            "import shop\nshop.pformat()",
+            "import pprint\npprint.pformat()",
+        ),
+        (
+            "shop.go",
+            "package shop\nfunc pformat() {}",
+            "{}/a.go",
+            'package a\nimport "example.com/shop/v2"\nvar n = shop.pformat()',
+            'package a\nimport "time"\nvar n = time.pformat()',
+        ),
+        ("lex/src/a.rs", "pub fn pformat() {}", "{}.rs", "fn a() { lex::pformat() }", "fn a() { std::pformat() }"),
+        (
+            "src/text.ts",
+            "export const pformat = 1",
+            "src/{}.ts",
+            "import * as all from '.'\nall.pformat",
+            "const a = { pformat: 1 }",
+        ),
+    ],
+)
+def test_a_name_from_another_module_is_no_use(project, defining, definition, using, right, wrong):
+    (app := project()).write({defining: definition, using.format("right"): right, using.format("wrong"): wrong})
+
+    told = app.sh("cat /symbols/pformat")
+
+    assert "right" in told and "wrong" not in told
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("cart.go", "package a\nfunc (c *Cart[T]) total() {}"),
+        ("cart.ts", "class Cart {\n total: Sum = () => 1 }"),
+        ("cart.js", "class Cart {\n total = () => 1 }"),
+    ],
+)
+def test_a_method_is_known_by_its_type(project, file, text):
+    (app := project()).write({file: text})
+
+    assert f"- {file}:2  function Cart.total" in app.sh("cat /symbols/Cart.total")

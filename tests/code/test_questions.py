@@ -134,3 +134,31 @@ def test_the_mount_shows_each_caller_its_own_checkout(box, shop, project, mount)
     assert "shop/cart.py:1" in shop.bash(f"timeout 20 cat {mount}/symbols/round_vat")
     shop.replace("shop/vat.py", "is_exempt", "is_free")
     assert "- is_free (line 8)" in shop.bash(f"timeout 20 cat {mount}/code/shop/vat.py")
+
+
+def test_a_source_that_is_named_like_a_test_is_not_run(shop):
+    uses = "from shop.vat import round_vat\n"
+    shop.write(
+        {"shop/tests.py": uses + "def test_odd(n): return n % 2\n", "till/tests.py": uses + "assert round_vat\n"}
+    )
+
+    tests = shop.rows("impact", "round_vat", part="tests")
+
+    assert "till/tests.py" in tests and "shop/tests.py" not in tests
+
+
+def test_it_says_when_a_name_has_several_definitions(shop):
+    shop.write({"till/vat.py": "def round_vat(): pass\n"})
+
+    assert "2 files define round_vat" in shop.sh.run("impact round_vat").stderr
+
+
+def test_a_failure_is_not_mended_by_another_check(box, shop):
+    agent = Agent(box, shop.folder)
+    agent.ask("fix the rounding of taxes")
+    agent.edit("shop/vat.py")
+    agent.fail("ruff check && pytest", "shop/vat.py:5:1: F821 Undefined name\nFound 1 error.")
+    agent.run("pytest", "3 passed in 0.1s")
+    agent.stop("Taxes are now rounded to whole cents in every case.")
+
+    assert "not seen to pass since" in shop.sh("cat /code/shop/vat.py")

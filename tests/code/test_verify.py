@@ -74,6 +74,7 @@ def test_a_run_that_a_hook_sees_counts_and_teaches_the_command(shop, claude, tol
         ("pytest | tail -1", "..."),
         ("pytest && sed -i s/a/b/ shop/vat.py", "3 passed"),
         ("pytest", "3 skipped in 0.1s"),
+        ("for n in vat cart; do pytest tests/test_$n.py; done | tail -1", "1 passed in 0.1s"),
         ("git stash && pytest; git stash pop", "3 passed"),
     ],
 )
@@ -99,6 +100,7 @@ def test_the_proof_lists_what_was_left_out_and_points_to_the_output(shop):
     ("words", "result"),
     [
         (["--", "sh", "-c", "echo '# x' >> shop/cart.py; echo 1 passed"], "shop/cart.py changed while the tests ran"),
+        (["--", "true"], "not verified: no test ran"),
         (["--", "no-such-runner"], "not verified"),
         (["--", *PYTEST, "-k", "nothing"], "not verified: no test ran"),
         (["--timeout", "0.2", "--", "sleep", "30"], "not verified"),
@@ -134,6 +136,7 @@ def test_a_checkpoint_says_it_too(shop, claude):
         ("python manage.py test", "shop/tests/test_a.py", "shop.tests.test_a"),
         ("npm test", "src/a.test.ts", "-- src/a.test.ts"),
         ("npx vitest run", "src/a.test.ts", "src/a.test.ts"),
+        ("node --test", "test/a.js", "test/a.js"),
         ("go test", "cart/a_test.go", "./cart"),
         ("cargo test", "tests/cart/a.rs", "--test=cart"),
         ("./gradlew test", "src/test/java/ATest.java", "'--tests=*ATest'"),
@@ -174,6 +177,8 @@ def test_runners_summaries_are_read(output, summary):
         ("pytest\necho done", "Segmentation fault\ndone", 0, "never run"),
         ("pytest | grep FAILED", "(no output)", 1, "never run"),
         ("pytest && git commit -m x", "3 passed in 0.1s\nnothing to commit", 1, "verified: 3 passed"),
+        ("node --test | tail -9", "# pass 2\n# fail 0", 0, "verified: 2 passed (`node --test`"),
+        ("pytest", "3 passed, 2 errors in 0.1s", 1, "failed: 3 passed, 2 failed"),
         ("ruff check && pytest", "Found 2 errors.", 1, "never run"),
         ("go test ./... | grep -v skip; go vet | tail", "ok  \tshop\t0.1s", 0, "verified: it passed (`go test ./...`"),
     ],
@@ -182,3 +187,31 @@ def test_the_tests_are_told_apart_from_a_lines_other_checks(claude, told, line, 
     claude.fail(line, output) if code else claude.run(line, output)
 
     assert told().startswith(result)
+
+
+@pytest.mark.parametrize("line", ["(cd ../second && pytest)", "(cd {} && pytest)", "pytest ../second/tests"])
+def test_a_run_in_another_work_tree_says_nothing_of_this_one(box, shop, claude, told, line):
+    shop.bash("git worktree add -q ../second")
+
+    claude.run(line.format(box.home / "second"), "3 passed in 0.1s")
+
+    assert told() == "never run"
+
+
+def test_a_failure_stands_until_a_run_covers_it(shop, claude, told):
+    claude.run("pytest tests/test_vat.py | tail -1; pytest tests/test_mail.py | tail -1", "1 failed\n1 passed")
+
+    proof = shop.json("verify", "--", *PYTEST, "tests/test_mail.py", code=1)
+
+    assert proof["result"].startswith("not verified: 1 passed, but") and told().startswith("failed: one of these")
+    assert shop.json("verify", "--all")["verified"] and told().startswith("verified: 3 passed")
+
+
+@pytest.mark.parametrize(
+    ("flags", "kept"),
+    [("--deselect tests/test_vat.py::test_vat", ""), ("-m smoke -x", " -x"), ("-m 'not slow'", " -m 'not slow'")],
+)
+def test_what_narrowed_one_run_is_not_repeated(shop, claude, flags, kept):
+    claude.run(f"python -m pytest -q tests {flags}", "2 passed in 0.1s")
+
+    assert shop.json("verify", "--all")["command"] == f"python -m pytest -q{kept}"
