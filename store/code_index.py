@@ -161,10 +161,13 @@ class CodeIndex(Database):
     def drop_checkout(self, checkout: int) -> None:
         self.run("DELETE FROM checkouts WHERE id = ?", (checkout,))
 
-    def files(self, checkout: int) -> dict[str, IndexedFile]:
+    def files(self, checkout: int, among: Sequence[str] | None = None) -> dict[str, IndexedFile]:
         sql = """SELECT path, stamp, role, words, content, coalesce(lines, 0), coalesce(length, 0), coalesce(norm, 1)
                  FROM files LEFT JOIN contents ON id = content WHERE checkout = ?"""
-        return {row[0]: IndexedFile(*row) for row in self.rows(sql, (checkout,))}
+        if among is None:
+            return {row[0]: IndexedFile(*row) for row in self.rows(sql, (checkout,))}
+        rows = self.rows(f"{sql} AND path IN (SELECT value FROM json_each(?))", (checkout, json.dumps(among)))
+        return {row[0]: IndexedFile(*row) for row in rows}
 
     def put_file(self, checkout: int, file: IndexedFile) -> None:
         self.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", (checkout, *file[:5]))
@@ -194,18 +197,38 @@ class CodeIndex(Database):
                WHERE content IN (SELECT value FROM json_each(?)) ORDER BY 1, 2""",
             (json.dumps(added),),
         )
-        self.run(
-            """INSERT INTO terms SELECT key, value FROM json_each(?) WHERE true
-               ON CONFLICT DO UPDATE SET contents = contents + excluded.contents""",
-            (json.dumps(counts),),
-        )
+        self._count_terms(counts)
+
+    def _count_terms(self, more: Mapping[str, int]) -> None:
+        sql = """INSERT INTO terms SELECT key, value FROM json_each(?) WHERE true
+                 ON CONFLICT DO UPDATE SET contents = contents + excluded.contents"""
+        self.run(sql, (json.dumps(more),))
+
+    def _drop_postings(self, content: int, terms: Iterable[str]) -> None:
+        among, listed = "term IN (SELECT value FROM json_each(?))", json.dumps(list(terms))
+        self.run(f"DELETE FROM postings WHERE {among} AND content = ?", (listed, content))
+        self.run(f"DELETE FROM terms WHERE {among} AND contents = 1", (listed,))
+        self.run(f"UPDATE terms SET contents = contents - 1 WHERE {among}", (listed,))
+
+    def rewrite_content(self, checkout: int, path: str, digest: bytes, reading: Reading) -> None:
+        """If only this file has its content, turn that into the new one: an edit changes few of its postings."""
+        sql = """SELECT content FROM files AS own WHERE checkout = ? AND path = ?
+                 AND (SELECT count(*) FROM files WHERE content = own.content) = 1"""
+        content = self.value(sql, (checkout, path))
+        if content is None or self.content_with(digest) is not None:
+            return
+        old, new = self.terms_of(content), reading.terms
+        changed = {term: value for term, value in new.items() if old.get(term) != value}
+        self._drop_postings(content, old.keys() - new.keys())
+        self.run("REPLACE INTO postings SELECT key, ?, value FROM json_each(?)", (content, json.dumps(changed)))
+        self._count_terms(dict.fromkeys(new.keys() - old.keys(), 1))
+        sql = "UPDATE contents SET hash = ?, lines = ?, length = ?, norm = ? WHERE id = ?"
+        self.run(sql, (digest, *reading[:3], content))
+        self.run("REPLACE INTO readings VALUES (?, ?, ?)", (content, reading.outline, json.dumps(new)))
 
     def drop_unused_contents(self) -> None:
         for content in self.column("SELECT id FROM contents WHERE id NOT IN (SELECT content FROM files WHERE content)"):
-            own = "term IN (SELECT key FROM readings, json_each(terms) WHERE content = ?1)"
-            self.run(f"DELETE FROM postings WHERE {own} AND content = ?1", (content,))
-            self.run(f"DELETE FROM terms WHERE {own} AND contents = 1", (content,))
-            self.run(f"UPDATE terms SET contents = contents - 1 WHERE {own}", (content,))
+            self._drop_postings(content, self.terms_of(content))
             self.run("DELETE FROM contents WHERE id = ?", (content,))
 
     def outline(self, content: int | None) -> str:

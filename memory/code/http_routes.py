@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 _VERBS = "get|post|put|patch|delete|head|options"
 _PATH = r"""\s*(?:(?:value|path)\s*=\s*)?\{?r?["'`](?P<path>%s[^"'`\n]*)["'`]"""
-# Each has a word without which it need not be tried.
+_QUOTED_PATH = r"""/(?<=["'` ]/)[^"'`\n]*["'`]"""
+# Each has a sign, which is cheap to look for, and without which it need not be tried.
 _FORMS = [
     # Flask and FastAPI; Actix and Rocket
-    ("@|#\\[", rf"(?:@[\w.]+\.|#\[)(?P<verb>{_VERBS}|route|api_route|websocket)\({_PATH % '/'}(?P<rest>.*)"),
+    (_QUOTED_PATH, rf"(?:@[\w.]+\.|#\[)(?P<verb>{_VERBS}|route|api_route|websocket)\({_PATH % '/'}(?P<rest>.*)"),
     # Spring, NestJS and JAX-RS
-    ("@", rf"@(?P<verb>Get|Post|Put|Patch|Delete|Request|Path|Controller)(?:Mapping)?\({_PATH % ''}(?P<rest>.*)"),
+    ("@[A-Z]", rf"@(?P<verb>Get|Post|Put|Patch|Delete|Request|Path|Controller)(?:Mapping)?\({_PATH % ''}(?P<rest>.*)"),
     # Express, Hono, Fastify, Gin, Echo, chi, net/http and Axum. A client's call has no handler, or is awaited.
     (
-        "",
+        _QUOTED_PATH,
         rf"^\s*(?!axios|https?\.(?:get|post|Get|Post)|\w*(?:[cC]lient|requests?|session)\.)[\w.]*\."
         rf"(?P<verb>(?i:{_VERBS}|all|any|route|handle(?:func)?))\({_PATH % '(?:[A-Z]+ )?/'}\s*,(?P<rest>.*)",
     ),

@@ -47,7 +47,8 @@ class _Evidence:
         counts = {term: count for term, count in self.change.terms.items() if term[0] == reading.WORD}
         rarities = self._repository.index.rarities(counts)
         weighted = {term: (1 + math.log(counts[term])) * rarity for term, rarity in rarities.items()}
-        shared = [term for term in weighted if rarities[term] < max(rarities.values())] or list(weighted)
+        rarest = max(rarities.values(), default=0.0)
+        shared = [term for term in weighted if rarities[term] < rarest] or list(weighted)
         first = sorted(shared, key=weighted.__getitem__, reverse=True)[:_TELLING_WORDS]
         length = math.sqrt(sum(weighted[term] ** 2 for term in first))
         return {term: weighted[term] / length for term in first}

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Container, Iterator
+from functools import lru_cache
 
 from dhee.memory.code import roles
 
@@ -52,8 +53,8 @@ def qualified(code: str, statements: list[str], language: str) -> set[tuple[str,
             bound[alias[1]] = modules[0]
         elif modules and language == "go":
             bound[key_of(_without_version(modules[0]))] = modules[0]
-    pairs = re.findall(rf"(?<![\w.])({'|'.join(map(re.escape, bound))})\.(\w+)", code) if bound else []
-    return {(name, bound[holder]) for holder, name in pairs}
+    dotted = (word.split(".") for word in set(re.findall(r"[\w.]+", code)) if "." in word) if bound else ()
+    return {(name, bound[holder]) for holder, name, *_ in dotted if holder in bound and name}
 
 
 def _without_version(module: str) -> str:
@@ -123,6 +124,7 @@ def has_global_names(path: str) -> bool:
     return _family(path) in ("c", "ruby", "bash")
 
 
+@lru_cache(maxsize=1 << 12)
 def _family(path: str) -> str:
     language = roles.language_of(path) or "script"
     return {"javascript": "script", "typescript": "script", "tsx": "script", "cpp": "c"}.get(language, language)

@@ -76,7 +76,7 @@ def update(repository: Repository, deadline: float) -> Progress:
             for count in _read_in_batches(repository, stale, deadline):
                 read += count
             _sweep(repository, gone)
-        repository.every_file = repository.index.files(repository.number)
+        repository.every_file |= repository.index.files(repository.number, list(map(valid, stale)))
     for path in gone:
         repository.every_file.pop(path, None)
     return Progress(read, len(stale) - read, not has_history, beyond_limit)
@@ -125,6 +125,10 @@ def _read_in_batches(repository: Repository, names: list[str], deadline: float) 
             files.append((IndexedFile(path, stamp, role, " ".join(words.of_path(path))), digest))
             size += 20
         with index.transaction():
+            wanted = {index.content_with(digest) for _, digest in files}
+            for file, digest in files:
+                if digest in readings and (old := repository.every_file.get(file.path)) and old.content not in wanted:
+                    index.rewrite_content(repository.number, file.path, digest, readings[digest])
             index.add_contents(readings)
             for file, digest in files:
                 content = index.content_with(digest)

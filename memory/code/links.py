@@ -1,6 +1,7 @@
 """Which files import a file, and which use what it defines. Names are matched; no types are worked out."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -35,11 +36,12 @@ def imported_by(repository: Repository, path: str, terms: Iterable[str]) -> set[
     modules: dict[str, list[str]] = {}
     for key, _, module in (term[1:].partition(" ") for term in terms if term[0] == reading.MODULE):
         modules.setdefault(key, []).append(module)
-    hints = [key for key in modules if key != "."]
+    names = "|".join("[^/]+" if key == "." else re.escape(key) for key in modules)
+    may_be_meant = re.compile(rf"/(?:{names})(?:\.\w+|/(?:__init__|index|mod)\.\w+|/[^/]+\.go)$")
     return {
         other
         for other in repository.code
-        if other != path and ("." in modules or any(hint in other for hint in hints))
+        if other != path and may_be_meant.search(f"/{other}")
         for key in imports.keys_for(other)
         if any(imports.means(path, module, other, repository.files) for module in modules.get(key, ()))
     }
@@ -66,7 +68,7 @@ def users(repository: Repository, path: str, symbols: Iterable[Symbol], importin
         for user, line in used.get(name, {}).items():
             taking = takings.get((name, user))
             is_near = user in importing or imports.sees_without_import(user, path)
-            if taking and not taking.is_own:
+            if taking and not (taking.is_exact if rivals or (owner and taking.is_imported) else taking.may_be_it):
                 is_its = False
             elif rivals:  # Only an import, or the name of its type, tells this one from the others.
                 is_its = is_near and user not in rivals and (not owner or user in used.get(owner, ()))
@@ -78,7 +80,8 @@ def users(repository: Repository, path: str, symbols: Iterable[Symbol], importin
 
 
 class _Taking(NamedTuple):
-    is_own: bool  # the module may be the file in question, or pass its names on
+    is_exact: bool  # the module is the file in question
+    may_be_it: bool  # or it may pass that file's names on
     is_imported: bool
 
 
@@ -88,8 +91,10 @@ def _takings(repository: Repository, path: str, names: list[str]) -> dict[tuple[
     for term, content, is_imported in repository.index.holders_from(f"{reading.TAKEN}{name} " for name in names):
         name, _, module = term[1:].partition(" ")
         for user in repository.paths_of(content):
-            is_own = imports.may_offer(user, module, path, repository.own_names) or any(
-                imports.means(user, each, path, repository.files) for each in (module, os.path.dirname(module))
+            is_exact = imports.means(user, module, path, repository.files) or (
+                path.endswith((".java", ".rs")) and imports.means(user, os.path.dirname(module), path, repository.files)
             )
-            found[name, user] = max(_Taking(is_own, bool(is_imported)), found.get((name, user), _Taking(False, False)))
+            may_be_it = is_exact or imports.may_offer(user, module, path, repository.own_names)
+            taking = _Taking(is_exact, may_be_it, bool(is_imported))
+            found[name, user] = max(taking, found.get((name, user), taking))
     return found

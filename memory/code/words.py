@@ -24,8 +24,12 @@ def of_name(name: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    word = re.sub(r"(?<=..)ies$", "y", word) if word.endswith("ies") else re.sub(r"(?<=..[^su])s$", "", word)
-    return re.sub(r"(?<=....)(?:ing|ed|e)$", "", word)
+    if word.endswith("ies"):
+        word = f"{word[:-3]}y" if len(word) > 4 else word
+    elif word.endswith("s") and len(word) > 3 and word[-2] not in "su":
+        word = word[:-1]
+    ending = next((ending for ending in ("ing", "ed", "e") if word.endswith(ending)), "")
+    return word.removesuffix(ending) if len(word) - len(ending) >= 4 else word
 
 
 def counted(names: Counter[str]) -> Counter[str]:

@@ -162,3 +162,11 @@ def test_a_failure_is_not_mended_by_another_check(box, shop):
     agent.stop("Taxes are now rounded to whole cents in every case.")
 
     assert "not seen to pass since" in shop.sh("cat /code/shop/vat.py")
+
+
+def test_a_method_is_not_the_function_of_its_name(shop):
+    shop.write(
+        {"shop/sums.py": "def total(): pass\n", "pay.py": "from shop.cart import Cart\nfrom shop.sums import total\n"}
+    )
+
+    assert "pay.py" not in shop.sh("cat /symbols/Cart.total") and "pay.py" in shop.sh("cat /symbols/sums.total")
