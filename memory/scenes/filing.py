@@ -167,6 +167,8 @@ class _Filing:
         # Looking into a fault is work, though it begins with a question and has changed nothing yet.
         is_request |= prompt.reports_trouble and not current and bool(self._turn.calls)
         is_work = self._has_worked or is_request or (prompt.resumes and prompt.sort != "question")
+        if current and prompt.confirms and current.card.fact("Unfinished"):
+            return current
         if not is_work:
             says_more = (
                 report.is_substantial
@@ -224,7 +226,7 @@ class _Filing:
     def _update(self, scene: Scene, files: list[str], made: list[Commit], tree: WorkTree | None) -> None:
         memory, turn, prompt, report, card = self._memory, self._turn, self._prompt, self._report, scene.card
         is_request = prompt.sort in ("task", "paste") or (prompt.sort == "question" and self._has_worked)
-        if is_request and not any(prompt.text in goal for goal in card.items(cards.GOAL)):
+        if (is_request or prompt.confirms) and not any(prompt.text in goal for goal in card.items(cards.GOAL)):
             card.add(cards.ASKED, [prompt.text], _MOST_ASKED)
         if is_request:
             evidence.take_request(memory, card, prompt.text, turn.began)
@@ -272,7 +274,8 @@ class _Filing:
                 Unfinished=turn.cut_off or "its last turn has no closing report: it was cut off, or is still running"
             )
         elif (is_of_work and report.is_substantial) or (
-            (is_of_work or self._has_worked) and not card.fact("Unfinished").startswith("the agent")
+            (is_of_work or self._has_worked or self._prompt.confirms)
+            and not card.fact("Unfinished").startswith("the agent")
         ):
             card.set_facts(Unfinished="the agent said that more is to come" if report.says_unfinished else "")
 

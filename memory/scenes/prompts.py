@@ -65,6 +65,10 @@ _TROUBLE = (
     r"(?i)\b(?:(?:i|we|it) (?:can ?not|can't|couldn't)|(?:doesn't|does not|isn't|is not|won't|not) (?:work|start|load)"
     r"\w*|fail(?:s|ing|ed)|broken|crash\w*|(?:get|getting|got|see|seeing) (?:an?|this|these) (?:\w+ )?errors?)\b"
 )
+_CONFIRMS = (
+    r"(?i)(?:(?:ok(?:ay)?|oh|ah|yes|yep|great|nice|thanks|never ?mind|nvm)\W+)*(?:now )?"
+    r"(?:(?:it|that|this) (?:works|worked|fixed it)|works|it'?s (?:working|fixed))(?: fine)?(?: now)?[\s.!]*"
+)
 _REFUSES = r"(?i)\b(?:no|not|don'?t use|stop using|instead of|without|remove|drop|get rid of) (?:the |an? )?(\w+)"
 _CANCELS = r"(?i)\b(?:skip|forget|no need (?:for|to)|don'?t bother with) (?:the |an? )?([\w -]+)"
 _PLAN = r"(?i)^implement the following plan:\W*(?:plan\W+)?"  # Claude Code hands over an approved plan so.
@@ -91,6 +95,11 @@ class Prompt(NamedTuple):
     refers_back: bool = False  # it leans on what was said before
     reports_trouble: bool = False
     verdict: Literal["done", "dropped", ""] = ""  # on the work so far
+
+    @property
+    def confirms(self) -> bool:
+        """Whether all that it says is that the thing now works."""
+        return bool(re.fullmatch(_CONFIRMS, self.text))
 
 
 def read(prompt: str) -> Prompt:

@@ -131,3 +131,13 @@ def test_a_failure_is_settled_by_any_check_of_a_line(agent, cap, failed, passed)
     cap.stop()
 
     assert "Failed when last run" not in agent().start()
+
+
+@pytest.mark.parametrize(("said", "is_unfinished"), [("ok now it works", False), ("thanks, gotta run", True)])
+def test_an_interrupted_turn_is_unfinished_until_the_user_says_that_it_works(agent, cap, said, is_unfinished):
+    cap.ask("check the spool again, the cap has no effect")
+    cap.call("Read", file_path="spool.py")
+    cap.turn(said, "Good.")
+
+    told = agent().start()
+    assert ("Unfinished:" in told) == is_unfinished and ("it works" in told) != is_unfinished
