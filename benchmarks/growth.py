@@ -76,8 +76,8 @@ def scenes(home: Path, episodes: int) -> dict[str, float]:
         for event in (Event("user", request), edit, Event("tool", "pytest", "bash", "4 passed", 0), *more):
             captured_events.add(access.db, captured_events.Captured("codex", name, str(app), time.time(), event))
 
-    def report() -> str:
-        return f"{next(text)}\n\nStill to do:\n- {next(text)}"
+    def report(number: int) -> str:
+        return f"I reworked widget{number}. {next(text)}\n\nStill to do:\n- {next(text)}"
 
     def begin() -> None:
         nonlocal session
@@ -85,14 +85,16 @@ def scenes(home: Path, episodes: int) -> dict[str, float]:
         work(session := str(number := next(sessions)), number)
 
     for number in range(episodes):
-        work(str(number), number // 5, Event("assistant", report()))
+        work(str(number), number // 5, Event("assistant", report(number // 5)))
         conversation = conversations.find(access.db, "codex", str(number))
         assert conversation
         close(access.memory(folder=str(app)), conversation)
     with ContextWorkspace(repo=app) as shell:
         assert len(shell.execute("ls /scenes/open").stdout.split()) == episodes // 5
     return {
-        "a Stop that opens a scene": median(lambda: hook(app, session, "Stop", last_assistant_message=report()), begin),
+        "a Stop that opens a scene": median(
+            lambda: hook(app, session, "Stop", last_assistant_message=report(int(session))), begin
+        ),
         "a start": median(lambda: hook(app, str(next(sessions)), "SessionStart", source="startup"), wait_for_errands),
     }
 

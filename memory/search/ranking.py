@@ -5,6 +5,7 @@ store: the cosine to the default embedder's scale, and BM25 to the share of the 
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from dhee.memory.core import Document, Memory, kind_of, places, registry
@@ -18,6 +19,7 @@ from dhee.store.search.passages import Passage, Scope
 from dhee.store.text import ends, plural, valid
 
 RERANKED = 10
+_ABOUT_IT = 0.6  # of the best match of a query's words
 _POOL = 60  # passages from each of the two indexes
 _WORST_LOGIT = -11.5  # what the reranker gives a text that has nothing to do with the query
 _WINDOW = 500  # characters of a passage that the reranker reads
@@ -143,7 +145,10 @@ class _Evidence:
                 for n, d in documents.items()
                 if kind_of(d).is_of_a_time and not self.span.start <= d.at < self.span.end
             }
-            texts = {number: passage for number, passage in texts.items() if self.owners[number] not in outside}
+            inside = {number: passage for number, passage in texts.items() if self.owners[number] not in outside}
+            # If the subject was not spoken of then, the time is when the thing happened, and it was told later.
+            if not dates.other_words(query) or self._best_match(inside) >= _ABOUT_IT * self._best_match(texts):
+                texts = inside
         if not texts:
             return []
         likeliest = sorted(texts, key=lambda number: self._rough(number, 0.3), reverse=True)[:RERANKED]
@@ -153,6 +158,9 @@ class _Evidence:
             groups[self.owners[number] if roll_up else number].append(number)
         found = [self._ranked(documents[self.owners[group[0]]], group, texts) for group in groups.values()]
         return _in_order(found)[:most]
+
+    def _best_match(self, among: Iterable[int]) -> float:
+        return max((self.matched.get(passage, 0.0) for passage in among), default=0.0)
 
     def _rough(self, passage: int, keyword_weight: float) -> float:
         return self.cosines.get(passage, 0.0) + keyword_weight * self.matched.get(passage, 0.0)

@@ -45,6 +45,11 @@ def test_a_question_that_names_a_day_is_held_to_it(sh, week, verb):
     assert "VAT" in told and "coupon" not in told
 
 
+def test_what_was_only_told_later_is_still_found(sh, week):
+    assert "coupon" not in sh.at(FRIDAY, "recall 'What did we agree on the VAT rounding last Tuesday?'")
+    assert "coupon" in sh.at(FRIDAY, "recall 'Which coupon tables were dropped last Tuesday?'")
+
+
 def test_a_scene_names_the_goal_that_it_serves(sh, agent):
     sh("echo -e '- Deliver every webhook at least once\\n- Cut the hosting bill' > /repo/goals.md")
 
