@@ -106,6 +106,7 @@ class _Evidence:
         self.spread: dict[int, float] = defaultdict(float)
         self.unknown_cosine = 0.0
         self.weights = weights.Weights(1.0, 0.0, 0.0)
+        self._rarities = {word.text: word.weight for word in words}
         whole = sum(word.weight for word in words)
         for text, weight, postings in words:
             mentions: dict[int, float] = defaultdict(float)
@@ -147,7 +148,8 @@ class _Evidence:
             }
             inside = {number: passage for number, passage in texts.items() if self.owners[number] not in outside}
             # If the subject was not spoken of then, the time is when the thing happened, and it was told later.
-            if not dates.other_words(query) or self._best_match(inside) >= _ABOUT_IT * self._best_match(texts):
+            subject = dates.other_words(query)
+            if self._best_match(subject, inside) >= _ABOUT_IT * self._best_match(subject, texts):
                 texts = inside
         if not texts:
             return []
@@ -159,8 +161,10 @@ class _Evidence:
         found = [self._ranked(documents[self.owners[group[0]]], group, texts) for group in groups.values()]
         return _in_order(found)[:most]
 
-    def _best_match(self, among: Iterable[int]) -> float:
-        return max((self.matched.get(passage, 0.0) for passage in among), default=0.0)
+    def _best_match(self, subject: list[str], among: Iterable[int]) -> float:
+        """The weight of the subject's words in the passage that has most of them."""
+        held = ([word for word in self.words.get(passage, ()) if word in subject] for passage in among)
+        return max((sum(self._rarities[word] for word in words) for words in held), default=0.0)
 
     def _rough(self, passage: int, keyword_weight: float) -> float:
         return self.cosines.get(passage, 0.0) + keyword_weight * self.matched.get(passage, 0.0)
