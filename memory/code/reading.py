@@ -45,8 +45,8 @@ def why_not(path: str, data: bytes) -> str:
 
 
 def role_by_content(path: str, role: str, data: bytes) -> str:
-    """In Python, `tests.py` or `test_tools.py` among the sources may be one of them."""
-    is_in_doubt = role == "test" and path.endswith(".py") and not roles.is_among_tests(path)
+    """In Python, a `tests.py` among the sources may be one of them."""
+    is_in_doubt = path.rpartition("/")[2] == "tests.py" and not roles.is_among_tests(path)
     return "source" if is_in_doubt and not re.search(rb"(?i)assert|unittest|pytest|TestCase", data) else role
 
 
