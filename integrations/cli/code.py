@@ -17,6 +17,7 @@ from dhee.memory.scenes import upkeep
 from dhee.router import outputs, process
 from dhee.router.spool import Spool
 from dhee.shell.command import JSON, Call, Flag, command
+from dhee.store import test_runs
 from dhee.store.errors import Invalid
 from dhee.store.text import one_line, plural, valid
 
@@ -77,9 +78,10 @@ def verify(call: Call) -> int:
         request = outputs.ToolCall("bash", line, *ending, folder=root, mount=client.live_mount(memory.home))
         routed, text = outputs.route(memory, output, request), _summaries(output)
     after = _files(repository)  # A new file is what the tests left behind.
-    has_failed = bool(ending.exit_code or checks.tally(text).get("failed"))  # A pipe may hide the runner's exit code.
+    counts = checks.tally(text)
+    has_failed = bool(ending.exit_code or counts.get("failed"))  # A pipe may hide the runner's exit code.
     state, summary = work_states.name_of(after), proofs.summary_of(text, has_failed=has_failed)
-    only_looked = checks.read(line).only_looks and not checks.tally(text)  # as `true` and `pytest --version` do
+    only_looked = checks.read(line).only_looks and not counts  # as `true` and `pytest --version` do
     if moved := [path for path in before if before[path] != after.get(path)]:
         result = f"not verified: {one_line(valid(moved[0]))} changed while the tests ran"
     elif ending.how or ending.exit_code in (126, 127) or not summary or only_looked:
@@ -87,7 +89,7 @@ def verify(call: Call) -> int:
     else:
         result = f"{'failed' if has_failed else 'verified'}: {summary}"
         proofs.record(memory, state, line, summary, passed=not has_failed)
-        runs = [run for run in proofs.record_of(memory, root).runs if run.state == state]
+        runs = [run for run in test_runs.in_work_tree(memory.db, valid(root)) if run.state == state]
         if not has_failed and (earlier := proofs.standing_failure(runs)):
             result = f"not verified: {summary}, but a run on the same files gave {proofs.told(earlier)}"
     upkeep.follow_git(memory)
@@ -101,7 +103,7 @@ def verify(call: Call) -> int:
         tests_run=planned.tests,
         tests_left_out=planned.tests and [test for test in every_test if test not in planned.tests],
         exit_code=ending.exit_code,
-        counts=checks.tally(text),
+        counts=counts,
         digest=routed["digest"],
         pointers=[routed["path"]] if routed["path"] else [],
     )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 
 from dhee.memory.code import roles
@@ -97,6 +97,12 @@ def keys_for(path: str) -> Iterator[str]:
     yield key_of(module_of(path))
     if stands_for_its_folder(path):
         yield "."
+
+
+def paths_with_keys(keys: Iterable[str]) -> re.Pattern[str]:
+    """Matches "/PATH" for every file that may have one of these keys. It is far cheaper than `keys_for`."""
+    names = "|".join("[^/]+" if key == "." else re.escape(key) for key in keys)
+    return re.compile(rf"/(?:{names})(?:\.\w+|/(?:{'|'.join(_STAND_FOR_THEIR_FOLDER)})\.\w+|/[^/]+\.go)$")
 
 
 def means(importer: str, module: str, path: str, files: Container[str]) -> bool:

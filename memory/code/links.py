@@ -1,7 +1,6 @@
 """Which files import a file, and which use what it defines. Names are matched; no types are worked out."""
 
 import os
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -36,8 +35,7 @@ def imported_by(repository: Repository, path: str, terms: Iterable[str]) -> set[
     modules: dict[str, list[str]] = {}
     for key, _, module in (term[1:].partition(" ") for term in terms if term[0] == reading.MODULE):
         modules.setdefault(key, []).append(module)
-    names = "|".join("[^/]+" if key == "." else re.escape(key) for key in modules)
-    may_be_meant = re.compile(rf"/(?:{names})(?:\.\w+|/(?:__init__|index|mod)\.\w+|/[^/]+\.go)$")
+    may_be_meant = imports.paths_with_keys(modules)
     return {
         other
         for other in repository.code
