@@ -29,8 +29,10 @@ def summary_of(output: str, *, has_failed: bool) -> str:
     said = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
     if not (counts.get("passed") or counts.get("failed")) and re.search(_RAN_NOTHING, output):
         return ""
+    if counts.get("failed"):
+        return said
     if has_failed:
-        return said if counts.get("failed") else "it ended with an error"
+        return "a test failed" if re.search(checks.NAMES_A_FAILED_TEST, output) else "it ended with an error"
     return "" if counts and not counts.get("passed") else said or "it passed"
 
 
@@ -60,6 +62,7 @@ def note_command(memory: Memory, line: str, exit_code: int | None, output: str) 
         return
     if any(_is_in_another(memory, checkout.root, os.path.join(folder, word)) for word in _paths_in(run, line)):
         return
+    has_failed = has_failed or bool(checks.tally(output).get("failed"))  # A script may swallow the runner's exit code.
     if (summary := summary_of(output, has_failed=has_failed)) and (state := state_of(memory, checkout.root)):
         below = os.path.relpath(folder, checkout.root)
         command = run.command._replace(folder="" if below == "." else below).line if run.command else line

@@ -15,6 +15,7 @@ SAYS_FAILED = (
     r"(?m)\b[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^\W*(?:FAIL(?:ED)?\b|Traceback|npm (?:ERR!|error))|^make.*\*\*\*"
     r"|^\S fail [1-9]"
 )
+NAMES_A_FAILED_TEST = r"(?m)^\W*FAIL(?:ED)?\b"
 _TESTS_PASSED = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^\W*(?:OK|ok|PASS)\b|^\S pass [1-9]"
 _SAYS_PASSED = rf"{_TESTS_PASSED}|All checks passed|Success"
 NARROWS = r"-k|-t|-m|-g|-run|--(?:grep|filter|tests?\w*|lf|last-failed|deselect|ignore)\b.*"
@@ -80,7 +81,7 @@ def outcomes(line: str, exit_code: int | None, output: str) -> list[tuple[Run, b
     runs = every_run(line)
     if not runs[1:] and runs[0].is_last:
         return [(runs[0], runs[0].has_failed(exit_code, output))]
-    tests_failed = bool(tally(output).get("failed") or re.search(r"(?m)^\W*FAIL(?:ED)?\b", output))
+    tests_failed = bool(tally(output).get("failed") or re.search(NAMES_A_FAILED_TEST, output))
 
     def has_failed(run: Run) -> bool | None:
         if exit_code == 0 and not run.hides_exit:

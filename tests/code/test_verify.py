@@ -215,3 +215,18 @@ def test_what_narrowed_one_run_is_not_repeated(shop, claude, flags, kept):
     claude.run(f"python -m pytest -q tests {flags}", "2 passed in 0.1s")
 
     assert shop.json("verify", "--all")["command"] == f"python -m pytest -q{kept}"
+
+
+def test_a_failure_without_counts_is_not_hidden_by_other_tests(claude, told):
+    claude.fail("go test ./...", "--- FAIL: TestTotal (0.00s)\nFAIL\tshop/cart\t0.1s")
+    claude.run("go test ./mail", "ok  \tshop/mail\t0.1s")
+    assert told().startswith("failed: a test failed (`go test ./...`")
+
+    claude.run("go test ./...", "ok  \tshop/cart\t0.1s\nok  \tshop/mail\t0.1s")
+    assert told().startswith("verified")
+
+
+def test_a_script_that_swallows_the_exit_code_does_not_hide_a_failure(claude, told):
+    claude.run("npm test", "Tests:       1 failed, 6 passed, 7 total")
+
+    assert told().startswith("failed: 6 passed, 1 failed")
