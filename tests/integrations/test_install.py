@@ -13,7 +13,7 @@ pytestmark = pytest.mark.timeout(600)
 
 @pytest.fixture(scope="module")
 def caches(tmp_path_factory):
-    return {"UV_CACHE_DIR": str(tmp_path_factory.mktemp("uv")), "UV_LINK_MODE": "hardlink"}
+    return {"UV_CACHE_DIR": OUTER.get("UV_CACHE_DIR") or str(tmp_path_factory.mktemp("uv")), "UV_LINK_MODE": "hardlink"}
 
 
 def _with_uv(box, caches):

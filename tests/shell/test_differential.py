@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import Sandbox
+from support import SCALE, Sandbox
 
 HOUR, DAY = 3600, 86400
 CODE = b"""import os
@@ -149,8 +149,7 @@ def test_changing(twins, line):
 
 
 def seeded(examples):
-    scale = int(os.environ.get("DHEE_TEST_SCALE", "1"))
-    return settings(derandomize=True, database=None, deadline=None, max_examples=examples * scale)
+    return settings(derandomize=True, database=None, deadline=None, max_examples=examples * SCALE)
 
 
 def choice(words):

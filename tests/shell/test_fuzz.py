@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 
 import pytest
-from support import ROOT, Sandbox
+from support import ROOT, SCALE, Sandbox
 
 from dhee.shell.command import FILE_COMMANDS, load
 
-ROUNDS = 2500 * int(os.environ.get("DHEE_TEST_SCALE", "1"))
+ROUNDS = 2500 * SCALE
 SECRET = "the-host's-own-text"
 FILES = "mkdir -p /memories/d/e; cd /memories; echo -e 'one 1\\ntwo 2\\n\\nété' > a; echo -ne 'b\\0\\xff' > d/b"
 MARKS = "| || && ; & > >> < << <<- <<< 2> 2>&1 &> >&2 3> |& ( ) { } [ ] ' \" $' \\ ` $ $( * ? # ~ , .. = ! - --"
