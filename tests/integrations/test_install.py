@@ -74,19 +74,29 @@ def test_install_sh_in_a_clone_that_is_itself_the_mount_point(box, caches):
     assert box.run("git", "status", "--porcelain", cwd=source).stdout == ""
 
 
-def test_install_sh_in_a_clone_made_with_the_settings_of_windows_passes_over_a_python_that_lacks_a_wheel(box):
-    windows = ("-c", "core.autocrlf=true", "-c", "core.symlinks=false")
-    box.run("git", "clone", "-q", *windows, clone(box, "source"), source := box.home / "windows")
+@pytest.fixture
+def windows_clone(box):
+    settings = ("-c", "core.autocrlf=true", "-c", "core.symlinks=false")
+    box.run("git", "clone", "-q", *settings, clone(box, "source"), source := box.home / "windows")
     assert (source / "dhee/store").read_text() == "../store"
-    assert [name for name in ("install.sh", "tests/run", ".ci/run") if b"\r" in (source / name).read_bytes()] == []
+    return source
 
+
+def test_the_scripts_keep_their_line_ends_in_a_clone_made_with_the_settings_of_windows(windows_clone):
+    scripts = ("install.sh", "tests/run", ".ci/run")
+
+    assert [name for name in scripts if b"\r" in (windows_clone / name).read_bytes()] == []
+
+
+@pytest.mark.slow
+def test_install_sh_with_pip_in_such_a_clone_passes_over_a_python_that_lacks_a_wheel(box, windows_clone):
     env = _with(box, python3=_on_musl(box), **{"python3.13": sys.executable})
 
-    said = box.run("./install.sh", "--no-agents", cwd=source, env=env, timeout=550).stdout
+    said = box.run("./install.sh", "--no-agents", cwd=windows_clone, env=env, timeout=550).stdout
 
     assert said.count("has no wheel of") == 1
     assert "/memories/installed.md" in box.run(box.home / ".local/bin/dhee", "remember", "installed").stdout
-    assert box.run("git", "status", "--porcelain", cwd=source).stdout == ""
+    assert box.run("git", "status", "--porcelain", cwd=windows_clone).stdout == ""
 
 
 def _with(box, **pythons):
