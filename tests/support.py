@@ -35,7 +35,7 @@ _PASSED = (
 )
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy")
 MOUNT_REQUIRED = bool(os.environ.get("DHEE_TEST_REQUIRE_MOUNT"))
-# How many times their usual number of rounds the generated and the repeated tests make.
+# How many times their usual number of rounds the generated tests make.
 SCALE = int(os.environ.get("DHEE_TEST_SCALE", "1"))
 # As in DHEE_TEST_GIT_FORMATS=reftable,sha256: the formats of the repositories that tests make.
 _GIT_DEFAULTS = {"files": "REF_FORMAT", "reftable": "REF_FORMAT", "sha1": "HASH", "sha256": "HASH"}

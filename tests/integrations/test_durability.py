@@ -9,13 +9,11 @@ import sys
 import time
 
 import pytest
-from support import MOUNT_REQUIRED, ROOT, SCALE
+from support import MOUNT_REQUIRED, ROOT
 
 from dhee.integrations.daemon import lock
 from dhee.store import upkeep
 from dhee.store.search import passages
-
-WRITES = 50 * SCALE
 
 
 @pytest.fixture(autouse=True)
@@ -38,12 +36,12 @@ def assert_kept(sh, names):
 def test_eight_writers_through_mixed_doors_lose_nothing(box, sh, mount):
     doors = ["mount", "mount", "rename", "bash", "cli", "shell", "python", "mcp"]
 
-    writers = [start_writer(box, door, f"{door}{number}", WRITES) for number, door in enumerate(doors)]
+    writers = [start_writer(box, door, f"{door}{number}", 200) for number, door in enumerate(doors)]
     outputs = [writer.communicate(timeout=280) for writer in writers]
 
     assert [errors for _, errors in outputs] == [""] * 8
     names = [name for acknowledged, _ in outputs for name in acknowledged.split()]
-    assert len(names) == len(os.listdir(mount / "memories")) == len(doors) * WRITES
+    assert len(names) == len(os.listdir(mount / "memories")) == 1600
     assert_kept(sh, names)
 
 
@@ -72,7 +70,7 @@ def test_fifty_kills_lose_nothing_that_was_acknowledged(box, sh, mount):
 
 def test_a_write_by_the_cli_is_on_the_mount_when_the_cli_returns(box, mount):
     file = mount / "memories/shared.md"
-    for number in range(WRITES):
+    for number in range(200):
         assert number or not file.exists()
         box.dhee("shell", f"echo {number:03} > {file}")
         assert file.read_text() == f"{number:03}\n"
