@@ -6,9 +6,9 @@ import os
 import re
 import subprocess
 import sys
-import time
 from pathlib import Path
 
+import psutil
 from harness import DHEE, PASS, compare, engine, fill_vectors, race, run, sentences, temporary_home
 
 from dhee.integrations.access import Access
@@ -33,11 +33,6 @@ def fill(access: Access, native: Path, count: int) -> None:
     real = engine(access).embed(list(itertools.islice(text, 500)))
     fill_vectors(access.db, [vector.tobytes() for vector in real])
     access.db.close()
-
-
-def cpu_seconds(process: Path) -> float:
-    user, system = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def main() -> None:
@@ -75,12 +70,10 @@ def main() -> None:
         compare("grep -r on the mount", times["mount"], times["null"], "the do-nothing filesystem")
         compare("grep -r on the mount", times["mount"], times["native"], "native")
 
-        daemon = Path(f"/proc/{client.ask(access.home, 'status')['pid']}")
-        before = cpu_seconds(daemon)
-        time.sleep(IDLE_SECONDS)
-        print(f"the idle daemon uses {(cpu_seconds(daemon) - before) / IDLE_SECONDS:.1%} of a core")
+        daemon = psutil.Process(client.ask(access.home, "status")["pid"])
+        print(f"the idle daemon uses {daemon.cpu_percent(IDLE_SECONDS):.1f}% of a core")
 
-        status = (daemon / "status").read_text()
+        status = Path(f"/proc/{daemon.pid}/status").read_text()
         now, peak = (int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6 for field in ("VmRSS", "VmHWM"))
         print(f"the daemon's memory after all that, models loaded: {now:.0f} MB (at its peak {peak:.0f} MB)")
 
